@@ -1,0 +1,52 @@
+# `make` builds build/proftool. `make help` lists the other targets.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+WITH_ELF ?= 1
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(JOBS)
+endif
+MAKEFLAGS += --no-print-directory
+
+# Flag tables name only the leading fields of a row, so the rest are zero on purpose.
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wno-missing-field-initializers
+OWN_CPPFLAGS := -Ilib -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DWITH_ELF=$(WITH_ELF)
+# Fused multiply-adds would round the reports' figures differently from host to host.
+OWN_CFLAGS := -std=c11 -pthread -ffp-contract=off
+LIBS := -ldeflate -lz -lmd -lm
+
+LIB_SOURCES := $(sort $(wildcard lib/*/*.c))
+CMD_SOURCES := $(sort $(wildcard cmd/*.c))
+UNIT_SOURCES := $(sort $(wildcard test/unit/*.c))
+LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/%.o)
+CMD_OBJECTS := $(CMD_SOURCES:%.c=$(BUILD)/%.o)
+UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
+
+COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
+
+# In `make deps test`, nothing may be compiled before the packages are there.
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+
+.DELETE_ON_ERROR:
+.PHONY: all help clean
+
+all: $(BUILD)/proftool ## build build/proftool, optimized
+
+$(BUILD)/proftool: $(CMD_OBJECTS) $(LIB_OBJECTS)
+	$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
+
+$(BUILD)/%.o: %.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 14
+
+clean: ## remove all that was built
+	rm -rf $(BUILD)
+
+include $(sort $(wildcard mk/*.mk))
+-include $(LIB_OBJECTS:.o=.d) $(CMD_OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)

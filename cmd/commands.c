@@ -1,0 +1,12 @@
+// commands.c: the command table, in the order of --help.
+#include "flags.h"
+#include "merge.h"
+#include "overlap.h"
+#include "show.h"
+
+const struct command *const commands[] = {
+	&merge_command,
+	&show_command,
+	&overlap_command,
+	NULL,
+};

@@ -1,0 +1,92 @@
+// flags.h: commands and their flags as rows. One table feeds the parser, --help, the shell
+// completions and the test of the man pages.
+#pragma once
+#include "base/arena.h"
+#include "base/context.h"
+#include "base/error.h"
+#include "model/facts.h"
+
+typedef VECTOR(const char *) word_list;
+
+// The comments give the type of the field that the flag sets.
+enum flag_type {
+	FLAG_BOOL,           // bool. Takes a value only after '='.
+	FLAG_WORD,           // int, set to .constant. Takes no value.
+	FLAG_CHOICE,         // int, set to the value's index in .choices.
+	FLAG_NUMBER,         // uint64_t.
+	FLAG_NUMBER_OR_BARE, // uint64_t, set to .constant if no number follows.
+	FLAG_REAL,           // double.
+	FLAG_TEXT,           // const char *.
+	FLAG_PATH,           // const char *.
+	FLAG_LIST,           // word_list. Repeats.
+};
+
+struct flag {
+	const char *name, *alias;
+	enum flag_type type;
+	size_t field;      // Its offset in the group's struct.
+	const char *value; // What --help calls the value, such as "FILE".
+	const char *help;
+	int constant;
+	const char *const *choices; // Ends with NULL.
+	unsigned kinds;             // If not 0, it replaces the group's.
+	bool brief;                 // The one-screen --help lists it.
+};
+
+// Flags that fill one struct. A name appears in only one group of a command.
+struct flag_group {
+	const char *title;
+	const struct flag *flags; // Ends with a zeroed row.
+	size_t size;
+	const void *defaults; // NULL for all zeros.
+	unsigned kinds;       // The profile kinds that its flags affect; 0 for all.
+};
+
+struct call;
+
+struct command {
+	const char *name, *summary, *operands;
+	const char *examples;                   // Lines for --help.
+	const struct flag_group *const *groups; // Ends with NULL.
+	// Returns the exit status. If it sets err, that is printed and the status is 1.
+	int (*run)(struct call *call, struct error *err);
+	// For a command with a syntax of its own: it gets every word as an operand.
+	bool parses_own_flags;
+};
+
+struct given_flag {
+	const struct flag_group *group;
+	const struct flag *flag;
+	bool is_default; // From the environment or the program's name.
+};
+
+// One run of a command.
+struct call {
+	const struct command *command;
+	word_list operands;
+	struct context context; // Its pool is NULL until call_start_threads.
+	void **args;            // A struct for each of the command's groups.
+	VECTOR(struct given_flag) given;
+	struct arena arena;
+};
+
+extern const struct command *const commands[]; // Ends with NULL.
+
+void call_init(struct call *call, const struct command *command);
+void call_free(struct call *call);
+
+// Parses words into the groups' structs and the operands. The words must outlive the call.
+bool call_parse(struct call *call, const char *const *words, size_t count, bool are_defaults,
+                struct error *err);
+
+// The struct of a group that the command has.
+const void *call_args(const struct call *call, const struct flag_group *group);
+
+// Whether the flag of that name was given, by either of its spellings.
+bool call_has(const struct call *call, const char *name);
+
+// Warns of each flag on the command line that does nothing for these kinds of profile.
+void call_warn_of_idle_flags(const struct call *call, unsigned kinds);
+
+// 0 means one for each CPU that we may use.
+void call_start_threads(struct call *call, uint64_t threads);

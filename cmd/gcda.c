@@ -1,0 +1,3 @@
+#include "gcda.h"
+
+const struct kind gcda_kind = {0};

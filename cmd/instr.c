@@ -1,0 +1,3 @@
+#include "instr.h"
+
+const struct kind instr_kind = {0};

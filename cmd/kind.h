@@ -1,0 +1,32 @@
+// kind.h: what each kind of profile does for merge, show and overlap.
+// A kind turns its flags into options, and hands them to the library.
+#pragma once
+#include "pipeline/job.h"
+#include "sources.h"
+
+// A NULL member means that the kind lacks that ability.
+struct kind {
+	// The job that merge drives and writes; NULL with an error if the flags are wrong.
+	struct job *(*new_job)(const struct call *call, struct error *err);
+	// Replaces that whole procedure, for a kind whose result is not one file.
+	bool (*merge)(const struct call *call, struct sources *sources, struct merge_tally *tally,
+	              struct error *err);
+	// sources has one root for show, and two for overlap.
+	bool (*show)(const struct call *call, struct sources *sources, struct output *out,
+	             struct error *err);
+	bool (*overlap)(const struct call *call, struct sources *sources, struct output *out,
+	                struct error *err);
+};
+
+// --instr, --sample, --memory and --gcda.
+struct kind_args {
+	int kind;
+};
+
+extern const struct flag_group kind_flags;
+
+// Settles the kind of the sources, and warns of flags that do nothing for it.
+const struct kind *kind_settle(const struct call *call, struct sources *sources);
+
+// Gathers that many operands and has their kind's report write to path.
+bool kind_report(struct call *call, size_t operands, const char *path, struct error *err);

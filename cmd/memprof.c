@@ -1,0 +1,3 @@
+#include "memprof.h"
+
+const struct kind memprof_kind = {0};

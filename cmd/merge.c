@@ -1,0 +1,198 @@
+#include "merge.h"
+
+#include "format/llvm_release.h"
+#include "gcda.h"
+#include "instr.h"
+#include "memprof.h"
+#include "sample.h"
+#include <inttypes.h>
+
+#define FIELD(name) offsetof(struct merge_args, name)
+#define LLVM_KINDS (KIND_INSTR | KIND_SAMPLE | KIND_MEMPROF)
+
+static const char *const failure_modes[] = {
+	[FAIL_ON_ANY] = "any", [FAIL_ON_ALL] = "all", [FAIL_NEVER] = "warn", NULL};
+
+static const struct flag flags[] = {
+	{"output", "o", FLAG_PATH, FIELD(output), "FILE",
+         "write the result here (default: standard output)", .brief = true},
+	{"input-files", "f", FLAG_PATH, FIELD(input_files), "LIST",
+         "read inputs from LIST: FILE or WEIGHT,FILE lines", .brief = true},
+	{"weighted-input", NULL, FLAG_LIST, FIELD(weighted_inputs), "W,FILE", "count FILE W times",
+         .brief = true},
+	{"failure-mode", NULL, FLAG_CHOICE, FIELD(failure_mode), "MODE",
+         "fail if any or all inputs are bad, or only warn", .choices = failure_modes,
+         .brief = true},
+	{"num-threads", "j", FLAG_NUMBER, FIELD(threads), "N",
+         "use N threads (default: one for each CPU)", .brief = true},
+	{"shard", NULL, FLAG_TEXT, FIELD(shard), "I/N",
+         "take only the I-th of N parts of the inputs"},
+	{"dump-input-file-list", NULL, FLAG_BOOL, FIELD(dump_input_file_list), NULL,
+         "print the inputs and their weights, and stop"},
+	{"llvm", NULL, FLAG_NUMBER, FIELD(llvm), "N", "write what LLVM N writes (9 to 23)",
+         .kinds = KIND_INSTR | KIND_MEMPROF, .brief = true},
+	{"text", NULL, FLAG_WORD, FIELD(format), NULL, "write text", .constant = FORMAT_TEXT,
+         .kinds = LLVM_KINDS, .brief = true},
+	{"binary", NULL, FLAG_WORD, FIELD(format), NULL,
+         "write an indexed or a raw binary sample profile", .constant = FORMAT_BINARY,
+         .kinds = LLVM_KINDS},
+	{"extbinary", NULL, FLAG_WORD, FIELD(format), NULL,
+         "write an indexed or an extensible sample profile", .constant = FORMAT_EXTBINARY,
+         .kinds = LLVM_KINDS},
+	{"gcc", NULL, FLAG_WORD, FIELD(format), NULL, "write a sample profile for GCC's AutoFDO",
+         .constant = FORMAT_GCC, .kinds = LLVM_KINDS},
+	{"function", NULL, FLAG_TEXT, FIELD(function), "REGEX",
+         "keep only the functions that match", .kinds = LLVM_KINDS},
+	{"no-function", NULL, FLAG_TEXT, FIELD(no_function), "REGEX",
+         "drop the functions that match", .kinds = LLVM_KINDS},
+	{"remapping-file", "r", FLAG_PATH, FIELD(remapping_file), "FILE",
+         "rename functions by FILE's OLD NEW lines", .kinds = LLVM_KINDS},
+	{0},
+};
+
+const struct flag_group merge_flags = {
+	.title = "Inputs and output",
+	.flags = flags,
+	.size = sizeof(struct merge_args),
+	.defaults = &(const struct merge_args){.output = "-"},
+};
+
+static bool gather(const struct call *call, struct sources *sources, struct error *err)
+{
+	const struct merge_args *args = call_args(call, &merge_flags);
+	bool ok = sources_add_operands(sources, call, err);
+	for (size_t i = 0; ok && i < args->weighted_inputs.count; i++)
+		ok = sources_add_weighted(sources, args->weighted_inputs.items[i], err);
+	if (!ok || (args->input_files && !sources_add_list(sources, args->input_files, err)))
+		return false;
+	if (!sources->roots.count)
+		return error_set(err, ERROR_USAGE, "no input files; see `proftool merge --help`");
+	return true;
+}
+
+static bool require_files(const struct sources *sources, struct error *err)
+{
+	if (sources->files.count)
+		return true;
+	error_set(err, ERROR_USAGE, "no input files in this folder");
+	return error_in_file(err, sources->roots.items[0].path);
+}
+
+// Keeps a contiguous part, so that merging the parts in order keeps the order of the inputs.
+static bool keep_shard(const char *text, struct sources *sources, struct error *err)
+{
+	struct span second = span_of(text), first;
+	uint64_t index, parts;
+	if (!span_split(&second, '/', &first) || !span_to_decimal(first, &index) ||
+	    !span_to_decimal(second, &parts) || !index || index > parts || parts > UINT32_MAX)
+		return error_set(err, ERROR_USAGE, "--shard takes I/N with I from 1 to N, not '%s'",
+		                 text);
+	size_t begin =
+		(size_t)fraction_of(sources->files.count, (uint32_t)index - 1, (uint32_t)parts);
+	size_t end = (size_t)fraction_of(sources->files.count, (uint32_t)index, (uint32_t)parts);
+	struct merge_source *files = sources->files.items;
+	for (size_t i = 0; i < sources->files.count; i++) {
+		if (i >= begin && i < end)
+			files[i - begin] = files[i];
+		else if (files[i].opened)
+			input_close(files[i].opened);
+	}
+	sources->files.count = end - begin;
+	return true;
+}
+
+static bool print_sources(const struct sources *sources, struct error *err)
+{
+	CLEANUP(output_discard) struct output out = {0};
+	if (!output_open(&out, "-", err))
+		return false;
+	for (size_t i = 0; i < sources->files.count; i++) {
+		const struct merge_source *file = &sources->files.items[i];
+		buffer_printf(&out.pending, "%" PRIu64 ",%s\n", file->weight, file->path);
+	}
+	return output_commit(&out, err);
+}
+
+// A folder that holds the output would add the last result again on every run.
+static void warn_if_output_is_found(const struct call *call, const char *output,
+                                    const struct sources *sources)
+{
+	struct stat old, status;
+	if (stat(output, &old) || !old.st_size)
+		return;
+	for (size_t i = 0; i < sources->files.count; i++) {
+		const struct merge_source *file = &sources->files.items[i];
+		if (file->relative && !stat(file->path, &status) && status.st_ino == old.st_ino &&
+		    status.st_dev == old.st_dev)
+			context_warn(&call->context, WARNING_GENERAL, file->path,
+			             "the output lies in an input folder, so its old counts are "
+			             "merged too");
+	}
+}
+
+static bool run_job(const struct call *call, const struct kind *kind, struct sources *sources,
+                    struct merge_tally *tally, struct error *err)
+{
+	const struct merge_args *args = call_args(call, &merge_flags);
+	if (!kind->new_job)
+		return error_set(err, ERROR_UNSUPPORTED,
+		                 "merge does not take this kind of profile");
+	CLEANUP(job_release) struct job *job = kind->new_job(call, err);
+	CLEANUP(output_discard) struct output out = {0};
+	if (!job || !output_open(&out, args->output, err))
+		return false;
+	if (args->format != FORMAT_TEXT && output_is_terminal(&out))
+		return error_set(
+			err, ERROR_USAGE,
+			"a binary profile cannot go to a terminal; give -o FILE or --text");
+	warn_if_output_is_found(call, args->output, sources);
+	return job_add(job, sources->files.items, sources->files.count, tally, err) &&
+	       job->type->finish(job, err) && job->type->write(job, &out, err) &&
+	       output_commit(&out, err);
+}
+
+static bool merge(struct call *call, struct error *err)
+{
+	const struct merge_args *args = call_args(call, &merge_flags);
+	if (call_has(call, "llvm") && !llvm_release(args->llvm))
+		return error_set(err, ERROR_USAGE,
+		                 "--llvm takes a release from %d to %d, not %" PRIu64, LLVM_OLDEST,
+		                 LLVM_NEWEST, args->llvm);
+	CLEANUP(sources_free) struct sources sources = sources_new(call);
+	if (!gather(call, &sources, err))
+		return false;
+	// Before sharding, so that all shards agree, even one that gets no input.
+	const struct kind *kind = args->dump_input_file_list ? NULL : kind_settle(call, &sources);
+	if (kind != &gcda_kind && !require_files(&sources, err))
+		return false;
+	if (args->shard && !keep_shard(args->shard, &sources, err))
+		return false;
+	if (!kind)
+		return print_sources(&sources, err);
+	call_start_threads(call, args->threads);
+	struct merge_tally tally = {.mode = (enum failure_mode)args->failure_mode};
+	return kind->merge ? kind->merge(call, &sources, &tally, err)
+	                   : run_job(call, kind, &sources, &tally, err);
+}
+
+static int run(struct call *call, struct error *err)
+{
+	return !merge(call, err);
+}
+
+static const struct flag_group *const groups[] = {
+	&merge_flags,
+	&kind_flags,
+	NULL,
+};
+
+const struct command merge_command = {
+	.name = "merge",
+	.summary = "combine profiles into one",
+	.operands = "FILE|FOLDER...",
+	.examples = "  proftool merge *.profraw -o app.profdata\n"
+		    "  proftool merge --sparse --failure-mode=all coverage/ -o total.profdata\n"
+		    "  proftool merge run1/ run2/ -o merged/        # folders of .gcda files\n",
+	.groups = groups,
+	.run = run,
+};

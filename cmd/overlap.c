@@ -1,0 +1,50 @@
+#include "overlap.h"
+
+#include "gcda.h"
+#include "instr.h"
+#include "sample.h"
+
+#define FIELD(name) offsetof(struct overlap_args, name)
+
+static const struct flag flags[] = {
+	{"function", NULL, FLAG_TEXT, FIELD(function), "TEXT",
+         "also report each function whose name holds TEXT", .kinds = KIND_INSTR | KIND_SAMPLE,
+         .brief = true},
+	{"value-cutoff", NULL, FLAG_NUMBER, FIELD(value_cutoff), "N",
+         "also report each function that counts up to N", .kinds = KIND_INSTR | KIND_SAMPLE,
+         .brief = true},
+	{"output", "o", FLAG_PATH, FIELD(output), "FILE", "write the report here", .brief = true},
+	{"num-threads", "j", FLAG_NUMBER, FIELD(threads), "N",
+         "use N threads (default: one for each CPU)"},
+	{0},
+};
+
+const struct flag_group overlap_flags = {
+	.title = "Report",
+	.flags = flags,
+	.size = sizeof(struct overlap_args),
+	.defaults = &(const struct overlap_args){.output = "-", .value_cutoff = UINT64_MAX},
+};
+
+static int run(struct call *call, struct error *err)
+{
+	const struct overlap_args *args = call_args(call, &overlap_flags);
+	call_start_threads(call, args->threads);
+	return !kind_report(call, 2, args->output, err);
+}
+
+static const struct flag_group *const groups[] = {
+	&overlap_flags,
+	&kind_flags,
+	NULL,
+};
+
+const struct command overlap_command = {
+	.name = "overlap",
+	.summary = "measure how alike two profiles are",
+	.operands = "BASE TEST",
+	.examples = "  proftool overlap old.profdata new.profdata\n"
+		    "  proftool overlap --function=parse old.profdata new.profdata\n",
+	.groups = groups,
+	.run = run,
+};

@@ -1,0 +1,3 @@
+#include "sample.h"
+
+const struct kind sample_kind = {0};

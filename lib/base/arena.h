@@ -1,0 +1,49 @@
+// arena.h: memory for things that die together. A zeroed arena is empty. Not thread-safe.
+#pragma once
+#include "base/memory.h"
+#include "base/span.h"
+
+struct arena {
+	struct arena_block *blocks;
+	char *next;
+	size_t room; // Bytes free at next.
+	size_t size; // Bytes in all blocks.
+};
+
+#define ARENA_ARRAY(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
+#define ARENA_ZEROED(arena, type, count) ((type *)arena_zeroed(arena, count, sizeof(type)))
+
+__attribute__((returns_nonnull)) void *arena_alloc_in_new_block(struct arena *arena, size_t count,
+                                                                size_t width);
+
+// Uninitialised, aligned to 8, and never NULL.
+static inline void *arena_alloc(struct arena *arena, size_t count, size_t width)
+{
+	size_t size;
+	if (__builtin_mul_overflow(count, width, &size) || size >= arena->room)
+		return arena_alloc_in_new_block(arena, count, width);
+	void *start = arena->next;
+	size += padding_to_8(size);
+	arena->next += size;
+	arena->room -= size;
+	return start;
+}
+
+static inline void *arena_zeroed(struct arena *arena, size_t count, size_t width)
+{
+	return memset(arena_alloc(arena, count, width), 0, count * width);
+}
+
+static inline void *arena_copy(struct arena *arena, const void *from, size_t count, size_t width)
+{
+	void *copy = arena_alloc(arena, count, width);
+	return count ? memcpy(copy, from, count * width) : copy;
+}
+
+// The copy is followed by a NUL, so its data is also a C string.
+struct span arena_copy_span(struct arena *arena, struct span text);
+
+// Moves all of from's memory to arena, so that a thread can hand over what it built.
+void arena_adopt(struct arena *arena, struct arena *from);
+
+void arena_free(struct arena *arena);

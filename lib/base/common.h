@@ -1,0 +1,91 @@
+// common.h: the few macros and integer helpers that every module uses.
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define CLEANUP(release) __attribute__((cleanup(release)))
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+#define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
+// A u64 that may lie anywhere in a file's bytes.
+typedef uint64_t unaligned_u64 __attribute__((aligned(1), may_alias));
+
+static inline uint16_t load_u16(const void *from, bool swap)
+{
+	uint16_t value;
+	memcpy(&value, from, sizeof value);
+	return swap ? __builtin_bswap16(value) : value;
+}
+
+static inline uint32_t load_u32(const void *from, bool swap)
+{
+	uint32_t value;
+	memcpy(&value, from, sizeof value);
+	return swap ? __builtin_bswap32(value) : value;
+}
+
+static inline uint64_t load_u64(const void *from, bool swap)
+{
+	uint64_t value;
+	memcpy(&value, from, sizeof value);
+	return swap ? __builtin_bswap64(value) : value;
+}
+
+static inline void store_u16(void *to, uint16_t value, bool swap)
+{
+	value = swap ? __builtin_bswap16(value) : value;
+	memcpy(to, &value, sizeof value);
+}
+
+static inline void store_u32(void *to, uint32_t value, bool swap)
+{
+	value = swap ? __builtin_bswap32(value) : value;
+	memcpy(to, &value, sizeof value);
+}
+
+static inline void store_u64(void *to, uint64_t value, bool swap)
+{
+	value = swap ? __builtin_bswap64(value) : value;
+	memcpy(to, &value, sizeof value);
+}
+
+// The zero bytes that round size up to a multiple of 8.
+static inline size_t padding_to_8(uint64_t size)
+{
+	return (size_t)(-size & 7);
+}
+
+static inline size_t divide_up(size_t amount, size_t unit)
+{
+	return amount / unit + (amount % unit != 0);
+}
+
+static inline int compare_u64(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+// sum + weight * amount, held at limit. Sets *overflowed if so, and never clears it.
+static inline uint64_t saturating_add(uint64_t sum, uint64_t amount, uint64_t weight,
+                                      uint64_t limit, bool *overflowed)
+{
+	if (__builtin_mul_overflow(amount, weight, &amount) ||
+	    __builtin_add_overflow(sum, amount, &sum) || sum > limit) {
+		*overflowed = true;
+		return limit;
+	}
+	return sum;
+}
+
+// floor(amount * numerator / denominator) for numerator <= denominator, without a 128-bit type.
+static inline uint64_t fraction_of(uint64_t amount, uint32_t numerator, uint32_t denominator)
+{
+	return amount / denominator * numerator + amount % denominator * numerator / denominator;
+}

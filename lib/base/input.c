@@ -1,0 +1,112 @@
+#include "base/input.h"
+
+#include "base/compress.h"
+#include "base/text.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define MAP_FROM (256 * KIB)
+#define STREAM_STEP (64 * KIB)
+
+static bool read_all(struct input *in, int fd, size_t expected, struct error *err)
+{
+	for (;;) {
+		// One byte more than expected shows the end without a second call.
+		size_t room = in->copy.size < expected ? expected - in->copy.size + 1 : STREAM_STEP;
+		ssize_t got = read(fd, buffer_extend(&in->copy, room), room);
+		in->copy.size -= room - (got > 0 ? (size_t)got : 0);
+		if (got < 0 && errno != EINTR)
+			return error_from_errno(err, in->path, "read");
+		if (!got || (expected && in->copy.size == expected))
+			break;
+	}
+	in->bytes = buffer_span(&in->copy);
+	return true;
+}
+
+static bool load(struct input *in, int fd, struct error *err)
+{
+	if (fstat(fd, &in->status))
+		return error_from_errno(err, in->path, "read");
+	in->is_stream |= !S_ISREG(in->status.st_mode);
+	if (in->is_stream)
+		return read_all(in, fd, 0, err);
+	if ((uint64_t)in->status.st_size > PTRDIFF_MAX)
+		memory_exhausted();
+	size_t size = (size_t)in->status.st_size;
+	void *mapping =
+		size < MAP_FROM ? MAP_FAILED : mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (mapping == MAP_FAILED)
+		return read_all(in, fd, size, err);
+	in->mapping = mapping;
+	in->mapping_size = size;
+	in->bytes = (struct span){mapping, size};
+	return true;
+}
+
+static void replace_bytes(struct input *in, struct buffer *bytes)
+{
+	input_close(in);
+	in->copy = *bytes;
+	in->bytes = buffer_span(bytes);
+	*bytes = (struct buffer){0};
+}
+
+static bool decode(struct input *in, struct error *err)
+{
+	CLEANUP(buffer_free) struct buffer plain = {0};
+	in->disk_size = in->bytes.size;
+	if (compress_is_gzip(in->bytes)) {
+		if (!compress_gunzip(in->bytes, UINT64_MAX, &plain, err))
+			return false;
+		replace_bytes(in, &plain);
+	}
+	if (text_is_utf16(in->bytes)) {
+		if (!text_from_utf16(in->bytes, &plain, err))
+			return false;
+		replace_bytes(in, &plain);
+	}
+	in->bytes = text_without_bom(in->bytes);
+	return true;
+}
+
+bool input_open(struct input *in, const char *path, struct error *err)
+{
+	bool standard = !strcmp(path, "-");
+	*in = (struct input){.path = path, .is_stream = standard};
+	int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return error_from_errno(err, path, "open");
+	bool loaded = load(in, fd, err);
+	if (!standard)
+		close(fd);
+	return (loaded && decode(in, err)) || error_in_file(err, path);
+}
+
+bool input_from_memory(struct input *in, const char *name, struct span bytes, struct error *err)
+{
+	*in = (struct input){.path = name, .bytes = bytes, .is_stream = true};
+	return decode(in, err) || error_in_file(err, name);
+}
+
+void input_evict(const struct input *in, const void *start, size_t size)
+{
+	if (!in->mapping)
+		return;
+	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	size_t offset = (size_t)((const char *)start - (const char *)in->mapping);
+	size_t begin = divide_up(offset, page) * page, end = (offset + size) / page * page;
+	if (begin < end)
+		madvise((char *)in->mapping + begin, end - begin, MADV_DONTNEED);
+}
+
+void input_close(struct input *in)
+{
+	if (in->mapping)
+		munmap(in->mapping, in->mapping_size);
+	in->mapping = NULL;
+	in->bytes = (struct span){0};
+	buffer_free(&in->copy);
+}

@@ -1,0 +1,27 @@
+// input.h: a file's bytes in memory. A zeroed input is closed. No descriptor stays open.
+#pragma once
+#include "base/buffer.h"
+#include "base/error.h"
+#include <sys/stat.h>
+
+struct input {
+	const char *path;   // Borrowed. "-" is standard input.
+	struct span bytes;  // With gzip undone, UTF-16 made UTF-8, and no byte-order mark.
+	uint64_t disk_size; // Before any of that.
+	struct stat status; // When it was opened.
+	bool is_stream;     // A pipe or the like, which cannot be opened a second time.
+	void *mapping;
+	size_t mapping_size;
+	struct buffer copy;
+};
+
+// Large files are mapped and small ones read. Sets err->path on failure.
+bool input_open(struct input *in, const char *path, struct error *err);
+
+// The same for bytes that the caller keeps alive. name stands in for the path.
+bool input_from_memory(struct input *in, const char *name, struct span bytes, struct error *err);
+
+// Lets the system take back the pages of a mapped range. They come back if touched again.
+void input_evict(const struct input *in, const void *start, size_t size);
+
+void input_close(struct input *in);

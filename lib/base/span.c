@@ -1,0 +1,82 @@
+#include "base/span.h"
+
+bool span_ends_with(struct span text, struct span suffix)
+{
+	return text.size >= suffix.size &&
+	       span_equal(span_from(text, text.size - suffix.size), suffix);
+}
+
+bool span_contains(struct span text, struct span part)
+{
+	return !part.size || (text.size && memmem(text.data, text.size, part.data, part.size));
+}
+
+static bool is_space(char c)
+{
+	return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+struct span span_trim(struct span text)
+{
+	while (text.size && is_space(text.data[0]))
+		text = span_from(text, 1);
+	while (text.size && is_space(text.data[text.size - 1]))
+		text.size--;
+	return text;
+}
+
+bool span_split(struct span *rest, char separator, struct span *piece)
+{
+	const char *found = rest->size ? memchr(rest->data, separator, rest->size) : NULL;
+	*piece = (struct span){rest->data, found ? (size_t)(found - rest->data) : rest->size};
+	if (rest->size)
+		*rest = span_from(*rest, piece->size + (found != NULL));
+	return found != NULL;
+}
+
+static uint32_t digit_value(char c)
+{
+	if (c >= '0' && c <= '9')
+		return (uint32_t)(c - '0');
+	uint32_t letter = (uint32_t)((c | 0x20) - 'a');
+	return letter < 6 ? 10 + letter : UINT32_MAX;
+}
+
+static inline bool parse_digits(struct span text, uint32_t base, uint64_t *value)
+{
+	uint64_t result = 0;
+	for (size_t i = 0; i < text.size; i++) {
+		uint32_t digit = digit_value(text.data[i]);
+		if (digit >= base || __builtin_mul_overflow(result, base, &result) ||
+		    __builtin_add_overflow(result, digit, &result))
+			return false;
+	}
+	*value = result;
+	return text.size > 0;
+}
+
+bool span_to_decimal(struct span text, uint64_t *value)
+{
+	return parse_digits(text, 10, value);
+}
+
+bool span_to_integer(struct span text, uint64_t *value)
+{
+	if (text.size < 2 || text.data[0] != '0')
+		return parse_digits(text, 10, value);
+	switch (text.data[1] | 0x20) {
+	case 'x':
+		return parse_digits(span_from(text, 2), 16, value);
+	case 'b':
+		return parse_digits(span_from(text, 2), 2, value);
+	case 'o':
+		return parse_digits(span_from(text, 2), 8, value);
+	default:
+		return parse_digits(text, 8, value);
+	}
+}
+
+int span_order(const void *a, const void *b)
+{
+	return span_compare(*(const struct span *)a, *(const struct span *)b);
+}

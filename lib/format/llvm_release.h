@@ -1,0 +1,22 @@
+// llvm_release.h: what each LLVM release writes, and how its merge differs from the others.
+#pragma once
+#include "base/common.h"
+
+#define LLVM_OLDEST 9
+#define LLVM_NEWEST 23
+#define LLVM_DEFAULT 22 // Whose rules hold when the user names none.
+
+struct llvm_release {
+	uint32_t number, raw_version, indexed_version;
+	bool skips_largest_count; // The summary leaves out counters of 2^64-1.
+	bool has_pseudo_counts;
+	bool marks_byte_coverage; // In text, and it accepts the loop-entries flag.
+	bool has_vtable_sites;
+	bool cuts_traces_first;
+	bool samples_traces_in_bulk;
+	bool mixes_hashes; // These two set the order of records that share a name.
+	bool probes_linearly;
+};
+
+// NULL outside LLVM_OLDEST to LLVM_NEWEST.
+const struct llvm_release *llvm_release(uint64_t number);

@@ -1,0 +1,71 @@
+// driver.h: takes a merge through its inputs, whatever their kind.
+// Inputs go in batches: the threads read and check a batch side by side, and the kind then adds
+// it in input order. The result is therefore that of a sequential merge, and memory follows the
+// size of a batch, not the number of inputs.
+#pragma once
+#include "base/arena.h"
+#include "base/context.h"
+#include "base/input.h"
+#include "model/facts.h"
+
+struct merge_source {
+	const char *path;
+	uint64_t weight;
+	uint64_t size; // On disk; 0 if not known yet.
+	struct input
+		*opened; // If not NULL, the content. The driver closes it, but does not free it.
+	struct error *failure; // If not NULL, why a stream could not be opened.
+	const char *relative;  // The path below the folder that it was found in, or NULL.
+	size_t root;           // Which argument it came from.
+	bool merged;           // The driver sets these two.
+	struct stat status;
+};
+
+// One input on its way through a batch.
+struct merge_item {
+	struct merge_source *source;
+	struct input input; // Open until the batch has been added.
+	struct arena arena; // Freed after that.
+	void *parsed;       // From read to add.
+	struct profile_facts facts;
+	struct error err;
+};
+
+struct merge_steps {
+	// Parses and checks a whole input, and fills parsed and facts. It runs on any thread,
+	// beside other reads but never beside add, and must leave no trace in the sum.
+	bool (*read)(void *state, struct merge_item *item);
+	// Adds sound items in order, on the driver's thread. It may use the pool, and may refuse an
+	// item, whole, by setting its err.
+	void (*add)(void *state, struct merge_item *const *items, size_t count);
+	// Frees what read allocated outside the arena, also after a failed read. May be NULL.
+	void (*release)(void *state, struct merge_item *item);
+
+	size_t batch_bytes;    // A batch takes inputs up to this size in all, and at least one.
+	bool input_per_thread; // ... or at least one for each thread, if read uses just one.
+	bool starts_small;     // Early reads fill caches, which a wide first batch would all miss.
+};
+
+enum failure_mode { FAIL_ON_ANY, FAIL_ON_ALL, FAIL_NEVER };
+
+// Counts the inputs and applies the failure mode. Set mode, and zero the rest.
+struct merge_tally {
+	enum failure_mode mode;
+	uint64_t inputs, bad_inputs, bytes, bad_bytes;
+	bool doomed; // The run will fail. It goes on only to name the other bad inputs.
+};
+
+// Counts one input, and reports it if err is set. Call it in input order.
+void merge_tally_input(struct merge_tally *tally, const struct context *context, uint64_t size,
+                       const struct error *err);
+
+// Whether the run may go on to write its output.
+bool merge_tally_verdict(const struct merge_tally *tally, struct error *err);
+
+// Opens a source, or takes over its content if it is open already.
+bool merge_source_open(struct merge_source *source, struct input *in, struct error *err);
+
+// Reads and adds every source, and ends with the tally's verdict.
+bool merge_drive(const struct context *context, const struct merge_steps *steps, void *state,
+                 struct merge_source *sources, size_t count, struct merge_tally *tally,
+                 struct error *err);

@@ -1,0 +1,178 @@
+#include "reader/detect.h"
+
+#include "base/cursor.h"
+#include "base/text.h"
+#include "format/magic.h"
+
+#define LFS_POINTER "version https://git-lfs"
+#define AUTOFDO_TAG_AT 12
+#define AUTOFDO_NAMES_TAG UINT32_C(0xaa000000)
+#define AUTOFDO_OLD_NAMES_TAG UINT32_C(0xa8000000)
+
+static bool starts_with_u64(struct span bytes, uint64_t magic)
+{
+	return bytes.size >= 8 &&
+	       (load_u64(bytes.data, false) == magic || load_u64(bytes.data, true) == magic);
+}
+
+static bool starts_with_u32(struct span bytes, uint32_t magic)
+{
+	return bytes.size >= 4 &&
+	       (load_u32(bytes.data, false) == magic || load_u32(bytes.data, true) == magic);
+}
+
+static bool is_autofdo(struct span bytes)
+{
+	if (!span_starts_with(bytes, span_of("adcg")) || bytes.size < AUTOFDO_TAG_AT + 4)
+		return false;
+	uint32_t tag = load_u32(bytes.data + AUTOFDO_TAG_AT, HOST_IS_BIG_ENDIAN);
+	return tag == AUTOFDO_NAMES_TAG || tag == AUTOFDO_OLD_NAMES_TAG;
+}
+
+static enum encoding detect_binary(struct span bytes)
+{
+	if (starts_with_u64(bytes, MAGIC_INSTR_RAW_64) ||
+	    starts_with_u64(bytes, MAGIC_INSTR_RAW_32))
+		return ENCODING_INSTR_RAW;
+	uint64_t first = bytes.size >= 8 ? load_u64(bytes.data, HOST_IS_BIG_ENDIAN) : 0;
+	if (first == MAGIC_INSTR_INDEXED)
+		return ENCODING_INSTR_INDEXED;
+	if (first == MAGIC_MEMPROF_RAW)
+		return ENCODING_MEMPROF_RAW;
+	// Text may start with "gcda" too, but has no zero byte.
+	if (starts_with_u32(bytes, MAGIC_GCDA) &&
+	    (bytes.size <= 16 || memchr(bytes.data, 0, MIN(bytes.size, 64))))
+		return is_autofdo(bytes) ? ENCODING_SAMPLE_GCC : ENCODING_GCDA;
+	struct error ignored;
+	ignored.code = ERROR_NONE;
+	struct cursor c = cursor_over((struct span){bytes.data, MIN(bytes.size, 9)}, &ignored);
+	switch (cursor_uleb(&c, "the magic")) {
+	case MAGIC_SAMPLE_BINARY:
+		return ENCODING_SAMPLE_BINARY;
+	case MAGIC_SAMPLE_EXTENSIBLE:
+		return ENCODING_SAMPLE_EXTENSIBLE;
+	case MAGIC_SAMPLE_COMPACT:
+		return ENCODING_SAMPLE_COMPACT;
+	default:
+		return ENCODING_UNKNOWN;
+	}
+}
+
+// Takes ":NUMBER" off the end.
+static bool strip_number(struct span *line)
+{
+	size_t size = line->size;
+	while (size && line->data[size - 1] >= '0' && line->data[size - 1] <= '9')
+		size--;
+	bool found = size && size < line->size && line->data[size - 1] == ':';
+	line->size = found ? size - 1 : 0;
+	return found;
+}
+
+// A sample profile starts with NAME:TOTAL:HEAD, and YAML with "---". Comments may precede both.
+static enum encoding detect_marked_text(struct span bytes)
+{
+	struct error ignored = {0};
+	struct lines lines = lines_over(bytes, &ignored);
+	for (struct span line; lines_next(&lines, &line);) {
+		struct span trimmed = span_trim(line);
+		if (!trimmed.size || trimmed.data[0] == '#')
+			continue;
+		if (span_starts_with(line, span_of("---")))
+			return ENCODING_MEMPROF_YAML;
+		bool has_head = strip_number(&line), has_total = strip_number(&line);
+		return has_head && has_total && line.size && line.data[0] != ' '
+		               ? ENCODING_SAMPLE_TEXT
+		               : ENCODING_UNKNOWN;
+	}
+	return ENCODING_UNKNOWN;
+}
+
+// Its first 8 bytes have no control character, and no byte that cannot be UTF-8 there.
+static bool starts_as_text(struct span bytes)
+{
+	for (size_t i = 0; i < MIN(bytes.size, 8); i++) {
+		uint8_t byte = (uint8_t)bytes.data[i];
+		bool is_control = (byte < ' ' && (byte < '\t' || byte > '\r')) || byte == 0x7f;
+		bool stray_continuation =
+			(byte & 0xc0) == 0x80 && (!i || !(bytes.data[i - 1] & 0x80));
+		bool lone_lead =
+			byte >= 0xc0 && (i + 1 == bytes.size || (bytes.data[i + 1] & 0xc0) != 0x80);
+		if (is_control || stray_continuation || lone_lead || byte > 0xf4)
+			return false;
+	}
+	return true;
+}
+
+enum encoding detect_encoding(struct span bytes)
+{
+	if (!bytes.size)
+		return ENCODING_EMPTY;
+	enum encoding encoding = detect_binary(bytes);
+	if (encoding || !starts_as_text(bytes) || span_starts_with(bytes, span_of(LFS_POINTER)) ||
+	    span_starts_with(bytes, span_of("oncg")))
+		return encoding;
+	encoding = detect_marked_text(bytes);
+	return encoding ? encoding : ENCODING_INSTR_TEXT;
+}
+
+enum profile_kind detect_kind(enum encoding encoding)
+{
+	static const enum profile_kind kinds[] = {
+		[ENCODING_INSTR_RAW] = KIND_INSTR,
+		[ENCODING_INSTR_INDEXED] = KIND_INSTR,
+		[ENCODING_INSTR_TEXT] = KIND_INSTR,
+		[ENCODING_SAMPLE_TEXT] = KIND_SAMPLE,
+		[ENCODING_SAMPLE_BINARY] = KIND_SAMPLE,
+		[ENCODING_SAMPLE_EXTENSIBLE] = KIND_SAMPLE,
+		[ENCODING_SAMPLE_COMPACT] = KIND_SAMPLE,
+		[ENCODING_SAMPLE_GCC] = KIND_SAMPLE,
+		[ENCODING_MEMPROF_RAW] = KIND_MEMPROF,
+		[ENCODING_MEMPROF_YAML] = KIND_MEMPROF,
+		[ENCODING_GCDA] = KIND_GCDA,
+	};
+	return kinds[encoding];
+}
+
+static const char *describe_stranger(struct span bytes)
+{
+	static const struct {
+		const char *start, *cause;
+	} strangers[] = {
+		{LFS_POINTER, "this is a Git LFS pointer, not the profile; run `git lfs pull`"},
+		{"\177ELF", "this is an ELF program or library, not a profile"},
+		{"oncg", "this is a .gcno notes file; the counts are in the .gcda file"},
+		{"\x28\xb5\x2f\xfd", "this is zstd data; pass it as <(zstd -dc FILE)"},
+		{"\3757zXZ", "this is xz data; pass it as <(xz -dc FILE)"},
+		{"PK\3\4", "this is a zip archive; unpack it first"},
+		{"PERFILE2", "this is perf's own recording; convert it with llvm-profgen first"},
+	};
+	for (size_t i = 0; i < COUNT_OF(strangers); i++)
+		if (span_starts_with(bytes, span_of(strangers[i].start)))
+			return strangers[i].cause;
+	if (!bytes.size)
+		return "the file is empty";
+	if (bytes.size < 9)
+		return "truncated before the end of any profile's magic number, or not a profile";
+	if (!load_u64(bytes.data, false))
+		return "not a profile: it starts with zeros, as when a crash keeps data from the "
+		       "disk";
+	return NULL;
+}
+
+bool detect_refuse(struct span bytes, enum profile_kind wanted, struct error *err)
+{
+	enum encoding encoding = detect_encoding(bytes);
+	enum profile_kind found = detect_kind(encoding);
+	const char *stranger = describe_stranger(bytes);
+	if (found && encoding != ENCODING_INSTR_TEXT)
+		return error_set(err, ERROR_INCOMPATIBLE,
+		                 "its kind is %s, but %s profiles are expected here",
+		                 profile_kind_title(found), profile_kind_title(wanted));
+	if (stranger)
+		return error_set(err, ERROR_MALFORMED, "%s", stranger);
+	if (found)
+		return error_set(err, ERROR_MALFORMED, "this text is no %s profile",
+		                 profile_kind_title(wanted));
+	return error_at_offset(err, 0, "not a profile: the first bytes match no known format");
+}

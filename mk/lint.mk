@@ -1,0 +1,35 @@
+# `make lint FILES='a.c b.h'` checks only those files.
+
+CLANG_FORMAT ?= clang-format-22
+CLANG_TIDY ?= clang-tidy-22
+FILES ?= $(wildcard cmd/*.[ch] lib/*.h lib/*/*.[ch] test/*/*.[ch] examples/*/*.[ch])
+SCRIPTS = $(shell grep -rlE '^\#(!.*(ba)?sh$$| shellcheck shell=)' .ci scripts test $(wildcard examples))
+# A stamp for each file, so that a second run checks only what has changed.
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
+
+.PHONY: lint format lint-format lint-types lint-layers lint-scripts
+
+lint: lint-format lint-types lint-layers lint-scripts $(TIDY_STAMPS) ## check format, types, layers and scripts
+
+format: ## rewrite the C files in the project's format
+	$(CLANG_FORMAT) -i $(FILES)
+
+lint-format: | $(AFTER_DEPS)
+	@$(CLANG_FORMAT) --dry-run --Werror $(FILES)
+
+lint-types: | $(AFTER_DEPS)
+	@$(MAKE) -s BUILD=$(BUILD)/strict CFLAGS='-O0 -Werror' $(BUILD)/strict/proftool
+
+lint-layers:
+	@scripts/check-layers
+
+lint-scripts: | $(AFTER_DEPS)
+	@shellcheck -x $(SCRIPTS)
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@$(CC) $(OWN_CPPFLAGS) -Icmd -MM -MP -MT $@ -MF $(@:.ok=.d) $<
+	@$(CLANG_TIDY) --quiet $< -- $(OWN_CPPFLAGS) -Icmd $(OWN_CFLAGS)
+	@touch $@
+
+-include $(TIDY_STAMPS:.ok=.d)

@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# The command line as such: help, version and mistakes.
+
+test_version_works_with_and_without_a_command() {
+	quietly proftool --version >plain
+	quietly proftool merge --version >with-command
+	contains plain proftool
+	cmp plain with-command
+}
+
+test_help_fits_a_screen_and_has_examples() {
+	for command in "" merge show overlap; do
+		quietly proftool $command --help >help
+		contains help Examples:
+		[ "$(wc -l <help)" -le 30 ]
+		[ "$(wc -L <help)" -le 80 ]
+	done
+}
+
+test_a_mistyped_flag_gets_a_suggestion() {
+	refuses "did you mean '--output'" proftool merge -outptu=x a
+	refuses "did you mean '--failure-mode'" proftool merge --failure=all a
+	[ ! -e utptu=x ]
+}
+
+test_a_mistyped_command_gets_a_suggestion() {
+	refuses "did you mean 'merge'" proftool marge
+}
+
+test_bad_values_name_the_flag() {
+	refuses '--failure-mode takes one of any, all, warn' proftool merge --failure-mode=never a
+	refuses '--top-n takes a whole number' proftool show --topn=many a
+	refuses '-o needs a value' proftool merge a -o
+	refuses '--llvm takes a release from 9 to 23' proftool merge --llvm=8 a
+}
+
+test_a_response_file_that_names_itself_is_refused() {
+	echo @again >again
+	refuses 'again: response files nest' proftool merge @again
+}

@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# What every command-line test may use.
+
+proftool() {
+	"$PROFTOOL" "$@"
+}
+
+fail() {
+	echo "$*" >&2
+	return 1
+}
+
+# Skips the test unless the programs are installed. In CI their absence is a failure.
+needs() {
+	local program
+	for program in "$@"; do
+		command -v "$program" >/dev/null && continue
+		echo "$program is not installed"
+		[ -z "${CI:-}" ] || exit 1
+		exit 77
+	done
+}
+
+# contains FILE TEXT
+contains() {
+	grep -qF -- "$2" "$1" || fail "$1 lacks '$2':"$'\n'"$(head -n 20 "$1")"
+}
+
+# lacks FILE TEXT
+lacks() {
+	! grep -qF -- "$2" "$1" || fail "$1 holds '$2':"$'\n'"$(head -n 20 "$1")"
+}
+
+# equal GOT WANTED
+equal() {
+	[ "$1" = "$2" ] || fail "got '$1', wanted '$2'"
+}
+
+# refuses TEXT COMMAND...: it exits 1 with an error that holds TEXT, which is left in ./stderr.
+refuses() {
+	local text=$1 status=0
+	shift
+	"$@" 2>stderr || status=$?
+	[ "$status" = 1 ] || fail "exit status $status, not 1: $*"$'\n'"$(cat stderr)"
+	contains stderr error
+	contains stderr "$text"
+}
+
+# warns TEXT COMMAND...: it succeeds with a warning that holds TEXT, which is left in ./stderr.
+warns() {
+	local text=$1
+	shift
+	"$@" 2>stderr || fail "it failed: $*"$'\n'"$(cat stderr)"
+	contains stderr warning
+	contains stderr "$text"
+}
+
+# quietly COMMAND...: it succeeds with nothing on standard error.
+quietly() {
+	"$@" 2>stderr || fail "it failed: $*"$'\n'"$(cat stderr)"
+	[ ! -s stderr ] || fail "it was not quiet: $*"$'\n'"$(cat stderr)"
+}
