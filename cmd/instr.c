@@ -1,3 +1,49 @@
 #include "instr.h"
 
-const struct kind instr_kind = {0};
+#include "merge.h"
+#include "pipeline/instr.h"
+
+#define FIELD(name) offsetof(struct instr_job_options, name)
+
+static const struct flag flags[] = {
+	{"sparse", NULL, FLAG_BOOL, FIELD(sparse), NULL, "drop the functions that never ran",
+         .brief = true},
+	{"keep-vtable-symbols", NULL, FLAG_BOOL, FIELD(keeps_vtable_names), NULL,
+         "keep the names of vtables"},
+	{"write-prev-version", NULL, FLAG_BOOL, FIELD(previous_version), NULL,
+         "write at most indexed version 11"},
+	{"temporal-profile-trace-reservoir-size", NULL, FLAG_NUMBER, FIELD(trace_capacity), "N",
+         "keep at most N traces (default: 100)"},
+	{"temporal-profile-max-trace-length", NULL, FLAG_NUMBER, FIELD(longest_trace), "N",
+         "cut traces to N functions (default: 10000)"},
+	{0},
+};
+
+const struct flag_group instr_merge_flags = {
+	.title = "Instrumentation profiles",
+	.flags = flags,
+	.size = sizeof(struct instr_job_options),
+	.defaults = &(const struct instr_job_options){INSTR_JOB_DEFAULTS},
+	.kinds = KIND_INSTR,
+};
+
+static struct job *new_job(const struct call *call, struct error *err)
+{
+	const struct merge_args *args = call_args(call, &merge_flags);
+	if (args->format == FORMAT_GCC) {
+		error_set(err, ERROR_USAGE,
+		          "--gcc writes sample profiles, but these are instrumentation profiles");
+		return NULL;
+	}
+	struct instr_job_options options =
+		*(const struct instr_job_options *)call_args(call, &instr_merge_flags);
+	options.release = llvm_release(args->llvm);
+	options.function = args->function;
+	options.no_function = args->no_function;
+	options.remapping_file = args->remapping_file;
+	options.text = args->format == FORMAT_TEXT;
+	options.drops_wild_records = args->failure_mode != FAIL_ON_ANY;
+	return instr_job_new(&options, &call->context, err);
+}
+
+const struct kind instr_kind = {.new_job = new_job, .show = instr_show};

@@ -3,3 +3,7 @@
 #include "kind.h"
 
 extern const struct kind instr_kind;
+extern const struct flag_group instr_merge_flags, instr_show_flags;
+
+bool instr_show(const struct call *call, struct sources *sources, struct output *out,
+                struct error *err);

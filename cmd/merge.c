@@ -182,6 +182,7 @@ static int run(struct call *call, struct error *err)
 
 static const struct flag_group *const groups[] = {
 	&merge_flags,
+	&instr_merge_flags,
 	&kind_flags,
 	NULL,
 };

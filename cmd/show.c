@@ -49,6 +49,7 @@ static int run(struct call *call, struct error *err)
 
 static const struct flag_group *const groups[] = {
 	&show_flags,
+	&instr_show_flags,
 	&kind_flags,
 	NULL,
 };

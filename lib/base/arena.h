@@ -40,6 +40,12 @@ static inline void *arena_copy(struct arena *arena, const void *from, size_t cou
 	return count ? memcpy(copy, from, count * width) : copy;
 }
 
+// Moves a VECTOR's items into the arena, stores their address and number, and frees the vector.
+#define ARENA_TAKE(arena, vector, items_out, count_out)                                        \
+	(*(items_out) =                                                                        \
+	         arena_copy(arena, (vector)->items, (vector)->count, sizeof *(vector)->items), \
+	 *(count_out) = (vector)->count, vector_free(vector))
+
 // The copy is followed by a NUL, so its data is also a C string.
 struct span arena_copy_span(struct arena *arena, struct span text);
 

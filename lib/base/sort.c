@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #define INSERTION_UP_TO 32
+#define MERGE_UP_TO 8
 #define KEY_BYTES 7 // Of the name. The key's last byte tells how many of them there were.
 #define PARALLEL_FROM 16384
 #define PREFETCH_AHEAD 16
@@ -136,7 +137,7 @@ static void sort_range(struct range range)
 	const struct name_sort *sort = range.sort;
 	size_t count = range.end - range.begin;
 	struct sort_item *items = sort->items + range.begin, *spare = sort->spare + range.begin;
-	if (count <= 8 || range.nesting >= NESTING_LIMIT) {
+	if (count <= MERGE_UP_TO || range.nesting >= NESTING_LIMIT) {
 		merge_sort(&range, items, spare, count);
 		return;
 	}
@@ -165,9 +166,11 @@ void sort_around_cuts(struct pool *pool, struct sort_item *items, size_t count,
 	struct name_sort sort = {pool, items, NULL, names, cuts, num_cuts};
 	if (!needs_sorting(&sort, 0, count))
 		return;
-	sort.spare = memory_alloc(count, sizeof *items);
+	struct sort_item few[MERGE_UP_TO];
+	CLEANUP(memory_release)
+	struct sort_item *many = count > MERGE_UP_TO ? memory_alloc(count, sizeof *many) : NULL;
+	sort.spare = many ? many : few;
 	sort_range((struct range){&sort, 0, count, 0, 0});
-	free(sort.spare);
 }
 
 void sort_by_name(struct pool *pool, struct sort_item *items, size_t count,

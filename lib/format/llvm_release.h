@@ -1,6 +1,6 @@
 // llvm_release.h: what each LLVM release writes, and how its merge differs from the others.
 #pragma once
-#include "base/common.h"
+#include "model/instr.h"
 
 #define LLVM_OLDEST 9
 #define LLVM_NEWEST 23
@@ -20,3 +20,9 @@ struct llvm_release {
 
 // NULL outside LLVM_OLDEST to LLVM_NEWEST.
 const struct llvm_release *llvm_release(uint64_t number);
+
+// Its readers reject the value kinds from this one up.
+static inline enum instr_value_kind llvm_value_kinds(const struct llvm_release *release)
+{
+	return release->has_vtable_sites ? VALUE_KINDS : VALUE_VTABLE;
+}

@@ -1,0 +1,179 @@
+#include "pipeline/instr.h"
+
+#include "merge/instr_prune.h"
+#include "reader/detect.h"
+#include "reader/renames.h"
+#include "writer/instr_indexed.h"
+#include "writer/instr_text.h"
+#include <stdlib.h>
+
+// Small enough for a batch to be still in the processor's cache when it is added.
+#define BATCH_BYTES (20 * MIB)
+
+struct instr_job {
+	struct job job;
+	struct instr_job_options options;
+	struct name_filter filter;
+	struct renames renames;
+	struct instr_reader *reader;
+	struct instr_sum *sum;
+	struct instr_profile *profile;
+	bool has_inputs, has_content;
+};
+
+static bool read_item(void *state, struct merge_item *item)
+{
+	struct instr_job *job = state;
+	struct instr_file *file = item->parsed = ARENA_ARRAY(&item->arena, struct instr_file, 1);
+	if (!instr_read(job->reader, &item->input, &item->arena, file, &item->err))
+		return false;
+	item->facts = instr_facts(file);
+	return true;
+}
+
+static void add_items(void *state, struct merge_item *const *items, size_t count)
+{
+	struct instr_job *job = state;
+	CLEANUP(vector_free) VECTOR(struct instr_addend) addends = {0};
+	for (size_t i = 0; i < count; i++) {
+		struct merge_item *item = items[i];
+		struct instr_addend addend = {item->parsed, &item->arena, item->source->weight,
+		                              item->source->path};
+		if (instr_sum_accept(job->sum, &addend, &item->err))
+			*vector_push(&addends) = addend;
+		job->has_inputs = true;
+		job->has_content |= item->input.bytes.size > 0;
+	}
+	instr_sum_add_records(job->sum, addends.items, addends.count);
+}
+
+static const struct llvm_release *release_of(const struct instr_job *job)
+{
+	return job->options.release ? job->options.release : llvm_release(LLVM_DEFAULT);
+}
+
+static void warn_of_repeated_sizes(const struct instr_job *job)
+{
+	const struct instr_profile *profile = job->profile;
+	for (size_t i = 0; i < profile->num_records; i++)
+		if (profile->records[i].extras && instr_record_repeats_size(&profile->records[i]))
+			context_warn(job->job.context, WARNING_INVALID_PROFILE, NULL,
+			             "%.*s: invalid profile created: a memory-size site lists one "
+			             "size twice",
+			             SPAN_ARG(instr_name(&profile->records[i])));
+}
+
+static bool finish(struct job *base, struct error *err)
+{
+	(void)err;
+	struct instr_job *job = (struct instr_job *)base;
+	job->profile = instr_sum_finish(job->sum);
+	instr_reader_keep_only_names(job->reader);
+	if (job->has_inputs && !job->has_content)
+		context_warn(base->context, WARNING_GENERAL, NULL,
+		             "every input is empty, so the output has no functions; were the "
+		             "programs killed?");
+	if (name_filter_is_set(&job->filter))
+		instr_prune_by_name(job->profile, &job->filter, base->context);
+	if (job->options.sparse)
+		instr_prune_unrun(job->profile);
+	warn_of_repeated_sizes(job);
+	return true;
+}
+
+static uint32_t output_version(const struct instr_job *job)
+{
+	uint32_t version = job->options.release ? 0 : instr_sum_wanted_version(job->sum);
+	if (!version)
+		version = release_of(job)->indexed_version;
+	return job->options.previous_version ? MIN(version, INDEXED_PREVIOUS) : version;
+}
+
+static bool write_result(struct job *base, struct output *out, struct error *err)
+{
+	struct instr_job *job = (struct instr_job *)base;
+	if (job->options.text) {
+		instr_text_write(job->profile, release_of(job), base->context->pool, out);
+		return true;
+	}
+	struct indexed_options options = {indexed_version(output_version(job)), release_of(job)};
+	instr_sum_check_bitmaps(job->sum, options.version->number);
+	return instr_indexed_write(job->profile, &options, base->context, out, err);
+}
+
+static void free_job(struct job *base)
+{
+	struct instr_job *job = (struct instr_job *)base;
+	instr_sum_free(job->sum);
+	instr_reader_free(job->reader);
+	renames_free(&job->renames);
+	name_filter_free(&job->filter);
+	free(job);
+}
+
+static const struct job_type type = {
+	.steps = {.read = read_item,
+                  .add = add_items,
+                  .batch_bytes = BATCH_BYTES,
+                  .starts_small = true},
+	.finish = finish,
+	.write = write_result,
+	.free = free_job,
+};
+
+struct job *instr_job_new(const struct instr_job_options *options, const struct context *context,
+                          struct error *err)
+{
+	struct instr_job *job = memory_alloc(1, sizeof *job);
+	*job = (struct instr_job){.job = {&type, context}, .options = *options};
+	if (!name_filter_init(&job->filter, options->function, options->no_function, err) ||
+	    (options->remapping_file &&
+	     !renames_read(options->remapping_file, &job->renames, err))) {
+		free_job(&job->job);
+		return NULL;
+	}
+	job->reader = instr_reader_new(&(struct instr_read_options){
+		.pool = context->pool,
+		.finds_runs = !options->plain_path_only,
+		.drops_wild_records = options->drops_wild_records,
+	});
+	job->sum = instr_sum_new(
+		&(struct instr_sum_options){
+			.release = options->release,
+			.renames = options->remapping_file ? &job->renames : NULL,
+			.trace_capacity = options->trace_capacity,
+			.longest_trace = options->longest_trace,
+			.keeps_vtable_names = options->keeps_vtable_names,
+		},
+		context);
+	return &job->job;
+}
+
+struct instr_profile *instr_job_profile(struct job *job)
+{
+	return ((struct instr_job *)job)->profile;
+}
+
+bool instr_load(struct instr_loaded *loaded, struct merge_source *source,
+                const struct context *context, struct error *err)
+{
+	*loaded = (struct instr_loaded){
+		.reader = instr_reader_new(&(struct instr_read_options){.pool = context->pool})};
+	if (!merge_source_open(source, &loaded->input, err))
+		return false;
+	if (!loaded->input.bytes.size)
+		return detect_refuse(loaded->input.bytes, KIND_INSTR, err) ||
+		       error_in_file(err, source->path);
+	if (!instr_read(loaded->reader, &loaded->input, &loaded->arena, &loaded->file, err))
+		return false;
+	instr_file_flatten(&loaded->file, &loaded->arena);
+	return true;
+}
+
+void instr_loaded_free(struct instr_loaded *loaded)
+{
+	arena_free(&loaded->arena);
+	input_close(&loaded->input);
+	instr_reader_free(loaded->reader);
+	*loaded = (struct instr_loaded){0};
+}

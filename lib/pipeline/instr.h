@@ -1,0 +1,38 @@
+// instr.h: the job that merges instrumentation profiles, and the loading of a single one.
+#pragma once
+#include "merge/instr.h"
+#include "pipeline/job.h"
+#include "reader/instr.h"
+
+// The strings must outlive the job, and may be NULL.
+struct instr_job_options {
+	const struct llvm_release *release; // NULL: the version that the inputs' compiler reads.
+	const char *function, *no_function, *remapping_file;
+	uint64_t trace_capacity, longest_trace;
+	bool text, sparse, keeps_vtable_names, previous_version;
+	bool drops_wild_records;
+	bool plain_path_only; // For the tests that hold the fast path equal to it.
+};
+
+#define INSTR_JOB_DEFAULTS \
+	.trace_capacity = INSTR_DEFAULT_TRACES, .longest_trace = INSTR_DEFAULT_TRACE_LENGTH
+
+// NULL with an error if a pattern or the remapping file is bad.
+struct job *instr_job_new(const struct instr_job_options *options, const struct context *context,
+                          struct error *err);
+
+// The sum, once the job has finished. Changes to it reach the output.
+struct instr_profile *instr_job_profile(struct job *job);
+
+// One file with its records listed in file.profile, unmerged. A zeroed one is safe to free.
+struct instr_loaded {
+	struct instr_file file;
+	struct input input;
+	struct arena arena;
+	struct instr_reader *reader;
+};
+
+// An empty file is an error.
+bool instr_load(struct instr_loaded *loaded, struct merge_source *source,
+                const struct context *context, struct error *err);
+void instr_loaded_free(struct instr_loaded *loaded);

@@ -1,0 +1,280 @@
+#include "reader/instr_names.h"
+
+#include "base/compress.h"
+#include "base/md5.h"
+#include <stdlib.h>
+
+#define SEPARATOR '\1'
+#define GROUP_BYTES (192 * KIB) // The inflated names of one task stay in a core's cache.
+#define PREFETCH_AHEAD 16
+#define RESOLVE_BLOCK 128
+// Chunks are remembered only while they cost less than this plus the names themselves.
+#define CHUNK_ALLOWANCE (2 * MIB)
+
+struct known_chunk {
+	uint64_t print_high;
+	const uint32_t *ids;
+	size_t num_names;
+};
+
+struct chunk {
+	struct span payload;
+	size_t offset, plain_size;
+	bool packed;
+	struct fingerprint print;
+	const uint32_t *ids; // NULL until its names are in the cache.
+	size_t num_names;
+	const char *fault;
+};
+
+static bool take_chunk(struct cursor *list, struct chunk *chunk)
+{
+	*chunk = (struct chunk){.offset = list->pos};
+	uint64_t plain_size = cursor_uleb(list, "the names"),
+		 packed_size = cursor_uleb(list, "the names");
+	uint64_t size = packed_size ? packed_size : plain_size;
+	if (size > cursor_left(list) || plain_size >= UINT32_MAX ||
+	    !compress_size_is_plausible(size, plain_size))
+		return error_at_offset(list->err, chunk->offset,
+		                       "the names are damaged: a chunk's size is impossible");
+	chunk->payload = cursor_span(list, size, "the names");
+	chunk->plain_size = (size_t)plain_size;
+	chunk->packed = packed_size > 0;
+	cursor_skip_zeros(list);
+	return cursor_ok(list);
+}
+
+// room holds plain_size bytes. On failure it sets the chunk's fault.
+static void unpack_chunk(struct chunk *chunk, struct inflater *inflater, char *room,
+                         span_list *names)
+{
+	struct span rest = chunk->packed ? (struct span){room, chunk->plain_size} : chunk->payload;
+	if (chunk->packed && !inflater_run(inflater, chunk->payload, room, chunk->plain_size))
+		chunk->fault = "the names are damaged: their zlib data does not inflate";
+	for (bool more = rest.size > 0; more && !chunk->fault; chunk->num_names++) {
+		struct span *name = vector_push(names);
+		more = span_split(&rest, SEPARATOR, name);
+		if (!name->size)
+			chunk->fault = "the names are damaged: one is empty";
+	}
+}
+
+bool instr_name_list_read(struct cursor list, struct arena *arena, span_list *names)
+{
+	CLEANUP(inflater_free) struct inflater inflater = {0};
+	for (struct chunk chunk; cursor_left(&list) && take_chunk(&list, &chunk);) {
+		unpack_chunk(&chunk, &inflater,
+		             arena_alloc(arena, chunk.packed ? chunk.plain_size : 0, 1), names);
+		if (chunk.fault)
+			return error_at_offset(list.err, chunk.offset, "%s", chunk.fault);
+	}
+	return cursor_ok(&list);
+}
+
+void name_cache_init(struct name_cache *cache)
+{
+	*cache = (struct name_cache){0};
+	pthread_rwlock_init(&cache->lock, NULL);
+}
+
+void name_cache_forget(struct name_cache *cache)
+{
+	table_free(&cache->id_by_ref);
+	table_free(&cache->chunk_by_print);
+	vector_free(&cache->names);
+	vector_free(&cache->chunks);
+}
+
+void name_cache_free(struct name_cache *cache)
+{
+	name_cache_forget(cache);
+	pthread_rwlock_destroy(&cache->lock);
+	arena_free(&cache->arena);
+}
+
+size_t name_cache_bytes(struct name_cache *cache)
+{
+	pthread_rwlock_rdlock(&cache->lock);
+	size_t bytes = cache->arena.size;
+	pthread_rwlock_unlock(&cache->lock);
+	return bytes;
+}
+
+struct list_reading {
+	struct name_cache *cache;
+	struct arena *arena; // Tasks use it only under the cache's write lock.
+	VECTOR(struct chunk) chunks;
+	VECTOR(size_t) group_ends; // The chunks that one task unpacks.
+};
+
+static void recall_chunks(void *shared, size_t begin, size_t end)
+{
+	struct list_reading *reading = shared;
+	struct name_cache *cache = reading->cache;
+	struct chunk *chunks = reading->chunks.items;
+	for (size_t i = begin; i < end; i++) {
+		chunks[i].print = fingerprint_of(chunks[i].payload.data, chunks[i].payload.size, 0);
+		chunks[i].print.high += 2 * (uint64_t)chunks[i].plain_size + chunks[i].packed;
+	}
+	pthread_rwlock_rdlock(&cache->lock);
+	for (size_t i = begin; i < end; i++) {
+		uint32_t index = table_get(&cache->chunk_by_print, chunks[i].print.low);
+		const struct known_chunk *known =
+			index == TABLE_ABSENT ? NULL : &cache->chunks.items[index];
+		if (known && known->print_high == chunks[i].print.high) {
+			chunks[i].ids = known->ids;
+			chunks[i].num_names = known->num_names;
+		}
+	}
+	pthread_rwlock_unlock(&cache->lock);
+}
+
+// Called with the write lock held. refs has spare entries at its end, for prefetching.
+static void intern_chunk(struct list_reading *reading, struct chunk *chunk,
+                         const struct span *names, const uint64_t *refs)
+{
+	struct name_cache *cache = reading->cache;
+	uint32_t index = (uint32_t)cache->chunks.count;
+	bool remember = cache->chunk_bytes < CHUNK_ALLOWANCE + cache->arena.size / 8 &&
+	                table_intern(&cache->chunk_by_print, chunk->print.low, index) == index;
+	uint32_t *ids =
+		ARENA_ARRAY(remember ? &cache->arena : reading->arena, uint32_t, chunk->num_names);
+	for (size_t i = 0; i < chunk->num_names; i++) {
+		table_prefetch(&cache->id_by_ref, refs[i + PREFETCH_AHEAD]);
+		ids[i] = table_intern(&cache->id_by_ref, refs[i], (uint32_t)cache->names.count);
+		if (ids[i] == cache->names.count)
+			*vector_push(&cache->names) = (struct span){
+				arena_copy(&cache->arena, names[i].data, names[i].size, 1),
+				names[i].size};
+	}
+	chunk->ids = ids;
+	if (remember) {
+		*vector_push(&cache->chunks) =
+			(struct known_chunk){chunk->print.high, ids, chunk->num_names};
+		cache->chunk_bytes += sizeof(struct known_chunk) + chunk->num_names * sizeof *ids;
+	}
+}
+
+static void learn_group(void *shared, size_t group)
+{
+	struct list_reading *reading = shared;
+	struct chunk *begin =
+		reading->chunks.items + (group ? reading->group_ends.items[group - 1] : 0);
+	struct chunk *end = reading->chunks.items + reading->group_ends.items[group];
+	size_t size = 0;
+	for (const struct chunk *chunk = begin; chunk < end; chunk++)
+		size += chunk->ids ? 0 : chunk->plain_size;
+	CLEANUP(memory_release) char *room = memory_alloc(size, 1);
+	CLEANUP(inflater_free) struct inflater inflater = {0};
+	CLEANUP(vector_free) span_list names = {0};
+	vector_reserve(&names, MIN(size, GROUP_BYTES) / 64 + 1);
+	char *free_room = room;
+	for (struct chunk *chunk = begin; chunk < end; chunk++) {
+		if (chunk->ids)
+			continue;
+		unpack_chunk(chunk, &inflater, free_room, &names);
+		free_room += chunk->plain_size;
+		if (chunk->fault)
+			return;
+	}
+	CLEANUP(memory_release)
+	uint64_t *refs = memory_zeroed(names.count + PREFETCH_AHEAD, sizeof *refs);
+	md5_names(names.items, names.count, refs);
+
+	pthread_rwlock_wrlock(&reading->cache->lock);
+	size_t first = 0;
+	for (struct chunk *chunk = begin; chunk < end; chunk++) {
+		if (chunk->ids)
+			continue;
+		intern_chunk(reading, chunk, names.items + first, refs + first);
+		first += chunk->num_names;
+	}
+	pthread_rwlock_unlock(&reading->cache->lock);
+}
+
+static void learn_chunks(struct list_reading *reading, size_t expected, struct pool *pool)
+{
+	size_t size = 0;
+	bool any = false;
+	for (size_t i = 0; i < reading->chunks.count; i++) {
+		const struct chunk *chunk = &reading->chunks.items[i];
+		any |= !chunk->ids;
+		size += chunk->ids ? 0 : chunk->plain_size;
+		if (any && (size >= GROUP_BYTES || i + 1 == reading->chunks.count)) {
+			*vector_push(&reading->group_ends) = i + 1;
+			size = 0;
+			any = false;
+		}
+	}
+	if (reading->group_ends.count > 1) {
+		pthread_rwlock_wrlock(&reading->cache->lock);
+		table_reserve(&reading->cache->id_by_ref, expected);
+		vector_reserve(&reading->cache->names, expected);
+		pthread_rwlock_unlock(&reading->cache->lock);
+	}
+	pool_for(pool, reading->group_ends.count, learn_group, reading);
+}
+
+static bool mark_names(struct name_set *set, const struct list_reading *reading, struct error *err)
+{
+	pthread_rwlock_rdlock(&set->cache->lock);
+	set->num_ids = set->cache->names.count;
+	pthread_rwlock_unlock(&set->cache->lock);
+	set->bits = ARENA_ZEROED(reading->arena, uint8_t, divide_up(set->num_ids, 8));
+	for (size_t i = 0; i < reading->chunks.count; i++) {
+		const struct chunk *chunk = &reading->chunks.items[i];
+		if (chunk->fault)
+			return error_at_offset(err, chunk->offset, "%s", chunk->fault);
+		for (size_t k = 0; chunk->ids && k < chunk->num_names; k++)
+			set->bits[chunk->ids[k] / 8] |= (uint8_t)(1 << chunk->ids[k] % 8);
+	}
+	return true;
+}
+
+bool name_set_read(struct name_set *set, struct name_cache *cache, struct cursor list,
+                   size_t expected, struct pool *pool, struct arena *arena)
+{
+	*set = (struct name_set){.cache = cache};
+	struct list_reading reading = {.cache = cache, .arena = arena};
+	while (cursor_left(&list) && take_chunk(&list, vector_push(&reading.chunks)))
+		;
+	if (cursor_ok(&list)) {
+		pool_for_ranges(pool, reading.chunks.count, 512, recall_chunks, &reading);
+		learn_chunks(&reading, expected, pool);
+		mark_names(set, &reading, list.err);
+	}
+	vector_free(&reading.chunks);
+	vector_free(&reading.group_ends);
+	return cursor_ok(&list);
+}
+
+// Three passes, so that the cache misses of each overlap.
+static size_t resolve_block(const struct name_set *set, struct instr_record *records, size_t count)
+{
+	const struct name_cache *cache = set->cache;
+	uint32_t ids[RESOLVE_BLOCK];
+	for (size_t i = 0; i < count; i++)
+		table_prefetch(&cache->id_by_ref, records[i].name_ref);
+	for (size_t i = 0; i < count; i++) {
+		ids[i] = table_get(&cache->id_by_ref, records[i].name_ref);
+		if (ids[i] >= set->num_ids || !(set->bits[ids[i] / 8] >> ids[i] % 8 & 1))
+			return i;
+	}
+	for (size_t i = 0; i < count; i++) {
+		records[i].name = cache->names.items[ids[i]].data;
+		records[i].name_size = (uint32_t)cache->names.items[ids[i]].size;
+	}
+	return count;
+}
+
+size_t name_set_resolve(const struct name_set *set, struct instr_record *records, size_t count)
+{
+	size_t done = 0;
+	pthread_rwlock_rdlock(&set->cache->lock);
+	for (size_t block = 0, named = 0; done < count && named == block; done += named) {
+		block = MIN(count - done, RESOLVE_BLOCK);
+		named = resolve_block(set, records + done, block);
+	}
+	pthread_rwlock_unlock(&set->cache->lock);
+	return done;
+}

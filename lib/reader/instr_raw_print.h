@@ -1,0 +1,12 @@
+// instr_raw_print.h: the one pass over a raw profile that tells whether its binary is known.
+#pragma once
+#include "base/fingerprint.h"
+#include "base/pool.h"
+#include "format/instr_raw.h"
+
+// Covers all that the records and names say, but not where the program was loaded: function
+// addresses count only by their distance from the first one.
+struct fingerprint raw_fingerprint(const struct raw_module *module, struct pool *pool);
+
+// counts_ceiling on all threads.
+uint64_t raw_ceiling(const unaligned_u64 *cells, size_t count, struct pool *pool);
