@@ -197,7 +197,7 @@ static bool sync_folder(const struct output *out, struct error *err)
 	return !err->code;
 }
 
-bool output_commit(struct output *out, struct error *err)
+bool output_stage(struct output *out, struct error *err)
 {
 	flush(out);
 	errno = out->write_errno;
@@ -206,8 +206,14 @@ bool output_commit(struct output *out, struct error *err)
 	if (out->mode == OUTPUT_MEMORY || out->mode == OUTPUT_STANDARD)
 		return true;
 	out->mode = OUTPUT_CLOSED;
-	if (close(out->fd))
-		return error_from_errno(err, out->path, "write");
+	buffer_free(&out->pending);
+	return !close(out->fd) || error_from_errno(err, out->path, "write");
+}
+
+bool output_commit(struct output *out, struct error *err)
+{
+	if (out->mode != OUTPUT_CLOSED && !output_stage(out, err))
+		return false;
 	if (!out->temporary)
 		return true;
 	if (rename(out->temporary, out->target))

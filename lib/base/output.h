@@ -41,6 +41,10 @@ void output_write(struct output *out, struct span bytes);
 void output_pieces(struct output *out, struct pool *pool, size_t count,
                    void (*fill)(void *shared, size_t index, struct buffer *piece), void *shared);
 
+// Does all of output_commit but the rename, and frees the descriptor. Nothing may be put after it.
+// Stage several files before you commit any, and a full disk replaces none.
+bool output_stage(struct output *out, struct error *err);
+
 // Makes the result appear. On failure the old file stays as it was.
 bool output_commit(struct output *out, struct error *err);
 
