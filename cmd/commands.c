@@ -1,12 +1,10 @@
 // commands.c: the command table, in the order of --help.
 #include "flags.h"
+#include "gcov_tool.h"
 #include "merge.h"
 #include "overlap.h"
 #include "show.h"
 
 const struct command *const commands[] = {
-	&merge_command,
-	&show_command,
-	&overlap_command,
-	NULL,
+	&merge_command, &show_command, &overlap_command, &gcov_tool_command, NULL,
 };

@@ -8,7 +8,8 @@
 struct kind {
 	// The job that merge drives and writes; NULL with an error if the flags are wrong.
 	struct job *(*new_job)(const struct call *call, struct error *err);
-	// Replaces that whole procedure, for a kind whose result is not one file.
+	// Replaces that whole procedure if an input is a folder, for a kind whose result is one
+	// too.
 	bool (*merge)(const struct call *call, struct sources *sources, struct merge_tally *tally,
 	              struct error *err);
 	// sources has one root for show, and two for overlap.

@@ -1,4 +1,5 @@
 // main.c: finds the command, gathers its words and runs it.
+#include "gcov_tool.h"
 #include "help.h"
 #include "messages.h"
 #include "process.h"
@@ -104,6 +105,8 @@ int main(int argc, char **argv)
 	const char *slash = argc ? strrchr(argv[0], '/') : NULL;
 	struct program program = {.name = slash ? slash + 1 : argc ? argv[0] : "proftool"};
 	struct error err = {0};
+	if (gcov_tool_is_program(program.name))
+		*vector_push(&program.words) = gcov_tool_command.name;
 	for (int i = 1; i < argc && !err.code; i++)
 		words_add(&program.words, argv[i], &program.arena, &err);
 	int status = 1;

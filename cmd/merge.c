@@ -151,6 +151,14 @@ static bool run_job(const struct call *call, const struct kind *kind, struct sou
 	       output_commit(&out, err);
 }
 
+static bool has_folder(const struct sources *sources)
+{
+	for (size_t i = 0; i < sources->roots.count; i++)
+		if (sources->roots.items[i].is_folder)
+			return true;
+	return false;
+}
+
 static bool merge(struct call *call, struct error *err)
 {
 	const struct merge_args *args = call_args(call, &merge_flags);
@@ -171,8 +179,8 @@ static bool merge(struct call *call, struct error *err)
 		return print_sources(&sources, err);
 	call_start_threads(call, args->threads);
 	struct merge_tally tally = {.mode = (enum failure_mode)args->failure_mode};
-	return kind->merge ? kind->merge(call, &sources, &tally, err)
-	                   : run_job(call, kind, &sources, &tally, err);
+	return kind->merge && has_folder(&sources) ? kind->merge(call, &sources, &tally, err)
+	                                           : run_job(call, kind, &sources, &tally, err);
 }
 
 static int run(struct call *call, struct error *err)

@@ -15,3 +15,4 @@
 // Each is a u32 in the file's byte order. GCC's AutoFDO files start as .gcda files do.
 #define MAGIC_GCDA UINT32_C(0x67636461)
 #define MAGIC_GCNO UINT32_C(0x67636e6f)
+#define MAGIC_GCDA_STREAM UINT32_C(0x6763666e)

@@ -1,0 +1,33 @@
+// gcov_tool_flags.h: gcov-tool's flags. They follow GNU's rules, so that letters group (-fo), and
+// a letter's meaning depends on the subcommand.
+#pragma once
+#include "base/buffer.h"
+#include "flags.h"
+#include "merge/gcda_scale.h"
+#include "report/gcda_overlap.h"
+
+// Bits, so that a flag can belong to several.
+enum gcov_tool_action {
+	GCOV_TOOL_MERGE = 1,
+	GCOV_TOOL_MERGE_STREAM = 2,
+	GCOV_TOOL_REWRITE = 4,
+	GCOV_TOOL_OVERLAP = 8,
+};
+
+struct gcov_tool_args {
+	word_list operands;
+	bool help, verbose;
+	const char *output; // NULL if not given.
+	uint64_t weights[2];
+	bool scales, normalizes;
+	struct gcda_scale scale;
+	uint64_t normal_max;
+	struct gcda_overlap_options overlap;
+};
+
+// words starts with the subcommand. Free the operands after a failure too.
+bool gcov_tool_parse(enum gcov_tool_action action, const word_list *words,
+                     struct gcov_tool_args *args, struct error *err);
+
+// A line for each flag.
+void gcov_tool_put_flags(enum gcov_tool_action action, struct buffer *out);

@@ -1,0 +1,123 @@
+// gcda.h: GCC's counters. A profile is a tree of files, one for each object that was compiled.
+#pragma once
+#include "base/arena.h"
+
+#define GCDA_MAX_KINDS 11
+
+// How counters merge. Each comment gives one site; the fields marked * are counts.
+enum gcda_rule {
+	GCDA_ADD,         // count*
+	GCDA_IOR,         // mask
+	GCDA_TIME,        // rank of the first call, or 0
+	GCDA_SINGLE,      // value, votes*, total*
+	GCDA_DELTA,       // last, value, votes*, total*
+	GCDA_DIRECT_CALL, // callee, count*
+	GCDA_CALL_TOPN,   // evictions, 4 x (callee, count*)
+	GCDA_FIXED_TOPN,  // total*, 4 x (value, count*)
+	GCDA_LISTED_TOPN, // total*, n, n x (value, count*)
+	GCDA_RULES
+};
+
+struct gcda_kind {
+	uint32_t number; // In the file's version. Arcs are always 0.
+	const char *name;
+	enum gcda_rule rule;
+};
+
+// One function's counters of one kind: a row of sites.
+struct gcda_counters {
+	// NULL stands for `count` zeros, which a file claims in a few bytes: never expand them.
+	// Only the rules whose site is one value have this form.
+	int64_t *values;
+	size_t count, sites;
+};
+
+struct gcda_function {
+	struct gcda_counters *counters; // One for each of the file's kinds; NULL if not linked in.
+	uint32_t ident, line_checksum, cfg_checksum;
+	uint32_t line; // These three are empty unless a .gcno file gave them.
+	struct span name, source;
+};
+
+struct gcda_bucket {
+	uint32_t index, counters;
+	int64_t min, sum;
+};
+
+#define GCDA_BUCKETS 252
+
+// Up to GCC 8, a file has one of these for each program that linked its object.
+struct gcda_program {
+	enum { GCDA_RUNS_ONLY, GCDA_WITH_SUMS, GCDA_WITH_HISTOGRAM } extent;
+	uint32_t checksum, counters, runs;
+	int64_t sum_all, run_max, sum_max;
+	struct gcda_bucket *buckets; // By rising index.
+	size_t num_buckets;
+};
+
+// A record that is passed on unread.
+struct gcda_extra {
+	uint32_t tag;
+	size_t functions_before;
+	struct span body;
+};
+
+// A zeroed file holds no data, as a file of 0 bytes does.
+struct gcda_file {
+	uint32_t version, stamp, checksum;
+	bool big_endian;
+	bool from_clang; // Its summary comes last, and its zeros are always stored.
+	bool has_object_summary;
+	uint32_t runs, sum_max; // The object summary, from GCC 9.
+	const struct gcda_kind *kinds[GCDA_MAX_KINDS];
+	struct gcda_program *programs;
+	struct gcda_function *functions;
+	struct gcda_extra *extras;
+	size_t num_kinds, num_programs, num_functions, num_extras;
+	struct arena arena; // Owns all of the above.
+};
+
+struct gcda_object {
+	const char *path;   // Below the profile's folder. Borrowed.
+	const char *origin; // The first input that had it. Borrowed.
+	struct gcda_file file;
+};
+
+// By the byte order of the paths. A zeroed tree is empty.
+struct gcda_tree {
+	struct gcda_object *objects;
+	size_t count;
+};
+
+// How much some arc counters counted. A zeroed one stands for none.
+struct gcda_heat {
+	int64_t sum, max;
+};
+
+// Counters wrap, as they do in the profiled program.
+static inline int64_t gcda_add(int64_t a, int64_t b)
+{
+	return (int64_t)((uint64_t)a + (uint64_t)b);
+}
+
+static inline int64_t gcda_subtract(int64_t a, int64_t b)
+{
+	return (int64_t)((uint64_t)a - (uint64_t)b);
+}
+
+// The values in each site of a rule; 0 for GCDA_LISTED_TOPN, whose sites vary.
+size_t gcda_site_width(enum gcda_rule rule);
+
+// Empty for a function that was not linked in.
+struct gcda_counters gcda_arcs(const struct gcda_file *file, const struct gcda_function *function);
+
+struct gcda_heat gcda_function_heat(const struct gcda_file *file,
+                                    const struct gcda_function *function);
+struct gcda_heat gcda_file_heat(const struct gcda_file *file);
+struct gcda_heat gcda_tree_heat(const struct gcda_tree *tree);
+
+// Of all the programs that linked the object.
+uint64_t gcda_runs(const struct gcda_file *file);
+
+void gcda_file_free(struct gcda_file *file);
+void gcda_tree_free(struct gcda_tree *tree);
