@@ -2,6 +2,7 @@
 
 #include "merge.h"
 #include "pipeline/instr.h"
+#include "pipeline/instr_view.h"
 
 #define FIELD(name) offsetof(struct instr_job_options, name)
 
@@ -46,4 +47,13 @@ static struct job *new_job(const struct call *call, struct error *err)
 	return instr_job_new(&options, &call->context, err);
 }
 
-const struct kind instr_kind = {.new_job = new_job, .show = instr_show};
+static bool load_view(const struct call *call, const struct view_request *request,
+                      struct view *view, struct error *err)
+{
+	const struct instr_view_options options = {request->context_sensitive,
+	                                           request->every_record, request->lists_sites};
+	return instr_view_load(view, request->files, request->num_files, &options, &call->context,
+	                       err);
+}
+
+const struct kind instr_kind = {.view = load_view, .new_job = new_job, .show = instr_show};

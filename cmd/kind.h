@@ -1,8 +1,18 @@
 // kind.h: what each kind of profile does for merge, show and overlap.
 // A kind turns its flags into options, and hands them to the library.
 #pragma once
+#include "model/view.h"
 #include "pipeline/job.h"
 #include "sources.h"
+
+// The files whose sum a view shows, and what the report needs of it.
+struct view_request {
+	struct merge_source *files;
+	size_t num_files;
+	bool context_sensitive; // Of a profile with two sets of records, take the second.
+	bool every_record;      // ... or both.
+	bool lists_sites;
+};
 
 // A NULL member means that the kind lacks that ability.
 struct kind {
@@ -17,6 +27,9 @@ struct kind {
 	             struct error *err);
 	bool (*overlap)(const struct call *call, struct sources *sources, struct output *out,
 	                struct error *err);
+	// The caller frees the view, also after a failure.
+	bool (*view)(const struct call *call, const struct view_request *request, struct view *view,
+	             struct error *err);
 };
 
 // --instr, --sample, --memory and --gcda.

@@ -3,12 +3,16 @@
 #include "gcda.h"
 #include "instr.h"
 #include "memprof.h"
+#include "report/folded.h"
 #include "sample.h"
 
 #define FIELD(name) offsetof(struct show_args, name)
 
-static const char *const formats[] = {
-	[SHOW_TEXT] = "text", [SHOW_JSON] = "json", [SHOW_YAML] = "yaml", NULL};
+static const char *const formats[] = {[SHOW_TEXT] = "text",
+                                      [SHOW_JSON] = "json",
+                                      [SHOW_YAML] = "yaml",
+                                      [SHOW_FOLDED] = "folded",
+                                      NULL};
 
 static const struct flag flags[] = {
 	{"top-n", "topn", FLAG_NUMBER_OR_BARE, FIELD(top_n), "N",
@@ -23,10 +27,14 @@ static const struct flag flags[] = {
          "show how few counts hold the total", .kinds = KIND_INSTR | KIND_SAMPLE, .brief = true},
 	{"hot-func-list", NULL, FLAG_BOOL, FIELD(hot_function_list), NULL,
          "list the functions that count as hot", .kinds = KIND_INSTR | KIND_SAMPLE},
-	{"show-format", NULL, FLAG_CHOICE, FIELD(format), "FORMAT", "text, json or yaml",
+	{"show-format", NULL, FLAG_CHOICE, FIELD(format), "FORMAT", "text, json, yaml or folded",
          .choices = formats},
 	{"json", NULL, FLAG_WORD, FIELD(format), NULL, "the same as --show-format=json",
          .constant = SHOW_JSON, .brief = true},
+	{"folded", NULL, FLAG_WORD, FIELD(format), NULL, "print stacks for a flame graph",
+         .constant = SHOW_FOLDED, .brief = true},
+	{"demangle", NULL, FLAG_BOOL, FIELD(demangle), NULL, "make C++ and Rust names readable",
+         .brief = true},
 	{"output", "o", FLAG_PATH, FIELD(output), "FILE", "write the report here", .brief = true},
 	{"num-threads", "j", FLAG_NUMBER, FIELD(threads), "N",
          "use N threads (default: one for each CPU)"},
@@ -40,10 +48,62 @@ const struct flag_group show_flags = {
 	.defaults = &(const struct show_args){.output = "-"},
 };
 
+static void write_folded(const struct call *call, struct view *view, struct output *out)
+{
+	const struct show_args *args = call_args(call, &show_flags);
+	folded_write(view, args->function, call->context.pool, out);
+}
+
+// The formats that are written from a view. Each kind writes the others itself.
+static const struct view_report {
+	void (*write)(const struct call *call, struct view *view, struct output *out);
+	bool lists_sites;
+} view_reports[SHOW_FORMATS] = {
+	[SHOW_FOLDED] = {write_folded},
+};
+
+static bool show_view(const struct call *call, const struct kind *kind, struct sources *sources,
+                      struct output *out, struct error *err)
+{
+	const struct show_args *args = call_args(call, &show_flags);
+	const struct view_report *report = &view_reports[args->format];
+	const struct view_request request = {
+		.files = sources->files.items,
+		.num_files = sources->files.count,
+		.context_sensitive = call_has(call, "showcs"),
+		.lists_sites = report->lists_sites,
+	};
+	CLEANUP(view_free) struct view view = {0};
+	if (!kind->view)
+		return error_set(err, ERROR_UNSUPPORTED, "this kind of profile has no %s report",
+		                 formats[args->format]);
+	if (!kind->view(call, &request, &view, err))
+		return false;
+	if (args->demangle)
+		view_demangle(&view, call->context.pool);
+	report->write(call, &view, out);
+	return true;
+}
+
+static bool show_as_view(struct call *call, const char *path, struct error *err)
+{
+	CLEANUP(sources_free) struct sources sources = sources_new(call);
+	if (!call->operands.count)
+		return error_set(err, ERROR_USAGE, "show takes at least one file");
+	if (!sources_add_operands(&sources, call, err))
+		return false;
+	const struct kind *kind = kind_settle(call, &sources);
+	CLEANUP(output_discard) struct output out = {0};
+	return output_open(&out, path, err) && show_view(call, kind, &sources, &out, err) &&
+	       output_commit(&out, err);
+}
+
 static int run(struct call *call, struct error *err)
 {
 	const struct show_args *args = call_args(call, &show_flags);
 	call_start_threads(call, args->threads);
+	if (view_reports[args->format].write)
+		return !show_as_view(call, args->output, err);
 	return !kind_report(call, 1, args->output, err);
 }
 

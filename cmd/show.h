@@ -2,12 +2,12 @@
 #pragma once
 #include "flags.h"
 
-enum show_format { SHOW_TEXT, SHOW_JSON, SHOW_YAML };
+enum show_format { SHOW_TEXT, SHOW_JSON, SHOW_YAML, SHOW_FOLDED, SHOW_FORMATS };
 
 struct show_args {
 	const char *output, *function;
 	int format;
-	bool all_functions, counts, detailed_summary, hot_function_list;
+	bool all_functions, counts, detailed_summary, hot_function_list, demangle;
 	uint64_t top_n;
 	uint64_t threads;
 };

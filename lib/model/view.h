@@ -1,0 +1,135 @@
+// view.h: a profile of any kind as functions with weights. diff, JSON, folded stacks and the HTML
+// page are written once, against this. Names and counts are borrowed from the kind's own model.
+#pragma once
+#include "base/arena.h"
+#include "base/pool.h"
+#include "base/table.h"
+#include "model/facts.h"
+
+struct view_function {
+	struct span name;            // For people: readable after view_demangle.
+	struct span symbol;          // As the profile has it. It may occur with several hashes.
+	uint64_t key;                // A hash of the symbol, alike in all views of one kind.
+	uint64_t hash;               // Of its shape; 0 if the profile records none.
+	uint64_t weight;             // In the view's unit; the sum of its counts.
+	const unaligned_u64 *counts; // NULL stands for num_counts zeros.
+	const uint64_t *places; // Ascending, one for each count. NULL if counts pair by position.
+	const void *origin;     // The provider's own.
+	uint32_t num_counts;
+	bool ran;
+};
+
+// One line of a summary. Its key is a promise to the readers of JSON.
+struct view_figure {
+	const char *key, *title;
+	uint64_t value;
+};
+
+#define VIEW_MAX_FIGURES 8
+
+struct view_sites;
+struct view_tree;
+
+struct view_provider {
+	enum profile_kind kind;
+	const char *unit; // What weights count, in the plural: "counts", "samples", "bytes".
+	// Either may be NULL: then there are no sites, and each function is a stack by itself.
+	void (*list_sites)(const void *source, const struct view_function *function,
+	                   struct view_sites *sites);
+	void (*grow_tree)(const void *source, struct view_tree *tree);
+	void (*free_source)(void *source);
+};
+
+// A zeroed view is safe to free.
+struct view {
+	const struct view_provider *provider;
+	void *source;                    // The provider's; it owns all that the view borrows.
+	struct view_function *functions; // In no particular order.
+	size_t num_functions, num_ran;
+	uint64_t weight;                              // Of all functions. It saturates.
+	struct view_figure figures[VIEW_MAX_FIGURES]; // What the kind adds to those three.
+	size_t num_figures;
+	bool demangled;
+	struct arena arena;
+};
+
+void view_free(struct view *view);
+
+// Makes the names of the functions readable, and those of the sites and trees taken from now on.
+void view_demangle(struct view *view, struct pool *pool);
+
+// Indexes of the functions whose name holds part, which may be NULL. Free the list.
+typedef VECTOR(uint32_t) view_list;
+view_list view_select(const struct view *view, const char *part);
+
+// By symbol, then hash.
+void view_sort_by_name(const struct view *view, view_list *list, struct pool *pool);
+
+// Heaviest first; equal ones as view_sort_by_name has them.
+void view_sort_by_weight(const struct view *view, view_list *list, struct pool *pool);
+
+// The values that were seen at one place in a function.
+
+enum view_site_kind { SITE_CALL_TARGETS, SITE_MEMORY_SIZES, SITE_VTABLES, SITE_KINDS };
+
+struct view_value {
+	struct span name; // Of a target or vtable. Empty for a size, and if it is unknown.
+	uint64_t value;   // The size, or the number that stands for the name.
+	uint64_t count;
+};
+
+struct view_site {
+	enum view_site_kind kind;
+	size_t first, count; // In values.
+};
+
+// A zeroed one is empty. Reuse it from function to function; each thread needs its own.
+struct view_sites {
+	VECTOR(struct view_site)
+	sites; // Those of one kind in the function's order. Some are empty.
+	VECTOR(struct view_value) values;
+	struct arena arena; // Names last until view_sites_free.
+};
+
+// Replaces the content of sites. Each site has its most frequent value first.
+void view_list_sites(const struct view *view, const struct view_function *function,
+                     struct view_sites *sites);
+void view_sites_free(struct view_sites *sites);
+
+// The weighted stacks, as a tree in which no node has two children of one symbol.
+
+#define VIEW_NO_PARENT UINT32_MAX
+
+struct view_node {
+	struct span name;
+	uint64_t self, total; // The weight of the stack that ends here; and with all below it.
+	uint32_t parent;      // It precedes the node.
+};
+
+// A zeroed tree is empty.
+struct view_tree {
+	VECTOR(struct view_node) nodes;
+	struct table index;
+	struct arena arena;
+};
+
+// Fills an empty tree. Functions of no weight may be left out.
+void view_grow_tree(const struct view *view, struct view_tree *tree, struct pool *pool);
+void view_tree_free(struct view_tree *tree);
+
+// For providers.
+
+static inline uint64_t view_add(uint64_t a, uint64_t b)
+{
+	return a + b < a ? UINT64_MAX : a + b;
+}
+
+// Sets num_ran and weight from the functions.
+void view_sum_up(struct view *view);
+void view_add_figure(struct view *view, const char *key, const char *title, uint64_t value);
+
+void view_begin_site(struct view_sites *sites, enum view_site_kind kind);
+void view_add_value(struct view_sites *sites, struct view_value value);
+
+// Adds weight to the parent's child of that name, which it makes if need be, and gives its index.
+uint32_t view_tree_add(struct view_tree *tree, uint32_t parent, struct span name, uint64_t weight);
