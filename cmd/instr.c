@@ -9,6 +9,10 @@
 static const struct flag flags[] = {
 	{"sparse", NULL, FLAG_BOOL, FIELD(sparse), NULL, "drop the functions that never ran",
          .brief = true},
+	{"subtract", NULL, FLAG_LIST, FIELD(subtracted), "FILE",
+         "take FILE's counts off the sum, down to zero"},
+	{"prefix-map", NULL, FLAG_LIST, FIELD(prefix_rules), "OLD=NEW",
+         "rewrite the paths of static functions"},
 	{"keep-vtable-symbols", NULL, FLAG_BOOL, FIELD(keeps_vtable_names), NULL,
          "keep the names of vtables"},
 	{"write-prev-version", NULL, FLAG_BOOL, FIELD(previous_version), NULL,

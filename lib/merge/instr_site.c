@@ -110,6 +110,11 @@ void instr_site_add(struct instr_site *sum, struct instr_site from, uint64_t wei
 		sum->values[i] = result[i];
 }
 
+void instr_site_sort(struct instr_site *site)
+{
+	sort_values(site->values, site->count, BY_FALLING_COUNT);
+}
+
 bool instr_site_repeats_value(struct instr_site site)
 {
 	for (size_t i = 1; i < site.count; i++)

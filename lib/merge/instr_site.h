@@ -13,5 +13,8 @@ void instr_site_adopt(struct instr_site *site, uint64_t weight, struct arena *ar
 void instr_site_add(struct instr_site *sum, struct instr_site from, uint64_t weight,
                     uint64_t new_weight, struct arena *arena, bool *overflowed);
 
+// Restores the order of a stored site whose counts were changed.
+void instr_site_sort(struct instr_site *site);
+
 // For a stored site.
 bool instr_site_repeats_value(struct instr_site site);

@@ -1,6 +1,8 @@
 #include "pipeline/instr.h"
 
+#include "merge/instr_prefix.h"
 #include "merge/instr_prune.h"
+#include "merge/instr_subtract.h"
 #include "reader/detect.h"
 #include "reader/renames.h"
 #include "writer/instr_indexed.h"
@@ -15,6 +17,7 @@ struct instr_job {
 	struct instr_job_options options;
 	struct name_filter filter;
 	struct renames renames;
+	struct prefix_map prefixes;
 	struct instr_reader *reader;
 	struct instr_sum *sum;
 	struct instr_profile *profile;
@@ -31,6 +34,13 @@ static bool read_item(void *state, struct merge_item *item)
 	return true;
 }
 
+static void learn_other_names(struct instr_job *job, const struct instr_file *file)
+{
+	prefix_map_learn(&job->prefixes, file->target_names, file->num_target_names);
+	prefix_map_learn(&job->prefixes, file->profile.vtable_names,
+	                 file->profile.num_vtable_names);
+}
+
 static void add_items(void *state, struct merge_item *const *items, size_t count)
 {
 	struct instr_job *job = state;
@@ -39,8 +49,10 @@ static void add_items(void *state, struct merge_item *const *items, size_t count
 		struct merge_item *item = items[i];
 		struct instr_addend addend = {item->parsed, &item->arena, item->source->weight,
 		                              item->source->path};
-		if (instr_sum_accept(job->sum, &addend, &item->err))
+		if (instr_sum_accept(job->sum, &addend, &item->err)) {
 			*vector_push(&addends) = addend;
+			learn_other_names(job, addend.file);
+		}
 		job->has_inputs = true;
 		job->has_content |= item->input.bytes.size > 0;
 	}
@@ -63,12 +75,38 @@ static void warn_of_repeated_sizes(const struct instr_job *job)
 			             SPAN_ARG(instr_name(&profile->records[i])));
 }
 
-static bool finish(struct job *base, struct error *err)
+// Tells whether the prefix map changed a name.
+static bool end_sum(struct instr_job *job)
 {
-	(void)err;
-	struct instr_job *job = (struct instr_job *)base;
 	job->profile = instr_sum_finish(job->sum);
 	instr_reader_keep_only_names(job->reader);
+	struct instr_rules rules = instr_rules_for(job->options.release);
+	return prefix_map_apply(&job->prefixes, job->profile, &rules, job->job.context);
+}
+
+// A job of its own reads the file, so that its functions are renamed as the inputs' are.
+static bool subtract(struct instr_job *job, const char *path, bool *mapped, struct error *err)
+{
+	CLEANUP(job_release)
+	struct job *other = instr_job_new(&job->options, job->job.context, err);
+	struct merge_source source = {.path = path, .weight = 1};
+	if (!other || !job_add(other, &source, 1, &(struct merge_tally){.mode = FAIL_ON_ANY}, err))
+		return false;
+	*mapped |= end_sum((struct instr_job *)other);
+	return instr_subtract(job->profile, instr_job_profile(other), path, job->job.context, err);
+}
+
+static bool finish(struct job *base, struct error *err)
+{
+	struct instr_job *job = (struct instr_job *)base;
+	bool mapped = end_sum(job);
+	for (size_t i = 0; i < job->options.subtracted.count; i++)
+		if (!subtract(job, job->options.subtracted.items[i], &mapped, err))
+			return false;
+	if (job->options.prefix_rules.count && !mapped)
+		context_warn(base->context, WARNING_GENERAL, NULL,
+		             "--prefix-map changed nothing, as no static function has such a path; "
+		             "`proftool show --all-functions` lists the names");
 	if (job->has_inputs && !job->has_content)
 		context_warn(base->context, WARNING_GENERAL, NULL,
 		             "every input is empty, so the output has no functions; were the "
@@ -107,6 +145,7 @@ static void free_job(struct job *base)
 	instr_sum_free(job->sum);
 	instr_reader_free(job->reader);
 	renames_free(&job->renames);
+	prefix_map_free(&job->prefixes);
 	name_filter_free(&job->filter);
 	free(job);
 }
@@ -126,7 +165,9 @@ struct job *instr_job_new(const struct instr_job_options *options, const struct 
 {
 	struct instr_job *job = memory_alloc(1, sizeof *job);
 	*job = (struct instr_job){.job = {&type, context}, .options = *options};
-	if (!name_filter_init(&job->filter, options->function, options->no_function, err) ||
+	if (!prefix_map_init(&job->prefixes, options->prefix_rules.items,
+	                     options->prefix_rules.count, err) ||
+	    !name_filter_init(&job->filter, options->function, options->no_function, err) ||
 	    (options->remapping_file &&
 	     !renames_read(options->remapping_file, &job->renames, err))) {
 		free_job(&job->job);

@@ -8,6 +8,7 @@
 struct instr_job_options {
 	const struct llvm_release *release; // NULL: the version that the inputs' compiler reads.
 	const char *function, *no_function, *remapping_file;
+	VECTOR(const char *) prefix_rules, subtracted; // Borrowed: "OLD=NEW", and paths.
 	uint64_t trace_capacity, longest_trace;
 	bool text, sparse, keeps_vtable_names, previous_version;
 	bool drops_wild_records;
