@@ -338,13 +338,19 @@ static bool read_file(struct cursor *c, bool needs_end_marker, struct gcda_file 
 	return read_records(&r);
 }
 
+// Also true of a file that was cut inside its magic number.
+static bool starts_as_gcda(struct span bytes)
+{
+	size_t size = MIN(bytes.size, 4);
+	return !memcmp(bytes.data, "adcg", size) || !memcmp(bytes.data, "gcda", size);
+}
+
 bool gcda_read(struct span bytes, struct gcda_file *file, struct error *err)
 {
 	*file = (struct gcda_file){0};
 	if (!bytes.size)
 		return true;
-	// What is shorter than a magic number is taken for a cut file.
-	if (bytes.size >= 4 && detect_encoding(bytes) != ENCODING_GCDA)
+	if (!starts_as_gcda(bytes) || detect_encoding(bytes) == ENCODING_SAMPLE_GCC)
 		return detect_refuse(bytes, KIND_GCDA, err);
 	struct cursor c = cursor_over(bytes, err);
 	return read_file(&c, false, file);
@@ -360,13 +366,13 @@ bool gcda_read_stream_entry(struct cursor *c, struct span *path, struct gcda_fil
 			"no entry of a .gcda stream starts here: the magic is wrong");
 	uint32_t version;
 	gcda_take_version(c, &version);
-	*path = cursor_span(c, cursor_u32(c, "a file name's length"), "a file name");
-	if (!cursor_ok(c))
+	struct span name = cursor_span(c, cursor_u32(c, "a file name's length"), "a file name");
+	if (!name.data)
 		return false;
+	*path = (struct span){name.data, strnlen(name.data, name.size)};
 	// The name says where to write, so it may not lead to any other sort of file.
-	if (path->size > PATH_MAX ||
-	    !span_ends_with(*path, (struct span){".gcda", sizeof ".gcda"}) ||
-	    strlen(path->data) != --path->size)
+	if (name.size != path->size + 1 || name.size > PATH_MAX ||
+	    !span_ends_with(*path, span_of(".gcda")))
 		return error_at_offset(c->err, start, "this entry does not name a .gcda file");
 	return read_file(c, true, file);
 }
