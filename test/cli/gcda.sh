@@ -1,0 +1,139 @@
+# shellcheck shell=bash
+# merge, show and overlap on .gcda files. In $RUNS, a, b and c are single runs of many compilers'
+# programs; abc and aaabc are what each compiler's runtime accumulated.
+
+RUNS=$DATA/gcda/runs
+NOTES=$DATA/gcda/notes
+
+test_folders_merge_to_what_the_runtime_leaves() {
+	for threads in 1 4; do
+		quietly proftool merge -j "$threads" "$RUNS"/{a,b,c} -o "new/$threads"
+		diff -r "new/$threads" "$RUNS/abc"
+	done
+}
+
+test_a_weight_counts_as_that_many_runs() {
+	printf '%s\n' "3,$RUNS/a" "$RUNS/b" "$RUNS/c" >list
+	quietly proftool merge -f list -o sum
+	for file in "$RUNS"/aaabc/*; do
+		cmp "$file" "sum/${file##*/}"
+	done
+}
+
+test_single_files_merge_into_one() {
+	gzip <"$RUNS/b/gcc12-pgo.gcda" >b.gz
+	: >killed.gcda
+	quietly proftool merge "$RUNS/a/gcc12-pgo.gcda" killed.gcda - "$RUNS/c/gcc12-pgo.gcda" <b.gz >sum
+	cmp sum "$RUNS/abc/gcc12-pgo.gcda"
+}
+
+test_each_written_version_reads_back() {
+	quietly proftool merge "$DATA/gcda/written" -o copy
+	diff -r copy "$DATA/gcda/written"
+}
+
+test_the_output_may_be_an_input_and_keeps_its_other_files() {
+	cp -r "$RUNS/a" sum
+	echo notes >sum/x.gcno
+	mkdir killed
+	: >killed/only-here.gcda
+	quietly proftool merge sum killed "$RUNS"/{b,c} -o sum
+	rm sum/x.gcno
+	diff -r sum "$RUNS/abc"
+}
+
+test_shards_of_folders_add_up() {
+	for shard in 1 2; do
+		quietly proftool merge --shard="$shard/2" "$RUNS"/{a,b,c} -o "part$shard"
+	done
+	quietly proftool merge part1 part2 -o sum
+	cmp sum/gcc16-paths.gcda "$RUNS/abc/gcc16-paths.gcda"
+}
+
+test_bad_files_are_refused_by_name_and_cause() {
+	mkdir bad
+	while read -r name cause; do
+		cp "$DATA/gcda/bad/$name.gcda" bad/gcc12-pgo.gcda
+		refuses "$cause" proftool merge "$RUNS/a" bad -o sum
+		contains stderr bad/gcc12-pgo.gcda
+		[ ! -e sum ]
+	done <<-'END'
+		cfg-checksum control-flow checksum
+		checksum another build: the checksum
+		counters-first belong to no function
+		fewer-functions 13 functions
+		ident function's ident
+		kind-missing other kinds of counters
+		kind-unknown unknown counter kind
+		length-odd does not fit
+		line-checksum line checksum
+		more-arcs 2 sites of kind arcs
+		topn-overrun past the end of its record
+		version-minor GCC 12.3
+		version-old the oldest that can be read
+	END
+}
+
+test_a_skipped_file_leaves_no_trace() {
+	mkdir cut other
+	head -c 100 "$RUNS/b/gcc12-pgo.gcda" >cut/gcc12-pgo.gcda
+	cp "$DATA/gcda/bad/more-arcs.gcda" other/gcc12-pgo.gcda
+	warns truncated proftool merge --failure-mode=all cut "$RUNS/a" other "$RUNS"/{b,c} -o sum
+	diff -r sum "$RUNS/abc"
+}
+
+test_a_failed_write_replaces_no_file() {
+	cp -r "$RUNS/a" sum
+	rm sum/s390x-pgo.gcda
+	mkdir sum/s390x-pgo.gcda
+	cp -r sum before
+	refuses sum/s390x-pgo.gcda proftool merge "$RUNS"/{a,b} -o sum
+	diff -r sum before
+}
+
+test_folders_need_a_folder_to_go_to() {
+	refuses "-o FOLDER" proftool merge "$RUNS/a"
+	touch file
+	refuses "file: cannot create the folder" proftool merge "$RUNS/a" -o file
+	refuses "single file" proftool merge "$RUNS/a" "$RUNS/b/gcc12-pgo.gcda" -o sum
+	refuses "notes file" proftool merge --gcda "$NOTES/gcc-12.gcno" -o sum
+	mkdir empty
+	warns "no input has" proftool merge --gcda empty -o sum
+}
+
+test_show_names_functions_from_the_notes_of_each_compiler() {
+	for compiler in gcc-11 gcc-12 clang-19 clang-22; do
+		quietly proftool show --top-n=2 --function=twice --counts "$NOTES/$compiler.gcda" >report
+		contains report "twice ($compiler.gcda), max count = 75"
+		contains report "Source: loop.c:1"
+		contains report "arcs: [75]"
+		contains report "Functions shown: 1"
+		contains report "Functions that ran: 2"
+		lacks report unused
+	done
+}
+
+test_show_does_without_notes() {
+	cp "$NOTES/gcc-12.gcda" loop.gcda
+	quietly proftool show --top-n=1 loop.gcda >report
+	contains report "#108032747 (loop.gcda), max count = 100"
+	head -c 70 "$NOTES/gcc-12.gcno" >loop.gcno
+	warns "loop.gcno: offset" proftool show --top-n=1 loop.gcda >again
+	cmp report again
+}
+
+test_show_describes_a_folder() {
+	quietly proftool show --all-functions --counts "$RUNS/abc" >report
+	contains report "Files: 8"
+	contains report "Version: clang, as GCC 4.8 (1 of the files)"
+	contains report "Runs: 3"
+	contains report "  direct_call: "
+	contains report "  paths: "
+}
+
+test_overlap_pairs_two_files_of_any_name() {
+	quietly proftool overlap "$NOTES/gcc-11.gcda" "$NOTES/gcc-12.gcda" >report
+	contains report "result is 100.00%"
+	quietly proftool overlap "$NOTES" "$RUNS/a" >report
+	contains report "result is 0.00%"
+}
