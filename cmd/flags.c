@@ -199,12 +199,23 @@ static bool take_flag(struct parser *parser, const char *word, int id)
 	             parser->err);
 }
 
+// -j4, as make has it, stands for -j=4.
+static char *with_attached_number(struct call *call, const char *word)
+{
+	uint64_t number;
+	if (strncmp(word, "-j", 2) != 0 || !span_to_decimal(span_of(word + 2), &number))
+		return (char *)word;
+	CLEANUP(buffer_free) struct buffer spelled = {0};
+	buffer_printf(&spelled, "-j=%s", word + 2);
+	return (char *)arena_copy_span(&call->arena, buffer_span(&spelled)).data;
+}
+
 static bool parse_words(struct parser *parser)
 {
 	optind = 0;
 	for (;;) {
-		const char *word =
-			parser->argv[optind ? optind : 1]; // "-" below keeps argv in order.
+		char **next = &parser->argv[optind ? optind : 1]; // "-" below keeps argv in order.
+		const char *word = *next = *next ? with_attached_number(parser->call, *next) : NULL;
 		int id = getopt_long_only(parser->argc, parser->argv, "-:", parser->options.items,
 		                          NULL);
 		if (id == -1)

@@ -20,6 +20,7 @@ static void keep_freed_memory(void)
 #ifdef __GLIBC__
 	mallopt(M_MMAP_THRESHOLD, (int)(4 * MIB));
 	mallopt(M_TRIM_THRESHOLD, (int)(32 * MIB));
+	mallopt(M_ARENA_MAX, 1); // What one thread frees, another can use.
 	mallopt(M_TOP_PAD, (int)MIB);
 #endif
 }

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #define HUGE_PAGE (2 * MIB)
+#define HUGE_FROM (2 * HUGE_PAGE) // Smaller blocks are mostly reused, not faulted in.
 #define SMALL_PAGE (4 * KIB)
 
 static void (*exhaustion_handler)(void);
@@ -34,7 +35,7 @@ static void *with_huge_pages(void *block, size_t size)
 	if (!block)
 		memory_exhausted();
 #ifdef MADV_HUGEPAGE
-	if (size >= HUGE_PAGE) {
+	if (size >= HUGE_FROM) {
 		size_t lead = (uintptr_t)block % SMALL_PAGE;
 		madvise((char *)block - lead, size + lead, MADV_HUGEPAGE);
 	}
@@ -48,7 +49,7 @@ void *memory_alloc(size_t count, size_t width)
 {
 	size_t size = total_size(count, width);
 	void *block = NULL;
-	if (size < HUGE_PAGE)
+	if (size < HUGE_FROM)
 		block = malloc(size);
 	else if (posix_memalign(&block, HUGE_PAGE, size))
 		block = NULL;

@@ -5,6 +5,7 @@
 
 #define BLOCK ((size_t)64)      // Records whose cache misses overlap.
 #define STRIPE_CELLS (16 * KIB) // A lane sums a stripe of a layout for all runs of a batch.
+#define VECTOR_FROM 16
 #define RECORDS_PER_LANE 4096   // Less is not worth a thread.
 
 struct finding {
@@ -68,6 +69,37 @@ static inline void note(const struct turn *turn, size_t index, enum warning_sort
 			(struct finding){(size_t)(turn->step - turn->batch->steps), index, sort};
 }
 
+// Counters that lie side by side both in the input and in the store, and wait to be added as one.
+struct stretch {
+	unaligned_u64 *sums;
+	const unaligned_u64 *counts;
+	size_t size;
+};
+
+static inline void add_stretch(struct stretch stretch, uint64_t weight)
+{
+	if (stretch.size >= VECTOR_FROM) {
+		counts_add((uint64_t *)stretch.sums, stretch.counts, stretch.size, weight);
+		return;
+	}
+	for (size_t i = 0; i < stretch.size; i++)
+		stretch.sums[i] += stretch.counts[i] * weight;
+}
+
+// False if the record needs the plain rule.
+static inline bool add_to_stretch(const struct turn *turn, size_t index, struct stretch *stretch)
+{
+	const struct instr_record *record = &turn->step->part.records[index], *sum = stored_at(turn, index);
+	if (turn->step->slots[index] & SLOT_IS_NEW || record->num_counters != sum->num_counters || record->extras || sum->extras)
+		return false;
+	if (!stretch->size || stretch->sums + stretch->size != sum->counters || stretch->counts + stretch->size != record->counters) {
+		add_stretch(*stretch, turn->step->weight);
+		*stretch = (struct stretch){sum->counters, record->counters, 0};
+	}
+	stretch->size += record->num_counters;
+	return true;
+}
+
 static inline void add_record(const struct turn *turn, size_t index)
 {
 	const struct instr_step *step = turn->step;
@@ -87,6 +119,7 @@ static inline void add_record(const struct turn *turn, size_t index)
 static void add_records(const struct turn *turn)
 {
 	const struct instr_part *part = &turn->step->part;
+	struct stretch stretch = {0};
 	for (size_t next = 0; next < part->num_records;) {
 		size_t own[BLOCK], count = 0;
 		for (; next < part->num_records && count < BLOCK; next++) {
@@ -103,8 +136,10 @@ static void add_records(const struct turn *turn)
 			__builtin_prefetch(stored_at(turn, own[i])->extras);
 		}
 		for (size_t i = 0; i < count; i++)
-			add_record(turn, own[i]);
+			if (!turn->step->cannot_overflow || !add_to_stretch(turn, own[i], &stretch))
+				add_record(turn, own[i]);
 	}
+	add_stretch(stretch, turn->step->weight);
 }
 
 static void add_observations(const struct turn *turn)

@@ -11,7 +11,7 @@ struct instr_step {
 	uint32_t *slots;
 	uint64_t weight;
 	const char *path;
-	bool copies_names;
+	bool copies_names, cannot_overflow;
 };
 
 struct instr_lanes {

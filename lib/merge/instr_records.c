@@ -1,11 +1,12 @@
 #include "merge/instr_records.h"
 
+#include "base/counts.h"
 #include <stdatomic.h>
 #include <stdlib.h>
 
-// While the ceiling is below this, a layout's sums cannot wrap, and no record can overflow unless
-// a part holds it over 255 times. Even then the fold saturates as the plain rule does.
-#define CALM_CEILING (UINT64_C(1) << 56)
+// While the ceiling is below this, no sum can overflow or hold a pseudo count, so wrapping adds
+// are exact, in any order.
+#define CALM_CEILING (UINT64_C(1) << 63)
 #define FIND_GRAIN 4096
 
 struct layout_state {
@@ -13,6 +14,7 @@ struct layout_state {
 	uint32_t *slots; // NULL until all its records are stored.
 	bool fits;       // Each has the shape of the stored one.
 	bool holds_sums;
+	size_t repeats; // No record occurs in it more often.
 };
 
 // A step, and what planning it needs.
@@ -74,8 +76,10 @@ static void learn_layout(struct layout_state *state, const struct instr_store *s
 	const struct instr_layout *layout = state->layout;
 	state->slots = memory_alloc(layout->num_records, sizeof *state->slots);
 	state->fits = true;
+	state->repeats = 1;
 	for (size_t i = 0; i < layout->num_records; i++) {
 		state->slots[i] = slots[i] & ~SLOT_IS_NEW;
+		state->repeats += i && state->slots[i] <= state->slots[i - 1];
 		state->fits &= instr_record_fits(&store->records.items[state->slots[i]],
 		                                 &layout->records[i]);
 	}
@@ -95,7 +99,7 @@ static void finish_plan(struct instr_records *records, struct plan *plan)
 		return;
 	if (!state->slots)
 		learn_layout(state, &records->store, step->slots);
-	if (!state->fits || records->ceiling >= CALM_CEILING)
+	if (!state->fits || !step->cannot_overflow)
 		instr_part_list(&step->part, plan->arena);
 	state->holds_sums |= step->part.run != NULL;
 }
@@ -112,6 +116,42 @@ static void reserve_for(struct instr_store *store, const struct plan *plans, siz
 	instr_store_reserve(store, most);
 }
 
+static uint64_t add_to_ceiling(uint64_t ceiling, uint64_t amount, uint64_t times)
+{
+	return saturating_add(ceiling, amount, times, CALM_CEILING, &(bool){false});
+}
+
+// The most that the steps can add to any one counter.
+static uint64_t largest_gain(struct instr_records *records, const struct instr_step *steps, size_t count)
+{
+	uint64_t gain = 0;
+	for (const struct instr_step *step = steps; step < steps + count; step++) {
+		size_t repeats = step->part.run ? state_of(records, step->part.run->layout)->repeats : 0;
+		gain = add_to_ceiling(gain, add_to_ceiling(0, step->part.ceiling, step->weight), repeats ? repeats : step->part.num_records);
+	}
+	return gain;
+}
+
+// Whether nothing can overflow in these steps. If it can, the layouts are folded first, so that
+// the right input is blamed.
+static bool raise_ceiling(struct instr_records *records, const struct instr_step *steps, size_t count)
+{
+	uint64_t gain = largest_gain(records, steps, count);
+	if (add_to_ceiling(records->ceiling, gain, 1) == CALM_CEILING)
+		instr_records_fold(records);
+	// The bound is far above the truth, so the truth may make room again.
+	if (add_to_ceiling(records->ceiling, gain, 1) == CALM_CEILING && gain < CALM_CEILING / 2 && !records->is_near_overflow) {
+		records->ceiling = 0;
+		for (size_t i = 0; i < records->store.records.count; i++) {
+			const struct instr_record *record = &records->store.records.items[i];
+			records->ceiling |= counts_ceiling_portable(record->counters, record->num_counters);
+		}
+		records->is_near_overflow = records->ceiling >= CALM_CEILING / 4;
+	}
+	records->ceiling = add_to_ceiling(records->ceiling, gain, 1);
+	return records->ceiling < CALM_CEILING;
+}
+
 void instr_records_add(struct instr_records *records, const struct instr_addend *addends,
                        size_t count)
 {
@@ -124,14 +164,11 @@ void instr_records_add(struct instr_records *records, const struct instr_addend 
 				(struct instr_step){*part, NULL, addend->weight, addend->path,
 			                            !addend->file->names_are_kept};
 			*vector_push(&plans) = (struct plan){.arena = addend->arena};
-			records->ceiling =
-				saturating_add(records->ceiling, part->ceiling, addend->weight,
-			                       CALM_CEILING, &(bool){false});
 		}
 	}
-	if (records->ceiling >= CALM_CEILING)
-		instr_records_fold(records); // So that an overflow is blamed on the right input.
+	bool is_calm = raise_ceiling(records, steps.items, steps.count);
 	for (size_t i = 0; i < plans.count; i++) {
+		steps.items[i].cannot_overflow = is_calm;
 		plans.items[i].step = &steps.items[i];
 		start_plan(records, &plans.items[i]);
 	}

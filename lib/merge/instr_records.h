@@ -16,7 +16,8 @@ struct instr_records {
 	struct instr_store store;
 	struct instr_lanes lanes;
 	VECTOR(struct layout_state) layouts; // By layout id.
-	uint64_t ceiling; // The weighted sum of the ceilings of all parts so far.
+	uint64_t ceiling; // No counter of the sum exceeds it, even with the layouts folded in.
+	bool is_near_overflow;
 };
 
 void instr_records_init(struct instr_records *records, const struct context *context,

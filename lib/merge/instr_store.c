@@ -1,7 +1,7 @@
 #include "merge/instr_store.h"
 
-// Lookups go in passes over a block, so that their cache misses overlap.
-#define BLOCK ((size_t)64)
+#define BLOCK ((size_t)64) // Insertions whose cache misses overlap.
+#define PREFETCH_AHEAD 8
 
 static inline struct instr_record renamed(const struct instr_store *store,
                                           struct instr_record record)
@@ -46,30 +46,39 @@ static inline uint32_t find(const struct instr_store *store, const struct identi
 	return slot;
 }
 
-size_t instr_store_find(const struct instr_store *store, const struct instr_record *records,
-                        size_t count, uint32_t *slots)
+static inline bool is_at(const struct instr_store *store, size_t slot, uint64_t name_ref, uint64_t hash)
+{
+	return slot < store->records.count && is_record(store, (uint32_t)slot, &(struct identity){name_ref, hash});
+}
+
+// Inputs that share code list it in the same order, so a record mostly follows the one found
+// last. After a stray, the order before it tends to resume. Both guesses spare a table lookup.
+size_t instr_store_find(const struct instr_store *store, const struct instr_record *records, size_t count, uint32_t *slots)
 {
 	if (!store->records.count) {
 		memset(slots, 0xff, count * sizeof *slots);
 		return count;
 	}
-	size_t absent = 0;
-	for (size_t begin = 0; begin < count; begin += BLOCK) {
-		struct identity identities[BLOCK];
-		size_t size = MIN(BLOCK, count - begin);
-		uint32_t *found = slots + begin;
-		for (size_t i = 0; i < size; i++)
-			identities[i] = identify(store, &records[begin + i]);
-		for (size_t i = 0; i < size; i++) {
-			found[i] = table_get(&store->by_key, identities[i].key);
-			if (found[i] != TABLE_ABSENT)
-				__builtin_prefetch(&store->records.items[found[i]]);
+	size_t absent = 0, next = 0, resumed = 0;
+	for (size_t i = 0; i < count; i++) {
+		uint64_t name_ref = renamed(store, records[i]).name_ref, hash = records[i].hash;
+		if (is_at(store, next, name_ref, hash)) {
+			slots[i] = (uint32_t)next++;
+			continue;
 		}
-		for (size_t i = 0; i < size; i++) {
-			if (found[i] != TABLE_ABSENT && !is_record(store, found[i], &identities[i]))
-				found[i] = find(store, &identities[i]);
-			absent += found[i] == TABLE_ABSENT;
+		if (is_at(store, next + 1, name_ref, hash)) {
+			slots[i] = (uint32_t)next + 1;
+		} else if (is_at(store, resumed, name_ref, hash)) {
+			slots[i] = (uint32_t)resumed;
+			resumed = next;
+		} else {
+			identify(store, &records[MIN(i + PREFETCH_AHEAD, count - 1)]);
+			struct identity identity = identify(store, &records[i]);
+			slots[i] = find(store, &identity);
+			resumed = slots[i] == TABLE_ABSENT ? resumed : next;
 		}
+		absent += slots[i] == TABLE_ABSENT;
+		next = slots[i] == TABLE_ABSENT ? next : slots[i] + 1;
 	}
 	return absent;
 }

@@ -31,17 +31,18 @@ void instr_reader_keep_only_names(struct instr_reader *reader)
 	name_cache_forget(&reader->names);
 }
 
-static bool read_any(struct instr_reader *reader, struct span bytes, struct arena *arena,
+static bool read_any(struct instr_reader *reader, const struct input *in, struct arena *arena,
                      struct instr_file *file, struct error *err)
 {
+	struct span bytes = in->bytes;
 	*file = (struct instr_file){0};
 	switch (detect_encoding(bytes)) {
 	case ENCODING_EMPTY:
 		return true;
 	case ENCODING_INSTR_RAW:
-		return instr_raw_read(reader, bytes, arena, file, err);
+		return instr_raw_read(reader, in, arena, file, err);
 	case ENCODING_INSTR_INDEXED:
-		return instr_indexed_read(bytes, reader->options.pool, arena, file, err);
+		return instr_indexed_read(bytes, reader->options.finds_runs ? &reader->names : NULL, reader->options.pool, arena, file, err);
 	case ENCODING_INSTR_TEXT:
 		return instr_text_read(bytes, arena, file, err);
 	default:
@@ -52,7 +53,7 @@ static bool read_any(struct instr_reader *reader, struct span bytes, struct aren
 bool instr_read(struct instr_reader *reader, const struct input *in, struct arena *arena,
                 struct instr_file *file, struct error *err)
 {
-	return read_any(reader, in->bytes, arena, file, err) || error_in_file(err, in->path);
+	return read_any(reader, in, arena, file, err) || error_in_file(err, in->path);
 }
 
 struct profile_facts instr_facts(const struct instr_file *file)

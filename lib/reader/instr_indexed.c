@@ -1,13 +1,14 @@
 #include "reader/instr_indexed.h"
 
 #include "base/md5.h"
-#include "reader/instr_names.h"
+#include "model/instr_names.h"
 #include <inttypes.h>
 
 #define KNOWN_FLAGS (UINT64_MAX << 55)
 #define SEGMENT_BYTES (256 * KIB)
 #define ENTRY_HEADER 24
-#define NAME_BLOCK 512
+#define CACHE_LINE 64
+#define PREFETCH_DISTANCE (2 * KIB)
 
 struct offsets {
 	uint64_t buckets, binary_ids, traces, vtable_names;
@@ -157,6 +158,7 @@ struct segment_reading {
 	const struct indexed_version *version;
 	struct indexed_segment *segment;
 	VECTOR(struct instr_record) records;
+	size_t prefetched; // The offset up to which the entries have been asked for.
 };
 
 static uint8_t *take_padded_bytes(struct cursor *c, uint32_t *size)
@@ -226,6 +228,10 @@ static void read_record(struct cursor *c, struct segment_reading *reading, uint6
 	unaligned_u64 *counters =
 		HOST_IS_BIG_ENDIAN ? copy_words(bytes, (size_t)count, &reading->segment->arena)
 				   : (unaligned_u64 *)bytes;
+	uint64_t ceiling = 0;
+	for (size_t i = 0; i < count; i++)
+		ceiling |= counters[i];
+	reading->segment->part.ceiling |= ceiling;
 	struct instr_extras *extras = read_extras(c, reading);
 	*vector_push(&reading->records) = (struct instr_record){
 		name_ref, hash, name.data, counters, extras, (uint32_t)name.size, (uint32_t)count};
@@ -235,7 +241,11 @@ static void read_entry(struct cursor *c, struct segment_reading *reading, size_t
                        size_t mask)
 {
 	size_t offset = c->pos;
-	__builtin_prefetch(c->data + MIN(offset + KIB, c->size));
+	// Each entry gives the place of the next, so without this they would arrive one by one.
+	size_t line = MAX(reading->prefetched, offset);
+	for (size_t end = MIN(offset + PREFETCH_DISTANCE, c->size); line < end; line += CACHE_LINE)
+		__builtin_prefetch(c->data + line);
+	reading->prefetched = line;
 	const uint8_t *header = cursor_take(c, 1, ENTRY_HEADER, "a table entry");
 	if (!header)
 		return;
@@ -300,21 +310,18 @@ bool instr_indexed_verdict(const struct indexed_table *table,
 struct whole_reading {
 	struct indexed_table table;
 	struct indexed_segment *segments;
+	struct name_cache *names;
 };
 
-static void check_names(const struct instr_record *records, size_t count, const char *file,
-                        struct error *err)
+static const struct instr_record *find_misnamed(const struct instr_record *records, size_t count)
 {
-	struct span names[NAME_BLOCK];
-	uint64_t refs[NAME_BLOCK];
-	for (size_t i = 0; i < count; i++)
-		names[i] = instr_name(&records[i]);
+	CLEANUP(memory_release) struct span *names = instr_names_texts(&(struct instr_profile){.records = (struct instr_record *)records, .num_records = count});
+	CLEANUP(memory_release) uint64_t *refs = memory_alloc(count, sizeof *refs);
 	md5_names(names, count, refs);
 	for (size_t i = 0; i < count; i++)
 		if (refs[i] != records[i].name_ref)
-			error_at_offset(err, (size_t)(names[i].data - file),
-			                "the name '%.*s' does not match its hash",
-			                SPAN_ARG(names[i]));
+			return &records[i];
+	return NULL;
 }
 
 static void read_and_check_segment(void *shared, size_t index)
@@ -324,23 +331,20 @@ static void read_and_check_segment(void *shared, size_t index)
 	struct instr_part *part = &segment->part;
 	if (!instr_indexed_segment(&reading->table, index, segment))
 		return;
-	for (size_t i = 0; i < part->num_records; i += NAME_BLOCK)
-		check_names(part->records + i, MIN(NAME_BLOCK, part->num_records - i),
-		            reading->table.bytes.data, &segment->err);
-	uint64_t ceiling = 0;
-	for (const struct instr_record *record = part->records;
-	     record < part->records + part->num_records; record++)
-		for (size_t i = 0; i < record->num_counters; i++)
-			ceiling |= record->counters[i];
-	part->ceiling = ceiling;
+	const struct instr_record *misnamed = reading->names ? name_cache_adopt(reading->names, part->records, part->num_records)
+	                                                     : find_misnamed(part->records, part->num_records);
+	if (misnamed)
+		error_at_offset(&segment->err, (size_t)(misnamed->name - reading->table.bytes.data),
+		                "the name '%.*s' does not match its hash", SPAN_ARG(instr_name(misnamed)));
 }
 
-bool instr_indexed_read(struct span bytes, struct pool *pool, struct arena *arena,
+bool instr_indexed_read(struct span bytes, struct name_cache *names, struct pool *pool, struct arena *arena,
                         struct instr_file *file, struct error *err)
 {
-	struct whole_reading reading;
+	struct whole_reading reading = {.names = names};
 	if (!instr_indexed_open(bytes, arena, &reading.table, file, err))
 		return false;
+	file->names_are_kept = names != NULL;
 	file->num_parts = reading.table.num_segments;
 	file->parts = ARENA_ARRAY(arena, struct instr_part, file->num_parts);
 	reading.segments = ARENA_ZEROED(arena, struct indexed_segment, file->num_parts);

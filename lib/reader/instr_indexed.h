@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "format/instr_indexed.h"
 #include "model/instr_file.h"
+#include "reader/instr_names.h"
 
 struct indexed_table {
 	struct span bytes;
@@ -36,5 +37,6 @@ bool instr_indexed_verdict(const struct indexed_table *table,
                            const struct indexed_segment *segments, struct error *err);
 
 // All of the above. It also checks each name against its hash, which merging goes by.
-bool instr_indexed_read(struct span bytes, struct pool *pool, struct arena *arena,
+// names may be NULL; with it, a name that several inputs hold is hashed once.
+bool instr_indexed_read(struct span bytes, struct name_cache *names, struct pool *pool, struct arena *arena,
                         struct instr_file *file, struct error *err);

@@ -7,7 +7,6 @@
 #define SEPARATOR '\1'
 #define GROUP_BYTES (192 * KIB) // The inflated names of one task stay in a core's cache.
 #define PREFETCH_AHEAD 16
-#define RESOLVE_BLOCK 128
 // Chunks are remembered only while they cost less than this plus the names themselves.
 #define CHUNK_ALLOWANCE (2 * MIB)
 
@@ -129,7 +128,16 @@ static void recall_chunks(void *shared, size_t begin, size_t end)
 	pthread_rwlock_unlock(&cache->lock);
 }
 
-// Called with the write lock held. refs has spare entries at its end, for prefetching.
+// Called with the write lock held. ref lies in an array with spare entries, for prefetching.
+static inline uint32_t intern_name(struct name_cache *cache, struct span name, const uint64_t *ref)
+{
+	table_prefetch(&cache->id_by_ref, ref[PREFETCH_AHEAD]);
+	uint32_t id = table_intern(&cache->id_by_ref, *ref, (uint32_t)cache->names.count);
+	if (id == cache->names.count)
+		*vector_push(&cache->names) = (struct cached_name){{arena_copy(&cache->arena, name.data, name.size, 1), name.size}, *ref};
+	return id;
+}
+
 static void intern_chunk(struct list_reading *reading, struct chunk *chunk,
                          const struct span *names, const uint64_t *refs)
 {
@@ -139,14 +147,8 @@ static void intern_chunk(struct list_reading *reading, struct chunk *chunk,
 	                table_intern(&cache->chunk_by_print, chunk->print.low, index) == index;
 	uint32_t *ids =
 		ARENA_ARRAY(remember ? &cache->arena : reading->arena, uint32_t, chunk->num_names);
-	for (size_t i = 0; i < chunk->num_names; i++) {
-		table_prefetch(&cache->id_by_ref, refs[i + PREFETCH_AHEAD]);
-		ids[i] = table_intern(&cache->id_by_ref, refs[i], (uint32_t)cache->names.count);
-		if (ids[i] == cache->names.count)
-			*vector_push(&cache->names) = (struct span){
-				arena_copy(&cache->arena, names[i].data, names[i].size, 1),
-				names[i].size};
-	}
+	for (size_t i = 0; i < chunk->num_names; i++)
+		ids[i] = intern_name(cache, names[i], refs + i);
 	chunk->ids = ids;
 	if (remember) {
 		*vector_push(&cache->chunks) =
@@ -248,33 +250,89 @@ bool name_set_read(struct name_set *set, struct name_cache *cache, struct cursor
 	return cursor_ok(&list);
 }
 
-// Three passes, so that the cache misses of each overlap.
-static size_t resolve_block(const struct name_set *set, struct instr_record *records, size_t count)
+// Inputs that share code list it in the same order, so a name mostly follows the one found last.
+struct name_finder {
+	const struct name_cache *cache;
+	size_t next, resumed;
+};
+
+static inline bool has_ref(const struct name_cache *cache, size_t id, uint64_t ref)
 {
-	const struct name_cache *cache = set->cache;
-	uint32_t ids[RESOLVE_BLOCK];
-	for (size_t i = 0; i < count; i++)
-		table_prefetch(&cache->id_by_ref, records[i].name_ref);
-	for (size_t i = 0; i < count; i++) {
-		ids[i] = table_get(&cache->id_by_ref, records[i].name_ref);
-		if (ids[i] >= set->num_ids || !(set->bits[ids[i] / 8] >> ids[i] % 8 & 1))
-			return i;
+	return id < cache->names.count && cache->names.items[id].ref == ref;
+}
+
+// The id of records[index], or TABLE_ABSENT. Called with the read lock held.
+static inline uint32_t find_name(struct name_finder *finder, const struct instr_record *records, size_t index, size_t count)
+{
+	const struct name_cache *cache = finder->cache;
+	uint64_t ref = records[index].name_ref;
+	if (has_ref(cache, finder->next, ref))
+		return (uint32_t)finder->next++;
+	uint32_t id = (uint32_t)finder->next + 1;
+	if (!has_ref(cache, id, ref)) {
+		table_prefetch(&cache->id_by_ref, records[MIN(index + PREFETCH_AHEAD / 2, count - 1)].name_ref);
+		id = has_ref(cache, finder->resumed, ref) ? (uint32_t)finder->resumed : table_get(&cache->id_by_ref, ref);
+		if (id == TABLE_ABSENT)
+			return id;
+		finder->resumed = finder->next;
 	}
-	for (size_t i = 0; i < count; i++) {
-		records[i].name = cache->names.items[ids[i]].data;
-		records[i].name_size = (uint32_t)cache->names.items[ids[i]].size;
-	}
-	return count;
+	finder->next = (size_t)id + 1;
+	return id;
 }
 
 size_t name_set_resolve(const struct name_set *set, struct instr_record *records, size_t count)
 {
+	struct name_finder finder = {set->cache};
 	size_t done = 0;
 	pthread_rwlock_rdlock(&set->cache->lock);
-	for (size_t block = 0, named = 0; done < count && named == block; done += named) {
-		block = MIN(count - done, RESOLVE_BLOCK);
-		named = resolve_block(set, records + done, block);
+	for (; done < count; done++) {
+		uint32_t id = find_name(&finder, records, done, count);
+		if (id >= set->num_ids || !(set->bits[id / 8] >> id % 8 & 1))
+			break;
+		records[done].name = set->cache->names.items[id].text.data;
+		records[done].name_size = (uint32_t)set->cache->names.items[id].text.size;
 	}
 	pthread_rwlock_unlock(&set->cache->lock);
 	return done;
+}
+
+// Points the records with known names at the cache, and lists the others.
+static size_t adopt_known(struct name_cache *cache, struct instr_record *records, size_t count, struct instr_record **others)
+{
+	struct name_finder finder = {cache};
+	size_t num_others = 0;
+	pthread_rwlock_rdlock(&cache->lock);
+	for (size_t i = 0; i < count; i++) {
+		uint32_t id = find_name(&finder, records, i, count);
+		if (id != TABLE_ABSENT && span_equal(cache->names.items[id].text, instr_name(&records[i])))
+			records[i].name = cache->names.items[id].text.data;
+		else
+			others[num_others++] = &records[i];
+	}
+	pthread_rwlock_unlock(&cache->lock);
+	return num_others;
+}
+
+const struct instr_record *name_cache_adopt(struct name_cache *cache, struct instr_record *records, size_t count)
+{
+	CLEANUP(memory_release) struct instr_record **fresh = (struct instr_record **)memory_alloc(count, sizeof *fresh);
+	size_t num_fresh = adopt_known(cache, records, count, fresh);
+	if (!num_fresh)
+		return NULL;
+	CLEANUP(memory_release) struct span *names = memory_alloc(num_fresh, sizeof *names);
+	CLEANUP(memory_release) uint64_t *refs = memory_zeroed(num_fresh + PREFETCH_AHEAD, sizeof *refs);
+	for (size_t i = 0; i < num_fresh; i++)
+		names[i] = instr_name(fresh[i]);
+	md5_names(names, num_fresh, refs);
+	for (size_t i = 0; i < num_fresh; i++)
+		if (refs[i] != fresh[i]->name_ref)
+			return fresh[i];
+	pthread_rwlock_wrlock(&cache->lock);
+	for (size_t i = 0; i < num_fresh; i++) {
+		uint32_t id = intern_name(cache, names[i], refs + i);
+		fresh[i]->name = cache->names.items[id].text.data;
+		fresh[i]->name_size = (uint32_t)cache->names.items[id].text.size;
+	}
+	pthread_rwlock_unlock(&cache->lock);
+	return NULL;
 }

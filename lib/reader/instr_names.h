@@ -12,11 +12,16 @@
 // Appends the names of a short list, without any cache. They point into the file or the arena.
 bool instr_name_list_read(struct cursor list, struct arena *arena, span_list *names);
 
+struct cached_name {
+	struct span text;
+	uint64_t ref;
+};
+
 // Every name that any input had. Threads share it.
 struct name_cache {
 	pthread_rwlock_t lock;
 	struct table id_by_ref, chunk_by_print;
-	span_list names; // By id.
+	VECTOR(struct cached_name) names; // By id, in the order in which they were first met.
 	VECTOR(struct known_chunk) chunks;
 	size_t chunk_bytes;
 	struct arena arena;
@@ -29,6 +34,10 @@ void name_cache_free(struct name_cache *cache);
 void name_cache_forget(struct name_cache *cache);
 
 size_t name_cache_bytes(struct name_cache *cache);
+
+// For records that come with their names. Points each at the cache's copy of its name, which
+// is hashed only if it is new. Gives a record whose name does not match its name_ref, or NULL.
+const struct instr_record *name_cache_adopt(struct name_cache *cache, struct instr_record *records, size_t count);
 
 // Which of the cache's names one list holds.
 struct name_set {

@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#define EVICT_FROM (16 * MIB)
+
 struct first_call {
 	uint64_t time, name_ref;
 };
@@ -14,6 +16,7 @@ struct first_call {
 // What the profiles of one file add up to.
 struct reading {
 	struct instr_reader *reader;
+	const struct input *input;
 	struct arena *arena;
 	struct instr_file *file;
 	VECTOR(struct instr_part) parts;
@@ -150,6 +153,15 @@ static void note_version(struct instr_file *file, const struct raw_module *modul
 		*(version->old_bitmaps ? &file->has_old_bitmaps : &file->has_new_bitmaps) = true;
 }
 
+// Only the counters and bitmaps are needed again, and in a large file they are the lesser part.
+static void evict_what_is_read(const struct reading *reading, const struct raw_module *module, size_t end)
+{
+	if (end - module->begin < EVICT_FROM)
+		return;
+	input_evict(reading->input, raw_section(&module->records), cursor_left(&module->records));
+	input_evict(reading->input, raw_section(&module->names), end - module->names.pos);
+}
+
 static bool read_module(struct reading *reading, struct cursor *c)
 {
 	struct raw_module module;
@@ -169,6 +181,7 @@ static bool read_module(struct reading *reading, struct cursor *c)
 	struct instr_part *part = vector_push(&reading->parts);
 	if (!read_part(reading, c, &module, storage, part))
 		return false;
+	evict_what_is_read(reading, &module, c->pos);
 	if (module.flags & INSTR_TEMPORAL)
 		note_first_calls(reading, &module, part, storage.cells);
 	part->ceiling = raw_ceiling(storage.cells, module.num_cells, reading->reader->options.pool);
@@ -197,12 +210,12 @@ static void make_trace(struct reading *reading)
 	profile->traces_seen = 1;
 }
 
-bool instr_raw_read(struct instr_reader *reader, struct span bytes, struct arena *arena,
+bool instr_raw_read(struct instr_reader *reader, const struct input *in, struct arena *arena,
                     struct instr_file *file, struct error *err)
 {
 	*file = (struct instr_file){.encoding = INSTR_RAW, .names_are_kept = true};
-	struct reading reading = {.reader = reader, .arena = arena, .file = file};
-	struct cursor c = cursor_over(bytes, err);
+	struct reading reading = {.reader = reader, .input = in, .arena = arena, .file = file};
+	struct cursor c = cursor_over(in->bytes, err);
 	while (cursor_left(&c) && read_module(&reading, &c))
 		cursor_skip_zeros(&c);
 	if (reading.first_calls.count)

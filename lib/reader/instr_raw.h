@@ -9,5 +9,5 @@ struct instr_reader {
 	struct known_binaries binaries;
 };
 
-bool instr_raw_read(struct instr_reader *reader, struct span bytes, struct arena *arena,
+bool instr_raw_read(struct instr_reader *reader, const struct input *in, struct arena *arena,
                     struct instr_file *file, struct error *err);

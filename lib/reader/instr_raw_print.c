@@ -4,11 +4,12 @@
 #include "base/memory.h"
 #include <stdatomic.h>
 
-#define BLOCK_RECORDS ((size_t)128) // A block is rewritten and hashed within the first-level cache.
-#define PIECE_BLOCKS 64
+#define BLOCK_RECORDS ((size_t)32) // A block is rewritten and hashed within the first-level cache.
+#define PIECE_BLOCKS 256
 #define PIECE_RECORDS (BLOCK_RECORDS * PIECE_BLOCKS)
 #define PIECE_BYTES (512 * KIB)
 #define LARGEST_RECORD 72
+#define CACHE_LINE 64
 
 // What one task found. Pieces are hashed as bytes, so this has no padding.
 struct piece {
@@ -64,13 +65,18 @@ static void print_records(const struct raw_module *module, size_t begin, struct 
 	size_t end = MIN(begin + PIECE_RECORDS, module->num_records), blocks = 0;
 	for (; begin < end; begin += BLOCK_RECORDS) {
 		size_t count = MIN(BLOCK_RECORDS, end - begin);
-		memcpy(block, raw_record(module, begin), count * module->fields.size);
+		size_t size = count * module->fields.size;
+		const uint8_t *records = raw_record(module, begin);
+		memcpy(block, records, size);
+		// The next block can be on its way while this one is hashed.
+		for (size_t at = size; at < 2 * size && begin + 2 * count <= end; at += CACHE_LINE)
+			__builtin_prefetch(records + at, 0, 2);
 		if (module->pointer_size == 8 && !module->swap)
 			normalize(module, block, count, &piece->first_address, 8, false);
 		else
 			normalize(module, block, count, &piece->first_address, module->pointer_size,
 			          module->swap);
-		prints[blocks++] = fingerprint_of(block, count * module->fields.size, 0);
+		prints[blocks++] = fingerprint_of(block, size, 0);
 	}
 	piece->print = fingerprint_of(prints, blocks * sizeof *prints, 0);
 }
