@@ -1,5 +1,7 @@
 #include "base/span.h"
 
+#define SHORT_SEARCH 512
+
 bool span_ends_with(struct span text, struct span suffix)
 {
 	return text.size >= suffix.size &&
@@ -8,7 +10,18 @@ bool span_ends_with(struct span text, struct span suffix)
 
 bool span_contains(struct span text, struct span part)
 {
-	return !part.size || (text.size && memmem(text.data, text.size, part.data, part.size));
+	if (!part.size || part.size > text.size)
+		return !part.size;
+	size_t places = text.size - part.size + 1;
+	if (places > SHORT_SEARCH)
+		return memmem(text.data, text.size, part.data, part.size) != NULL;
+	// For the length of a name, memmem spends more on its tables than on the search.
+	const char *end = text.data + places;
+	for (const char *at = text.data; (at = memchr(at, part.data[0], (size_t)(end - at))); at++)
+		if (at[part.size - 1] == part.data[part.size - 1] &&
+		    !memcmp(at, part.data, part.size))
+			return true;
+	return false;
 }
 
 static bool is_space(char c)

@@ -6,7 +6,7 @@
 #define BLOCK ((size_t)64)      // Records whose cache misses overlap.
 #define STRIPE_CELLS (16 * KIB) // A lane sums a stripe of a layout for all runs of a batch.
 #define VECTOR_FROM 16
-#define RECORDS_PER_LANE 4096   // Less is not worth a thread.
+#define RECORDS_PER_LANE 4096 // Less is not worth a thread.
 
 struct finding {
 	size_t step, index;
@@ -89,10 +89,13 @@ static inline void add_stretch(struct stretch stretch, uint64_t weight)
 // False if the record needs the plain rule.
 static inline bool add_to_stretch(const struct turn *turn, size_t index, struct stretch *stretch)
 {
-	const struct instr_record *record = &turn->step->part.records[index], *sum = stored_at(turn, index);
-	if (turn->step->slots[index] & SLOT_IS_NEW || record->num_counters != sum->num_counters || record->extras || sum->extras)
+	const struct instr_record *record = &turn->step->part.records[index],
+				  *sum = stored_at(turn, index);
+	if (turn->step->slots[index] & SLOT_IS_NEW || record->num_counters != sum->num_counters ||
+	    record->extras || sum->extras)
 		return false;
-	if (!stretch->size || stretch->sums + stretch->size != sum->counters || stretch->counts + stretch->size != record->counters) {
+	if (!stretch->size || stretch->sums + stretch->size != sum->counters ||
+	    stretch->counts + stretch->size != record->counters) {
 		add_stretch(*stretch, turn->step->weight);
 		*stretch = (struct stretch){sum->counters, record->counters, 0};
 	}

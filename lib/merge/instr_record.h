@@ -27,7 +27,7 @@ enum warning_sort instr_record_add(struct instr_record *sum, const struct instr_
                                    uint64_t weight, const struct instr_rules *rules,
                                    struct arena *arena);
 
-// Only the sites of that, for records of the same shape. It reorders the values in sites.
+// Only the sites of that, for records of the same shape.
 enum warning_sort instr_record_add_sites(struct instr_record *sum, struct instr_site *sites,
                                          uint64_t weight, const struct instr_rules *rules,
                                          struct arena *arena);

@@ -122,29 +122,35 @@ static uint64_t add_to_ceiling(uint64_t ceiling, uint64_t amount, uint64_t times
 }
 
 // The most that the steps can add to any one counter.
-static uint64_t largest_gain(struct instr_records *records, const struct instr_step *steps, size_t count)
+static uint64_t largest_gain(struct instr_records *records, const struct instr_step *steps,
+                             size_t count)
 {
 	uint64_t gain = 0;
 	for (const struct instr_step *step = steps; step < steps + count; step++) {
-		size_t repeats = step->part.run ? state_of(records, step->part.run->layout)->repeats : 0;
-		gain = add_to_ceiling(gain, add_to_ceiling(0, step->part.ceiling, step->weight), repeats ? repeats : step->part.num_records);
+		size_t repeats =
+			step->part.run ? state_of(records, step->part.run->layout)->repeats : 0;
+		gain = add_to_ceiling(gain, add_to_ceiling(0, step->part.ceiling, step->weight),
+		                      repeats ? repeats : step->part.num_records);
 	}
 	return gain;
 }
 
 // Whether nothing can overflow in these steps. If it can, the layouts are folded first, so that
 // the right input is blamed.
-static bool raise_ceiling(struct instr_records *records, const struct instr_step *steps, size_t count)
+static bool raise_ceiling(struct instr_records *records, const struct instr_step *steps,
+                          size_t count)
 {
 	uint64_t gain = largest_gain(records, steps, count);
 	if (add_to_ceiling(records->ceiling, gain, 1) == CALM_CEILING)
 		instr_records_fold(records);
 	// The bound is far above the truth, so the truth may make room again.
-	if (add_to_ceiling(records->ceiling, gain, 1) == CALM_CEILING && gain < CALM_CEILING / 2 && !records->is_near_overflow) {
+	if (add_to_ceiling(records->ceiling, gain, 1) == CALM_CEILING && gain < CALM_CEILING / 2 &&
+	    !records->is_near_overflow) {
 		records->ceiling = 0;
 		for (size_t i = 0; i < records->store.records.count; i++) {
 			const struct instr_record *record = &records->store.records.items[i];
-			records->ceiling |= counts_ceiling_portable(record->counters, record->num_counters);
+			records->ceiling |=
+				counts_ceiling_portable(record->counters, record->num_counters);
 		}
 		records->is_near_overflow = records->ceiling >= CALM_CEILING / 4;
 	}

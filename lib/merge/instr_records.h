@@ -6,8 +6,8 @@
 #include "merge/instr_lanes.h"
 
 struct instr_addend {
-	struct instr_file *file; // Adding may list its runs, and reorders the values of its sites.
-	struct arena *arena;     // The file's.
+	const struct instr_file *file;
+	struct arena *arena; // The file's.
 	uint64_t weight;
 	const char *path;
 };

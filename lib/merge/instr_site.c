@@ -6,17 +6,13 @@
 
 enum order { BY_VALUE, BY_FALLING_COUNT };
 
-static inline uint64_t key_of(struct instr_value value, enum order order)
-{
-	return order == BY_VALUE ? value.value : ~value.count;
-}
-
 static void sort_long(struct instr_value *values, size_t count, enum order order)
 {
 	CLEANUP(memory_release) struct sort_item *items = memory_alloc(count, sizeof *items);
 	CLEANUP(memory_release) struct instr_value *copy = memory_alloc(count, sizeof *copy);
 	for (uint32_t i = 0; i < count; i++) {
-		items[i] = (struct sort_item){key_of(values[i], order), i};
+		items[i] = (struct sort_item){
+			order == BY_VALUE ? values[i].value : ~values[i].count, i};
 		copy[i] = values[i];
 	}
 	sort_by_key(items, count);
@@ -24,16 +20,17 @@ static void sort_long(struct instr_value *values, size_t count, enum order order
 		values[i] = copy[items[i].index];
 }
 
-static inline void sort_values(struct instr_value *values, size_t count, enum order order)
+// Equal counts keep their order.
+static void sort_by_count(struct instr_value *values, size_t count)
 {
 	if (count > SHORT_SITE) {
-		sort_long(values, count, order);
+		sort_long(values, count, BY_FALLING_COUNT);
 		return;
 	}
 	for (size_t i = 1; i < count; i++) {
 		struct instr_value value = values[i];
 		size_t at = i;
-		for (; at && key_of(values[at - 1], order) > key_of(value, order); at--)
+		for (; at && values[at - 1].count < value.count; at--)
 			values[at] = values[at - 1];
 		values[at] = value;
 	}
@@ -47,72 +44,68 @@ void instr_site_adopt(struct instr_site *site, uint64_t weight, struct arena *ar
 	for (size_t i = 0; weight > 1 && i < site->count; i++)
 		site->values[i].count =
 			saturating_add(0, site->values[i].count, weight, UINT64_MAX, overflowed);
-	sort_values(site->values, site->count, BY_FALLING_COUNT);
+	sort_by_count(site->values, site->count);
 	site->count = MIN(site->count, INSTR_SITE_LIMIT);
 }
 
-// Both are sorted by value. Gives the number of entries in result.
-static size_t join(struct instr_site sum, struct instr_site from, uint64_t weight,
-                   uint64_t new_weight, struct instr_value *result, bool *overflowed)
+static inline bool precedes(struct instr_value a, struct instr_value b)
 {
-	size_t count = 0, stored = 0;
-	for (const struct instr_value *value = from.values; value < from.values + from.count;
-	     value++) {
-		while (stored < sum.count && sum.values[stored].value < value->value)
-			result[count++] = sum.values[stored++];
-		bool paired = stored < sum.count && sum.values[stored].value == value->value;
-		uint64_t total =
-			saturating_add(paired ? sum.values[stored].count : 0, value->count,
-		                       paired ? weight : new_weight, UINT64_MAX, overflowed);
-		result[count++] = (struct instr_value){value->value, total};
-		stored += paired;
-	}
-	while (stored < sum.count)
-		result[count++] = sum.values[stored++];
-	return count;
+	return a.count != b.count ? a.count > b.count : a.value < b.value;
 }
 
-// Adding nothing only puts equal counts in the order of their values.
-static bool has_ties(const struct instr_site *site)
+// LLVM sorts by value to add, and then by count. Sites that are nearly in that order are the
+// rule, and insertion is quickest for them.
+static void sort_sums(struct instr_value *values, size_t count)
 {
-	for (size_t i = 1; i < site->count; i++)
-		if (site->values[i].count == site->values[i - 1].count &&
-		    site->values[i].value < site->values[i - 1].value)
-			return true;
-	return false;
+	if (count > SHORT_SITE) {
+		sort_long(values, count, BY_VALUE);
+		sort_long(values, count, BY_FALLING_COUNT);
+		return;
+	}
+	for (size_t i = 1; i < count; i++) {
+		struct instr_value value = values[i];
+		size_t at = i;
+		for (; at && precedes(value, values[at - 1]); at--)
+			values[at] = values[at - 1];
+		values[at] = value;
+	}
+}
+
+static void append(struct instr_site *site, struct instr_value value, struct arena *arena)
+{
+	if (site->count == site->capacity) {
+		struct instr_value *old = site->values;
+		site->capacity = MAX(2, 2 * site->capacity);
+		site->values = ARENA_ARRAY(arena, struct instr_value, site->capacity);
+		for (size_t i = 0; i < site->count; i++)
+			site->values[i] = old[i];
+	}
+	site->values[site->count++] = value;
 }
 
 void instr_site_add(struct instr_site *sum, struct instr_site from, uint64_t weight,
                     uint64_t new_weight, struct arena *arena, bool *overflowed)
 {
-	if (!from.count && !has_ties(sum))
-		return;
-	sort_values(sum->values, sum->count, BY_VALUE);
-	if (!from.count) {
-		sort_values(sum->values, sum->count, BY_FALLING_COUNT);
-		return;
+	size_t stored = sum->count;
+	uint64_t paired[(INSTR_SITE_LIMIT + 63) / 64] = {0};
+	for (size_t i = 0; i < from.count; i++) {
+		struct instr_value value = from.values[i];
+		size_t at = 0;
+		while (at < stored &&
+		       (sum->values[at].value != value.value || paired[at / 64] >> at % 64 & 1))
+			at++;
+		if (at == stored) {
+			value.count =
+				saturating_add(0, value.count, new_weight, UINT64_MAX, overflowed);
+			append(sum, value, arena);
+			continue;
+		}
+		paired[at / 64] |= UINT64_C(1) << at % 64;
+		sum->values[at].count = saturating_add(sum->values[at].count, value.count, weight,
+		                                       UINT64_MAX, overflowed);
 	}
-	sort_values(from.values, from.count, BY_VALUE);
-	struct instr_value room[2 * INSTR_SITE_LIMIT];
-	size_t most = (size_t)sum->count + from.count;
-	CLEANUP(memory_release)
-	struct instr_value *large =
-		most > COUNT_OF(room) ? memory_alloc(most, sizeof *large) : NULL;
-	struct instr_value *result = large ? large : room;
-	size_t count = join(*sum, from, weight, new_weight, result, overflowed);
-	sort_values(result, count, BY_FALLING_COUNT);
-	sum->count = (uint32_t)MIN(count, INSTR_SITE_LIMIT);
-	if (sum->count > sum->capacity) {
-		sum->capacity = MIN(MAX(sum->count, 2 * sum->capacity), INSTR_SITE_LIMIT);
-		sum->values = ARENA_ARRAY(arena, struct instr_value, sum->capacity);
-	}
-	for (size_t i = 0; i < sum->count; i++)
-		sum->values[i] = result[i];
-}
-
-void instr_site_sort(struct instr_site *site)
-{
-	sort_values(site->values, site->count, BY_FALLING_COUNT);
+	sort_sums(sum->values, sum->count);
+	sum->count = MIN(sum->count, INSTR_SITE_LIMIT);
 }
 
 bool instr_site_repeats_value(struct instr_site site)

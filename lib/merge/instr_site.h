@@ -9,7 +9,7 @@ void instr_site_adopt(struct instr_site *site, uint64_t weight, struct arena *ar
                       bool *overflowed);
 
 // Entries that share a value pair off one to one. Those without a partner get new_weight.
-// It reorders the values of from.
+// Equal counts end up in the order of their values.
 void instr_site_add(struct instr_site *sum, struct instr_site from, uint64_t weight,
                     uint64_t new_weight, struct arena *arena, bool *overflowed);
 

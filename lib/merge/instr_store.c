@@ -46,14 +46,17 @@ static inline uint32_t find(const struct instr_store *store, const struct identi
 	return slot;
 }
 
-static inline bool is_at(const struct instr_store *store, size_t slot, uint64_t name_ref, uint64_t hash)
+static inline bool is_at(const struct instr_store *store, size_t slot, uint64_t name_ref,
+                         uint64_t hash)
 {
-	return slot < store->records.count && is_record(store, (uint32_t)slot, &(struct identity){name_ref, hash});
+	return slot < store->records.count &&
+	       is_record(store, (uint32_t)slot, &(struct identity){name_ref, hash});
 }
 
 // Inputs that share code list it in the same order, so a record mostly follows the one found
 // last. After a stray, the order before it tends to resume. Both guesses spare a table lookup.
-size_t instr_store_find(const struct instr_store *store, const struct instr_record *records, size_t count, uint32_t *slots)
+size_t instr_store_find(const struct instr_store *store, const struct instr_record *records,
+                        size_t count, uint32_t *slots)
 {
 	if (!store->records.count) {
 		memset(slots, 0xff, count * sizeof *slots);

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 // Small enough for a batch to be still in the processor's cache when it is added.
-#define BATCH_BYTES (20 * MIB)
+#define BATCH_BYTES (12 * MIB)
 
 struct instr_job {
 	struct job job;

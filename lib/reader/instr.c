@@ -42,7 +42,8 @@ static bool read_any(struct instr_reader *reader, const struct input *in, struct
 	case ENCODING_INSTR_RAW:
 		return instr_raw_read(reader, in, arena, file, err);
 	case ENCODING_INSTR_INDEXED:
-		return instr_indexed_read(bytes, reader->options.finds_runs ? &reader->names : NULL, reader->options.pool, arena, file, err);
+		return instr_indexed_read(bytes, reader->options.finds_runs ? &reader->names : NULL,
+		                          reader->options.pool, arena, file, err);
 	case ENCODING_INSTR_TEXT:
 		return instr_text_read(bytes, arena, file, err);
 	default:

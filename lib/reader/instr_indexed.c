@@ -228,10 +228,6 @@ static void read_record(struct cursor *c, struct segment_reading *reading, uint6
 	unaligned_u64 *counters =
 		HOST_IS_BIG_ENDIAN ? copy_words(bytes, (size_t)count, &reading->segment->arena)
 				   : (unaligned_u64 *)bytes;
-	uint64_t ceiling = 0;
-	for (size_t i = 0; i < count; i++)
-		ceiling |= counters[i];
-	reading->segment->part.ceiling |= ceiling;
 	struct instr_extras *extras = read_extras(c, reading);
 	*vector_push(&reading->records) = (struct instr_record){
 		name_ref, hash, name.data, counters, extras, (uint32_t)name.size, (uint32_t)count};
@@ -315,7 +311,9 @@ struct whole_reading {
 
 static const struct instr_record *find_misnamed(const struct instr_record *records, size_t count)
 {
-	CLEANUP(memory_release) struct span *names = instr_names_texts(&(struct instr_profile){.records = (struct instr_record *)records, .num_records = count});
+	CLEANUP(memory_release)
+	struct span *names = instr_names_texts(&(struct instr_profile){
+		.records = (struct instr_record *)records, .num_records = count});
 	CLEANUP(memory_release) uint64_t *refs = memory_alloc(count, sizeof *refs);
 	md5_names(names, count, refs);
 	for (size_t i = 0; i < count; i++)
@@ -331,15 +329,23 @@ static void read_and_check_segment(void *shared, size_t index)
 	struct instr_part *part = &segment->part;
 	if (!instr_indexed_segment(&reading->table, index, segment))
 		return;
-	const struct instr_record *misnamed = reading->names ? name_cache_adopt(reading->names, part->records, part->num_records)
-	                                                     : find_misnamed(part->records, part->num_records);
+	const struct instr_record *misnamed =
+		reading->names ? name_cache_adopt(reading->names, part->records, part->num_records)
+			       : find_misnamed(part->records, part->num_records);
 	if (misnamed)
 		error_at_offset(&segment->err, (size_t)(misnamed->name - reading->table.bytes.data),
-		                "the name '%.*s' does not match its hash", SPAN_ARG(instr_name(misnamed)));
+		                "the name '%.*s' does not match its hash",
+		                SPAN_ARG(instr_name(misnamed)));
+	uint64_t ceiling = 0;
+	for (const struct instr_record *record = part->records;
+	     record < part->records + part->num_records; record++)
+		for (size_t i = 0; i < record->num_counters; i++)
+			ceiling |= record->counters[i];
+	part->ceiling = ceiling;
 }
 
-bool instr_indexed_read(struct span bytes, struct name_cache *names, struct pool *pool, struct arena *arena,
-                        struct instr_file *file, struct error *err)
+bool instr_indexed_read(struct span bytes, struct name_cache *names, struct pool *pool,
+                        struct arena *arena, struct instr_file *file, struct error *err)
 {
 	struct whole_reading reading = {.names = names};
 	if (!instr_indexed_open(bytes, arena, &reading.table, file, err))

@@ -38,5 +38,5 @@ bool instr_indexed_verdict(const struct indexed_table *table,
 
 // All of the above. It also checks each name against its hash, which merging goes by.
 // names may be NULL; with it, a name that several inputs hold is hashed once.
-bool instr_indexed_read(struct span bytes, struct name_cache *names, struct pool *pool, struct arena *arena,
-                        struct instr_file *file, struct error *err);
+bool instr_indexed_read(struct span bytes, struct name_cache *names, struct pool *pool,
+                        struct arena *arena, struct instr_file *file, struct error *err);

@@ -134,7 +134,8 @@ static inline uint32_t intern_name(struct name_cache *cache, struct span name, c
 	table_prefetch(&cache->id_by_ref, ref[PREFETCH_AHEAD]);
 	uint32_t id = table_intern(&cache->id_by_ref, *ref, (uint32_t)cache->names.count);
 	if (id == cache->names.count)
-		*vector_push(&cache->names) = (struct cached_name){{arena_copy(&cache->arena, name.data, name.size, 1), name.size}, *ref};
+		*vector_push(&cache->names) = (struct cached_name){
+			{arena_copy(&cache->arena, name.data, name.size, 1), name.size}, *ref};
 	return id;
 }
 
@@ -262,7 +263,8 @@ static inline bool has_ref(const struct name_cache *cache, size_t id, uint64_t r
 }
 
 // The id of records[index], or TABLE_ABSENT. Called with the read lock held.
-static inline uint32_t find_name(struct name_finder *finder, const struct instr_record *records, size_t index, size_t count)
+static inline uint32_t find_name(struct name_finder *finder, const struct instr_record *records,
+                                 size_t index, size_t count)
 {
 	const struct name_cache *cache = finder->cache;
 	uint64_t ref = records[index].name_ref;
@@ -270,8 +272,10 @@ static inline uint32_t find_name(struct name_finder *finder, const struct instr_
 		return (uint32_t)finder->next++;
 	uint32_t id = (uint32_t)finder->next + 1;
 	if (!has_ref(cache, id, ref)) {
-		table_prefetch(&cache->id_by_ref, records[MIN(index + PREFETCH_AHEAD / 2, count - 1)].name_ref);
-		id = has_ref(cache, finder->resumed, ref) ? (uint32_t)finder->resumed : table_get(&cache->id_by_ref, ref);
+		table_prefetch(&cache->id_by_ref,
+		               records[MIN(index + PREFETCH_AHEAD / 2, count - 1)].name_ref);
+		id = has_ref(cache, finder->resumed, ref) ? (uint32_t)finder->resumed
+		                                          : table_get(&cache->id_by_ref, ref);
 		if (id == TABLE_ABSENT)
 			return id;
 		finder->resumed = finder->next;
@@ -297,14 +301,16 @@ size_t name_set_resolve(const struct name_set *set, struct instr_record *records
 }
 
 // Points the records with known names at the cache, and lists the others.
-static size_t adopt_known(struct name_cache *cache, struct instr_record *records, size_t count, struct instr_record **others)
+static size_t adopt_known(struct name_cache *cache, struct instr_record *records, size_t count,
+                          struct instr_record **others)
 {
 	struct name_finder finder = {cache};
 	size_t num_others = 0;
 	pthread_rwlock_rdlock(&cache->lock);
 	for (size_t i = 0; i < count; i++) {
 		uint32_t id = find_name(&finder, records, i, count);
-		if (id != TABLE_ABSENT && span_equal(cache->names.items[id].text, instr_name(&records[i])))
+		if (id != TABLE_ABSENT &&
+		    span_equal(cache->names.items[id].text, instr_name(&records[i])))
 			records[i].name = cache->names.items[id].text.data;
 		else
 			others[num_others++] = &records[i];
@@ -313,14 +319,17 @@ static size_t adopt_known(struct name_cache *cache, struct instr_record *records
 	return num_others;
 }
 
-const struct instr_record *name_cache_adopt(struct name_cache *cache, struct instr_record *records, size_t count)
+const struct instr_record *name_cache_adopt(struct name_cache *cache, struct instr_record *records,
+                                            size_t count)
 {
-	CLEANUP(memory_release) struct instr_record **fresh = (struct instr_record **)memory_alloc(count, sizeof *fresh);
+	CLEANUP(memory_release)
+	struct instr_record **fresh = (struct instr_record **)memory_alloc(count, sizeof *fresh);
 	size_t num_fresh = adopt_known(cache, records, count, fresh);
 	if (!num_fresh)
 		return NULL;
 	CLEANUP(memory_release) struct span *names = memory_alloc(num_fresh, sizeof *names);
-	CLEANUP(memory_release) uint64_t *refs = memory_zeroed(num_fresh + PREFETCH_AHEAD, sizeof *refs);
+	CLEANUP(memory_release)
+	uint64_t *refs = memory_zeroed(num_fresh + PREFETCH_AHEAD, sizeof *refs);
 	for (size_t i = 0; i < num_fresh; i++)
 		names[i] = instr_name(fresh[i]);
 	md5_names(names, num_fresh, refs);

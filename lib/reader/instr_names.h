@@ -37,7 +37,8 @@ size_t name_cache_bytes(struct name_cache *cache);
 
 // For records that come with their names. Points each at the cache's copy of its name, which
 // is hashed only if it is new. Gives a record whose name does not match its name_ref, or NULL.
-const struct instr_record *name_cache_adopt(struct name_cache *cache, struct instr_record *records, size_t count);
+const struct instr_record *name_cache_adopt(struct name_cache *cache, struct instr_record *records,
+                                            size_t count);
 
 // Which of the cache's names one list holds.
 struct name_set {

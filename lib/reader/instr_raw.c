@@ -98,7 +98,8 @@ static bool read_as_run(struct reading *reading, struct cursor *c, const struct 
 	*run = (struct instr_run){&binary->layout, storage.cells, storage.bitmap};
 	*part = (struct instr_part){.num_records = module->num_records, .run = run};
 	instr_survey_join(&reading->file->survey, &binary->survey);
-	return raw_values_read(c, module, binary, reading->arena, run);
+	return raw_values_read(c, module, binary, reading->reader->options.pool, reading->arena,
+	                       run);
 }
 
 static bool read_as_records(struct reading *reading, struct cursor *c,
@@ -110,7 +111,7 @@ static bool read_as_records(struct reading *reading, struct cursor *c,
 	struct instr_run run = {0};
 	if (!raw_binary_read(&binary, module, storage, &reader->names, reader->options.pool,
 	                     reading->arena) ||
-	    !raw_values_read(c, module, &binary, reading->arena, &run))
+	    !raw_values_read(c, module, &binary, reader->options.pool, reading->arena, &run))
 		return false;
 	*part = (struct instr_part){binary.layout.records, module->num_records};
 	for (size_t i = 0; i < run.num_observations; i++)
@@ -154,7 +155,8 @@ static void note_version(struct instr_file *file, const struct raw_module *modul
 }
 
 // Only the counters and bitmaps are needed again, and in a large file they are the lesser part.
-static void evict_what_is_read(const struct reading *reading, const struct raw_module *module, size_t end)
+static void evict_what_is_read(const struct reading *reading, const struct raw_module *module,
+                               size_t end)
 {
 	if (end - module->begin < EVICT_FROM)
 		return;

@@ -57,12 +57,10 @@ static bool decode_extras(const struct decoding *decoding, size_t index, struct 
 {
 	const struct raw_module *module = decoding->module;
 	const uint8_t *bytes = raw_record(module, index);
-	struct raw_sited sited = {.record = (uint32_t)index};
-	for (size_t kind = 0; kind < VALUE_KINDS; kind++)
-		if (kind < module->version->value_kinds)
-			sited.num_sites[kind] =
-				load_u16(bytes + module->fields.num_sites + 2 * kind, module->swap);
-	bool has_sites = sited.num_sites[0] | sited.num_sites[1] | sited.num_sites[2];
+	const uint8_t *sites = bytes + module->fields.num_sites;
+	uint16_t calls = load_u16(sites, module->swap), sizes = load_u16(sites + 2, module->swap);
+	uint16_t vtables = module->version->has_vtables ? load_u16(sites + 4, module->swap) : 0;
+	bool has_sites = calls | sizes | vtables;
 	uint32_t bitmap_size = module->version->has_bitmaps
 	                               ? load_u32(bytes + module->fields.bitmap_size, module->swap)
 	                               : 0;
@@ -70,13 +68,13 @@ static bool decode_extras(const struct decoding *decoding, size_t index, struct 
 		return true;
 
 	struct instr_extras *extras = ARENA_ARRAY(&piece->arena, struct instr_extras, 1);
-	*extras = (struct instr_extras){
-		.num_sites = {sited.num_sites[0], sited.num_sites[1], sited.num_sites[2]},
-		.bitmap_size = bitmap_size};
+	*extras = (struct instr_extras){.num_sites = {calls, sizes, vtables},
+	                                .bitmap_size = bitmap_size};
 	decoding->records[index].extras = extras;
 	if (has_sites)
-		*vector_push(&piece->sited) = sited;
-	piece->has_call_sites |= sited.num_sites[VALUE_CALL_TARGET] > 0;
+		*vector_push(&piece->sited) =
+			(struct raw_sited){(uint32_t)index, {calls, sizes, vtables}};
+	piece->has_call_sites |= calls > 0;
 	if (bitmap_size) {
 		uint64_t offset = offset_in_section(module, index, module->fields.bitmap,
 		                                    module->bitmap_delta);

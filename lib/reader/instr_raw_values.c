@@ -2,6 +2,9 @@
 
 #include "base/sort.h"
 
+#define PIECE_BLOCKS ((size_t)4096)
+#define CALL_BLOCK ((size_t)128)
+
 struct vtable {
 	uint64_t name_ref, address, size;
 };
@@ -11,7 +14,16 @@ struct translator {
 	const struct raw_binary *binary;
 	uint64_t first_address;
 	VECTOR(struct sort_item) vtables; // By address.
-	VECTOR(uint64_t *) calls;         // The values to translate.
+	struct piece *pieces;
+};
+
+// Consecutive blocks that one task reads.
+struct piece {
+	struct cursor c;
+	struct error err;
+	struct arena arena;
+	VECTOR(struct instr_observation) observations;
+	VECTOR(uint64_t *) calls; // The values to translate.
 };
 
 static struct vtable vtable_at(const struct raw_module *module, size_t index)
@@ -48,12 +60,13 @@ static uint64_t vtable_holding(const struct translator *translator, uint64_t add
 	return address - vtable.address < vtable.size ? vtable.name_ref : 0;
 }
 
-static void note_addresses(struct translator *translator, const struct instr_extras *extras)
+static void note_addresses(const struct translator *translator, struct piece *piece,
+                           const struct instr_extras *extras)
 {
 	const struct instr_site *calls = extras->sites;
 	for (size_t site = 0; site < extras->num_sites[VALUE_CALL_TARGET]; site++)
 		for (size_t i = 0; i < calls[site].count; i++)
-			*vector_push(&translator->calls) = &calls[site].values[i].value;
+			*vector_push(&piece->calls) = &calls[site].values[i].value;
 	const struct instr_site *loads = extras->sites + instr_sites_before(extras, VALUE_VTABLE);
 	for (size_t site = 0; site < extras->num_sites[VALUE_VTABLE]; site++)
 		for (size_t i = 0; i < loads[site].count; i++)
@@ -80,46 +93,83 @@ static void translate_calls(const struct translator *translator, uint64_t *const
 		                    : translator->binary->layout.records[*calls[i]].name_ref;
 }
 
-static bool read_blocks(struct cursor *c, struct translator *translator, struct arena *arena,
-                        struct instr_run *run)
+static void read_piece(void *shared, size_t begin, size_t end)
 {
-	const struct raw_binary *binary = translator->binary;
-	run->observations = ARENA_ARRAY(arena, struct instr_observation, binary->num_sited);
-	for (const struct raw_sited *sited = binary->sited;
-	     sited < binary->sited + binary->num_sited; sited++) {
-		size_t offset = c->pos;
+	const struct translator *translator = shared;
+	struct piece *piece = &translator->pieces[begin / PIECE_BLOCKS];
+	struct cursor c = piece->c;
+	for (const struct raw_sited *sited = translator->binary->sited + begin; begin < end;
+	     begin++, sited++) {
+		size_t offset = c.pos;
 		struct instr_extras extras = {0};
-		if (!instr_values_read(c, arena, &extras))
-			return false;
+		if (!instr_values_read(&c, &piece->arena, &extras))
+			return;
 		for (size_t kind = 0; kind < VALUE_KINDS; kind++)
 			if (extras.num_sites[kind] != sited->num_sites[kind])
-				return error_at_offset(
-					c->err, offset,
+				error_at_offset(
+					c.err, offset,
 					"a value block lacks the sites that its record declares");
 		if (!extras.sites)
 			continue;
-		note_addresses(translator, &extras);
-		run->observations[run->num_observations++] =
+		note_addresses(translator, piece, &extras);
+		*vector_push(&piece->observations) =
 			(struct instr_observation){sited->record, extras.sites};
 	}
-	return true;
+	for (size_t i = 0; i < piece->calls.count; i += CALL_BLOCK)
+		translate_calls(translator, piece->calls.items + i,
+		                MIN(CALL_BLOCK, piece->calls.count - i));
+}
+
+// Hops from size to size, which is all that must be done in order. At a size that cannot be right
+// it stops: the piece that holds it then reports the damage, ahead of the later ones.
+static void find_pieces(struct cursor *c, size_t num_blocks, struct piece *pieces)
+{
+	for (size_t i = 0; i < num_blocks; i++) {
+		if (i % PIECE_BLOCKS == 0) {
+			struct piece *piece = &pieces[i / PIECE_BLOCKS];
+			piece->c = *c;
+			piece->c.err = &piece->err;
+		}
+		__builtin_prefetch(c->data + MIN(c->pos + 2 * KIB, c->size));
+		uint32_t size = cursor_left(c) >= 4 ? load_u32(c->data + c->pos, c->swap) : 0;
+		c->pos += size <= cursor_left(c) ? size : 0;
+	}
+}
+
+static void join_pieces(struct piece *pieces, size_t count, struct arena *arena,
+                        struct instr_run *run, struct error *err)
+{
+	size_t total = 0;
+	for (size_t i = 0; i < count; i++)
+		total += pieces[i].observations.count;
+	run->observations = ARENA_ARRAY(arena, struct instr_observation, total);
+	for (struct piece *piece = pieces; piece < pieces + count; piece++) {
+		if (piece->err.code)
+			error_copy(err, &piece->err);
+		for (size_t i = 0; i < piece->observations.count; i++)
+			run->observations[run->num_observations++] = piece->observations.items[i];
+		arena_adopt(arena, &piece->arena);
+		vector_free(&piece->observations);
+		vector_free(&piece->calls);
+	}
 }
 
 bool raw_values_read(struct cursor *c, const struct raw_module *module,
-                     const struct raw_binary *binary, struct arena *arena, struct instr_run *run)
+                     const struct raw_binary *binary, struct pool *pool, struct arena *arena,
+                     struct instr_run *run)
 {
-	const size_t block = 128;
 	if (!binary->num_sited)
 		return true;
-	struct translator translator = {.module = module, .binary = binary};
+	size_t count = divide_up(binary->num_sited, PIECE_BLOCKS);
+	struct translator translator = {.module = module,
+	                                .binary = binary,
+	                                .pieces = ARENA_ZEROED(arena, struct piece, count)};
 	translator.first_address = raw_pointer(module, raw_record(module, binary->first_addressed) +
 	                                                       module->fields.address);
 	sort_vtables(&translator);
-	bool ok = read_blocks(c, &translator, arena, run);
-	for (size_t i = 0; ok && i < translator.calls.count; i += block)
-		translate_calls(&translator, translator.calls.items + i,
-		                MIN(block, translator.calls.count - i));
+	find_pieces(c, binary->num_sited, translator.pieces);
+	pool_for_ranges(pool, binary->num_sited, PIECE_BLOCKS, read_piece, &translator);
+	join_pieces(translator.pieces, count, arena, run, c->err);
 	vector_free(&translator.vtables);
-	vector_free(&translator.calls);
-	return ok;
+	return cursor_ok(c);
 }
