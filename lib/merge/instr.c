@@ -36,6 +36,8 @@ struct instr_sum *instr_sum_new(const struct instr_sum_options *options,
 	sum->context = context;
 	instr_records_init(&sum->records, context, instr_rules_for(options->release),
 	                   options->renames);
+	if (options->plain_path_only)
+		instr_records_use_plain_path(&sum->records);
 	trace_reservoir_init(&sum->traces,
 	                     options->release ? options->release : llvm_release(LLVM_DEFAULT),
 	                     options->trace_capacity, options->longest_trace);

@@ -11,6 +11,7 @@ struct instr_sum_options {
 	const struct renames *renames;      // May be NULL.
 	uint64_t trace_capacity, longest_trace;
 	bool keeps_vtable_names;
+	bool plain_path_only;
 };
 
 struct instr_sum;

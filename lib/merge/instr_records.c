@@ -34,6 +34,12 @@ void instr_records_init(struct instr_records *records, const struct context *con
 	instr_lanes_init(&records->lanes, context, rules);
 }
 
+void instr_records_use_plain_path(struct instr_records *records)
+{
+	records->ceiling = CALM_CEILING;
+	records->is_near_overflow = true;
+}
+
 static struct layout_state *state_of(struct instr_records *records,
                                      const struct instr_layout *layout)
 {

@@ -22,6 +22,10 @@ struct instr_records {
 
 void instr_records_init(struct instr_records *records, const struct context *context,
                         struct instr_rules rules, const struct renames *renames);
+
+// From now on, every record takes the plain rule.
+void instr_records_use_plain_path(struct instr_records *records);
+
 void instr_records_add(struct instr_records *records, const struct instr_addend *addends,
                        size_t count);
 

@@ -108,6 +108,11 @@ void instr_site_add(struct instr_site *sum, struct instr_site from, uint64_t wei
 	sum->count = MIN(sum->count, INSTR_SITE_LIMIT);
 }
 
+void instr_site_sort(struct instr_site *site)
+{
+	sort_by_count(site->values, site->count);
+}
+
 bool instr_site_repeats_value(struct instr_site site)
 {
 	for (size_t i = 1; i < site.count; i++)

@@ -185,6 +185,7 @@ struct job *instr_job_new(const struct instr_job_options *options, const struct 
 			.trace_capacity = options->trace_capacity,
 			.longest_trace = options->longest_trace,
 			.keeps_vtable_names = options->keeps_vtable_names,
+			.plain_path_only = options->plain_path_only,
 		},
 		context);
 	return &job->job;
