@@ -2,9 +2,10 @@
 #include "flags.h"
 #include "gcov_tool.h"
 #include "merge.h"
+#include "order.h"
 #include "overlap.h"
 #include "show.h"
 
 const struct command *const commands[] = {
-	&merge_command, &show_command, &overlap_command, &gcov_tool_command, NULL,
+	&merge_command, &show_command, &overlap_command, &order_command, &gcov_tool_command, NULL,
 };

@@ -60,4 +60,5 @@ static bool load_view(const struct call *call, const struct view_request *reques
 	                       err);
 }
 
-const struct kind instr_kind = {.view = load_view, .new_job = new_job, .show = instr_show};
+const struct kind instr_kind = {
+	.view = load_view, .new_job = new_job, .show = instr_show, .overlap = instr_overlap};

@@ -3,7 +3,9 @@
 #include "kind.h"
 
 extern const struct kind instr_kind;
-extern const struct flag_group instr_merge_flags, instr_show_flags;
+extern const struct flag_group instr_merge_flags, instr_show_flags, instr_overlap_flags;
 
 bool instr_show(const struct call *call, struct sources *sources, struct output *out,
                 struct error *err);
+bool instr_overlap(const struct call *call, struct sources *sources, struct output *out,
+                   struct error *err);

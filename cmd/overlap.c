@@ -35,6 +35,7 @@ static int run(struct call *call, struct error *err)
 
 static const struct flag_group *const groups[] = {
 	&overlap_flags,
+	&instr_overlap_flags,
 	&kind_flags,
 	NULL,
 };
