@@ -1,5 +1,6 @@
 #include "instr.h"
 
+#include "correlate.h"
 #include "merge.h"
 #include "pipeline/instr.h"
 #include "pipeline/instr_view.h"
@@ -35,6 +36,8 @@ const struct flag_group instr_merge_flags = {
 static struct job *new_job(const struct call *call, struct error *err)
 {
 	const struct merge_args *args = call_args(call, &merge_flags);
+	if (instr_raw_is_wanted(call))
+		return instr_raw_job(call, err);
 	if (args->format == FORMAT_GCC) {
 		error_set(err, ERROR_USAGE,
 		          "--gcc writes sample profiles, but these are instrumentation profiles");
@@ -48,6 +51,8 @@ static struct job *new_job(const struct call *call, struct error *err)
 	options.remapping_file = args->remapping_file;
 	options.text = args->format == FORMAT_TEXT;
 	options.drops_wild_records = args->failure_mode != FAIL_ON_ANY;
+	if (!correlate_options_of(call, &options.correlation, err))
+		return NULL;
 	return instr_job_new(&options, &call->context, err);
 }
 

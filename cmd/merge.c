@@ -1,5 +1,6 @@
 #include "merge.h"
 
+#include "correlate.h"
 #include "format/llvm_release.h"
 #include "gcda.h"
 #include "instr.h"
@@ -189,10 +190,8 @@ static int run(struct call *call, struct error *err)
 }
 
 static const struct flag_group *const groups[] = {
-	&merge_flags,
-	&instr_merge_flags,
-	&kind_flags,
-	NULL,
+	&merge_flags,           &instr_merge_flags, &instr_raw_flags,
+	&correlate_merge_flags, &kind_flags,        NULL,
 };
 
 const struct command merge_command = {

@@ -1,5 +1,6 @@
 #include "show.h"
 
+#include "correlate.h"
 #include "gcda.h"
 #include "instr.h"
 #include "memprof.h"
@@ -27,6 +28,8 @@ static const struct flag flags[] = {
          "show how few counts hold the total", .kinds = KIND_INSTR | KIND_SAMPLE, .brief = true},
 	{"hot-func-list", NULL, FLAG_BOOL, FIELD(hot_function_list), NULL,
          "list the functions that count as hot", .kinds = KIND_INSTR | KIND_SAMPLE},
+	{"show-prof-sym-list", NULL, FLAG_BOOL, FIELD(symbol_list), NULL,
+         "list the symbols of a sample profile or of --debug-info", .kinds = KIND_SAMPLE},
 	{"show-format", NULL, FLAG_CHOICE, FIELD(format), "FORMAT", "text, json, yaml or folded",
          .choices = formats},
 	{"json", NULL, FLAG_WORD, FIELD(format), NULL, "the same as --show-format=json",
@@ -102,16 +105,15 @@ static int run(struct call *call, struct error *err)
 {
 	const struct show_args *args = call_args(call, &show_flags);
 	call_start_threads(call, args->threads);
+	if (call_has(call, "debug-info"))
+		return !correlate_show(call, err);
 	if (view_reports[args->format].write)
 		return !show_as_view(call, args->output, err);
 	return !kind_report(call, 1, args->output, err);
 }
 
 static const struct flag_group *const groups[] = {
-	&show_flags,
-	&instr_show_flags,
-	&kind_flags,
-	NULL,
+	&show_flags, &instr_show_flags, &correlate_show_flags, &kind_flags, NULL,
 };
 
 const struct command show_command = {

@@ -7,7 +7,7 @@ enum show_format { SHOW_TEXT, SHOW_JSON, SHOW_YAML, SHOW_FOLDED, SHOW_FORMATS };
 struct show_args {
 	const char *output, *function;
 	int format;
-	bool all_functions, counts, detailed_summary, hot_function_list, demangle;
+	bool all_functions, counts, detailed_summary, hot_function_list, symbol_list, demangle;
 	uint64_t top_n;
 	uint64_t threads;
 };

@@ -45,3 +45,19 @@ struct raw_fields raw_fields(const struct raw_version *version, size_t pointer_s
 	fields.size += padding_to_8(fields.size);
 	return fields;
 }
+
+struct raw_vtable raw_vtable_at(const struct raw_module *module, size_t index)
+{
+	const uint8_t *bytes = raw_section(&module->vtables) + index * raw_vtable_size(module);
+	return (struct raw_vtable){load_u64(bytes, module->swap), raw_pointer(module, bytes + 8),
+	                           load_u32(bytes + 8 + module->pointer_size, module->swap)};
+}
+
+void raw_index_vtables(const struct raw_module *module, struct table *vtables)
+{
+	for (uint32_t i = 0; i < module->num_vtables; i++) {
+		struct raw_vtable vtable = raw_vtable_at(module, i);
+		if (vtable.address && vtable.size)
+			table_intern(vtables, vtable.name_ref, i);
+	}
+}

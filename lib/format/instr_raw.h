@@ -1,6 +1,7 @@
 // instr_raw.h: the versions of raw instrumentation profiles, and the shape of one profile.
 #pragma once
 #include "base/cursor.h"
+#include "base/table.h"
 #include "model/instr.h"
 
 // LLVM takes a raw count above this for damage.
@@ -56,6 +57,14 @@ static inline uint64_t raw_pointer(const struct raw_module *module, const uint8_
 	return module->pointer_size == 8 ? load_u64(at, module->swap) : load_u32(at, module->swap);
 }
 
+static inline void raw_store_pointer(const struct raw_module *module, uint8_t *at, uint64_t value)
+{
+	if (module->pointer_size == 8)
+		store_u64(at, value, module->swap);
+	else
+		store_u32(at, (uint32_t)value, module->swap);
+}
+
 // Address arithmetic wraps at the target's pointer width.
 static inline uint64_t raw_wrap(const struct raw_module *module, uint64_t address)
 {
@@ -66,3 +75,12 @@ static inline size_t raw_vtable_size(const struct raw_module *module)
 {
 	return module->pointer_size == 8 ? 24 : 16;
 }
+
+struct raw_vtable {
+	uint64_t name_ref, address, size;
+};
+
+struct raw_vtable raw_vtable_at(const struct raw_module *module, size_t index);
+
+// Maps the name hash of each vtable that has an address to its index.
+void raw_index_vtables(const struct raw_module *module, struct table *vtables);

@@ -34,7 +34,8 @@ struct instr_part {
 	struct instr_record *records;
 	size_t num_records;
 	const struct instr_run *run;
-	uint64_t ceiling; // No counter exceeds it.
+	uint64_t ceiling;  // No counter exceeds it.
+	size_t raw_offset; // In a raw file, where its profile starts.
 };
 
 // What the function hashes of raw front-end profiles say about their compiler.

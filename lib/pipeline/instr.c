@@ -18,6 +18,7 @@ struct instr_job {
 	struct name_filter filter;
 	struct renames renames;
 	struct prefix_map prefixes;
+	struct correlator *correlator;
 	struct instr_reader *reader;
 	struct instr_sum *sum;
 	struct instr_profile *profile;
@@ -99,6 +100,8 @@ static bool subtract(struct instr_job *job, const char *path, bool *mapped, stru
 static bool finish(struct job *base, struct error *err)
 {
 	struct instr_job *job = (struct instr_job *)base;
+	if (job->correlator)
+		correlator_warn(job->correlator, base->context);
 	bool mapped = end_sum(job);
 	for (size_t i = 0; i < job->options.subtracted.count; i++)
 		if (!subtract(job, job->options.subtracted.items[i], &mapped, err))
@@ -144,6 +147,7 @@ static void free_job(struct job *base)
 	struct instr_job *job = (struct instr_job *)base;
 	instr_sum_free(job->sum);
 	instr_reader_free(job->reader);
+	correlator_free(job->correlator);
 	renames_free(&job->renames);
 	prefix_map_free(&job->prefixes);
 	name_filter_free(&job->filter);
@@ -168,6 +172,8 @@ struct job *instr_job_new(const struct instr_job_options *options, const struct 
 	if (!prefix_map_init(&job->prefixes, options->prefix_rules.items,
 	                     options->prefix_rules.count, err) ||
 	    !name_filter_init(&job->filter, options->function, options->no_function, err) ||
+	    (options->correlation.source &&
+	     !(job->correlator = correlator_new(&options->correlation, err))) ||
 	    (options->remapping_file &&
 	     !renames_read(options->remapping_file, &job->renames, err))) {
 		free_job(&job->job);
@@ -175,6 +181,7 @@ struct job *instr_job_new(const struct instr_job_options *options, const struct 
 	}
 	job->reader = instr_reader_new(&(struct instr_read_options){
 		.pool = context->pool,
+		.correlator = job->correlator,
 		.finds_runs = !options->plain_path_only,
 		.drops_wild_records = options->drops_wild_records,
 	});

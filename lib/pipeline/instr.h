@@ -2,6 +2,7 @@
 #pragma once
 #include "merge/instr.h"
 #include "pipeline/job.h"
+#include "reader/correlate.h"
 #include "reader/instr.h"
 
 // The strings must outlive the job, and may be NULL.
@@ -9,6 +10,7 @@ struct instr_job_options {
 	const struct llvm_release *release; // NULL: the version that the inputs' compiler reads.
 	const char *function, *no_function, *remapping_file;
 	VECTOR(const char *) prefix_rules, subtracted; // Borrowed: "OLD=NEW", and paths.
+	struct correlate_options correlation;
 	uint64_t trace_capacity, longest_trace;
 	bool text, sparse, keeps_vtable_names, previous_version;
 	bool drops_wild_records;
@@ -18,7 +20,7 @@ struct instr_job_options {
 #define INSTR_JOB_DEFAULTS \
 	.trace_capacity = INSTR_DEFAULT_TRACES, .longest_trace = INSTR_DEFAULT_TRACE_LENGTH
 
-// NULL with an error if a pattern or the remapping file is bad.
+// NULL with an error if a pattern, the remapping file or the binary is bad.
 struct job *instr_job_new(const struct instr_job_options *options, const struct context *context,
                           struct error *err);
 

@@ -7,6 +7,7 @@
 
 struct instr_read_options {
 	struct pool *pool;
+	struct correlator *correlator; // Gives raw profiles their records. May be NULL.
 	bool finds_runs;         // Parts may be runs of a known layout. It pays with many inputs.
 	bool drops_wild_records; // A raw counter above 2^56 costs its record, not the file.
 };

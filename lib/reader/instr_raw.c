@@ -1,6 +1,7 @@
 #include "reader/instr_raw.h"
 
 #include "format/instr_indexed.h"
+#include "reader/correlate.h"
 #include "reader/instr_raw_header.h"
 #include "reader/instr_raw_print.h"
 #include "reader/instr_raw_values.h"
@@ -171,6 +172,10 @@ static bool read_module(struct reading *reading, struct cursor *c)
 	    !instr_binary_ids_read(module.ids, &reading->binary_ids) ||
 	    !instr_name_list_read(module.vtable_names, reading->arena, &reading->vtable_names))
 		return false;
+	const struct raw_module as_stored = module;
+	struct correlator *correlator = reading->reader->options.correlator;
+	if (correlator && !correlator_complete(correlator, &module))
+		return false;
 	note_version(reading->file, &module);
 	struct raw_storage storage = {
 		.cells = counts_of(&module.counters, module.flags & INSTR_BYTE_COVERAGE,
@@ -183,7 +188,8 @@ static bool read_module(struct reading *reading, struct cursor *c)
 	struct instr_part *part = vector_push(&reading->parts);
 	if (!read_part(reading, c, &module, storage, part))
 		return false;
-	evict_what_is_read(reading, &module, c->pos);
+	part->raw_offset = module.begin;
+	evict_what_is_read(reading, &as_stored, c->pos);
 	if (module.flags & INSTR_TEMPORAL)
 		note_first_calls(reading, &module, part, storage.cells);
 	part->ceiling = raw_ceiling(storage.cells, module.num_cells, reading->reader->options.pool);

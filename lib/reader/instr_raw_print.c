@@ -24,14 +24,6 @@ struct printing {
 	size_t record_pieces;
 };
 
-static inline void store_pointer(uint8_t *at, uint64_t value, size_t pointer_size)
-{
-	if (pointer_size == 8)
-		store_u64(at, value, false);
-	else
-		store_u32(at, (uint32_t)value, false);
-}
-
 // Takes the load address out of a block of records.
 static inline __attribute__((always_inline)) void normalize(const struct raw_module *module,
                                                             uint8_t *record, size_t count,
@@ -47,13 +39,12 @@ static inline __attribute__((always_inline)) void normalize(const struct raw_mod
 		base = raw_pointer(&target, record + i * fields.size + fields.address);
 	for (; count; count--, record += fields.size) {
 		uint64_t address = raw_pointer(&target, record + fields.address);
-		store_pointer(record + fields.address, address ? address - base : 0, pointer_size);
+		raw_store_pointer(&target, record + fields.address, address ? address - base : 0);
 		// This field points into the dead process's heap, so it is free for a mark.
-		store_pointer(record + fields.values, address != 0, pointer_size);
+		raw_store_pointer(&target, record + fields.values, address != 0);
 		if (absolute)
-			store_pointer(record + fields.counters,
-			              raw_pointer(&target, record + fields.counters) - delta,
-			              pointer_size);
+			raw_store_pointer(&target, record + fields.counters,
+			                  raw_pointer(&target, record + fields.counters) - delta);
 	}
 	*first_address = base;
 }

@@ -5,10 +5,6 @@
 #define PIECE_BLOCKS ((size_t)4096)
 #define CALL_BLOCK ((size_t)128)
 
-struct vtable {
-	uint64_t name_ref, address, size;
-};
-
 struct translator {
 	const struct raw_module *module;
 	const struct raw_binary *binary;
@@ -26,17 +22,10 @@ struct piece {
 	VECTOR(uint64_t *) calls; // The values to translate.
 };
 
-static struct vtable vtable_at(const struct raw_module *module, size_t index)
-{
-	const uint8_t *bytes = raw_section(&module->vtables) + index * raw_vtable_size(module);
-	return (struct vtable){load_u64(bytes, module->swap), raw_pointer(module, bytes + 8),
-	                       load_u32(bytes + 8 + module->pointer_size, module->swap)};
-}
-
 static void sort_vtables(struct translator *translator)
 {
 	for (uint32_t i = 0; i < translator->module->num_vtables; i++) {
-		struct vtable vtable = vtable_at(translator->module, i);
+		struct raw_vtable vtable = raw_vtable_at(translator->module, i);
 		if (vtable.address && vtable.size)
 			*vector_push(&translator->vtables) = (struct sort_item){vtable.address, i};
 	}
@@ -55,8 +44,8 @@ static uint64_t vtable_holding(const struct translator *translator, uint64_t add
 	}
 	if (!low)
 		return 0;
-	struct vtable vtable =
-		vtable_at(translator->module, translator->vtables.items[low - 1].index);
+	struct raw_vtable vtable =
+		raw_vtable_at(translator->module, translator->vtables.items[low - 1].index);
 	return address - vtable.address < vtable.size ? vtable.name_ref : 0;
 }
 
