@@ -1,6 +1,7 @@
 #include "instr.h"
 
 #include "correlate.h"
+#include "memprof.h"
 #include "merge.h"
 #include "pipeline/instr.h"
 #include "pipeline/instr_view.h"
@@ -53,6 +54,7 @@ static struct job *new_job(const struct call *call, struct error *err)
 	options.drops_wild_records = args->failure_mode != FAIL_ON_ANY;
 	if (!correlate_options_of(call, &options.correlation, err))
 		return NULL;
+	options.memprof = memprof_options_of(call);
 	return instr_job_new(&options, &call->context, err);
 }
 

@@ -190,8 +190,8 @@ static int run(struct call *call, struct error *err)
 }
 
 static const struct flag_group *const groups[] = {
-	&merge_flags,           &instr_merge_flags, &instr_raw_flags,
-	&correlate_merge_flags, &kind_flags,        NULL,
+	&merge_flags,          &instr_merge_flags,   &instr_raw_flags, &correlate_merge_flags,
+	&memprof_binary_flags, &memprof_merge_flags, &kind_flags,      NULL,
 };
 
 const struct command merge_command = {

@@ -127,8 +127,10 @@ bool instr_sum_accept(struct instr_sum *sum, const struct instr_addend *addend, 
 {
 	const struct instr_file *file = addend->file;
 	const struct instr_profile *profile = &file->profile;
-	if (file->encoding == INSTR_EMPTY)
+	if (file->encoding == INSTR_EMPTY) { // An input with only MemProf data asks for a version.
+		sum->wanted_version = MAX(sum->wanted_version, file->wanted_version);
 		return true;
+	}
 	if (!accept_flags(sum, addend, err))
 		return false;
 	warn_of_losses(sum, addend);

@@ -22,17 +22,34 @@ struct instr_job {
 	struct instr_reader *reader;
 	struct instr_sum *sum;
 	struct instr_profile *profile;
+	struct memprof_half memprof;
 	bool has_inputs, has_content;
+};
+
+// An input has counts, or MemProf data, or both.
+struct parsed {
+	struct instr_file counts;
+	struct memprof_file *memprof;
 };
 
 static bool read_item(void *state, struct merge_item *item)
 {
 	struct instr_job *job = state;
-	struct instr_file *file = item->parsed = ARENA_ARRAY(&item->arena, struct instr_file, 1);
-	if (!instr_read(job->reader, &item->input, &item->arena, file, &item->err))
+	struct parsed *parsed = item->parsed = ARENA_ZEROED(&item->arena, struct parsed, 1);
+	struct instr_file *file = &parsed->counts;
+	if (!memprof_is_all_of(item->input.bytes) &&
+	    !instr_read(job->reader, &item->input, &item->arena, file, &item->err))
 		return false;
 	item->facts = instr_facts(file);
-	return true;
+	return memprof_half_read(&job->memprof, item, file, &parsed->memprof);
+}
+
+static void release_item(void *state, struct merge_item *item)
+{
+	(void)state;
+	const struct parsed *parsed = item->parsed;
+	if (parsed && parsed->memprof)
+		memprof_file_free(parsed->memprof);
 }
 
 static void learn_other_names(struct instr_job *job, const struct instr_file *file)
@@ -48,10 +65,13 @@ static void add_items(void *state, struct merge_item *const *items, size_t count
 	CLEANUP(vector_free) VECTOR(struct instr_addend) addends = {0};
 	for (size_t i = 0; i < count; i++) {
 		struct merge_item *item = items[i];
-		struct instr_addend addend = {item->parsed, &item->arena, item->source->weight,
+		struct parsed *parsed = item->parsed;
+		struct instr_addend addend = {&parsed->counts, &item->arena, item->source->weight,
 		                              item->source->path};
-		if (instr_sum_accept(job->sum, &addend, &item->err)) {
+		if (memprof_half_accepts(&job->memprof, addend.file, parsed->memprof, &item->err) &&
+		    instr_sum_accept(job->sum, &addend, &item->err)) {
 			*vector_push(&addends) = addend;
+			memprof_half_add(&job->memprof, addend.file, parsed->memprof, addend.path);
 			learn_other_names(job, addend.file);
 		}
 		job->has_inputs = true;
@@ -93,6 +113,9 @@ static bool subtract(struct instr_job *job, const char *path, bool *mapped, stru
 	struct merge_source source = {.path = path, .weight = 1};
 	if (!other || !job_add(other, &source, 1, &(struct merge_tally){.mode = FAIL_ON_ANY}, err))
 		return false;
+	if (((struct instr_job *)other)->memprof.sum.has_inputs)
+		context_warn(job->job.context, WARNING_GENERAL, path,
+		             "its MemProf data is not subtracted; only counters are");
 	*mapped |= end_sum((struct instr_job *)other);
 	return instr_subtract(job->profile, instr_job_profile(other), path, job->job.context, err);
 }
@@ -119,14 +142,15 @@ static bool finish(struct job *base, struct error *err)
 	if (job->options.sparse)
 		instr_prune_unrun(job->profile);
 	warn_of_repeated_sizes(job);
-	return true;
+	return memprof_half_finish(&job->memprof, job->options.text, err);
 }
 
-static uint32_t output_version(const struct instr_job *job)
+static uint32_t output_version(struct instr_job *job)
 {
 	uint32_t version = job->options.release ? 0 : instr_sum_wanted_version(job->sum);
 	if (!version)
 		version = release_of(job)->indexed_version;
+	version = memprof_half_plan(&job->memprof, version);
 	return job->options.previous_version ? MIN(version, INDEXED_PREVIOUS) : version;
 }
 
@@ -138,6 +162,10 @@ static bool write_result(struct job *base, struct output *out, struct error *err
 		return true;
 	}
 	struct indexed_options options = {indexed_version(output_version(job)), release_of(job)};
+	if (job->memprof.sum.has_inputs) {
+		options.put_memprof = memprof_half_write;
+		options.memprof = &job->memprof;
+	}
 	instr_sum_check_bitmaps(job->sum, options.version->number);
 	return instr_indexed_write(job->profile, &options, base->context, out, err);
 }
@@ -146,6 +174,7 @@ static void free_job(struct job *base)
 {
 	struct instr_job *job = (struct instr_job *)base;
 	instr_sum_free(job->sum);
+	memprof_half_free(&job->memprof);
 	instr_reader_free(job->reader);
 	correlator_free(job->correlator);
 	renames_free(&job->renames);
@@ -157,6 +186,7 @@ static void free_job(struct job *base)
 static const struct job_type type = {
 	.steps = {.read = read_item,
                   .add = add_items,
+                  .release = release_item,
                   .batch_bytes = BATCH_BYTES,
                   .starts_small = true},
 	.finish = finish,
@@ -171,6 +201,7 @@ struct job *instr_job_new(const struct instr_job_options *options, const struct 
 	*job = (struct instr_job){.job = {&type, context}, .options = *options};
 	if (!prefix_map_init(&job->prefixes, options->prefix_rules.items,
 	                     options->prefix_rules.count, err) ||
+	    !memprof_half_init(&job->memprof, &options->memprof, options->release, context, err) ||
 	    !name_filter_init(&job->filter, options->function, options->no_function, err) ||
 	    (options->correlation.source &&
 	     !(job->correlator = correlator_new(&options->correlation, err))) ||

@@ -3,6 +3,7 @@
 #include "merge/instr.h"
 #include "pipeline/job.h"
 #include "reader/correlate.h"
+#include "pipeline/memprof.h"
 #include "reader/instr.h"
 
 // The strings must outlive the job, and may be NULL.
@@ -14,6 +15,7 @@ struct instr_job_options {
 	uint64_t trace_capacity, longest_trace;
 	bool text, sparse, keeps_vtable_names, previous_version;
 	bool drops_wild_records;
+	struct memprof_options memprof;
 	bool plain_path_only; // For the tests that hold the fast path equal to it.
 };
 

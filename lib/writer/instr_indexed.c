@@ -138,14 +138,14 @@ static void put_binary_ids(struct buffer *out, const struct instr_profile *profi
 	buffer_patch_u64(out, start, out->size - start - 8);
 }
 
-static void put_vtable_names(struct buffer *out, const struct instr_profile *profile)
+void instr_name_list_write(const struct span *names, size_t count, struct buffer *out)
 {
 	CLEANUP(buffer_free) struct buffer plain = {0};
 	CLEANUP(buffer_free) struct buffer packed = {0};
-	for (size_t i = 0; i < profile->num_vtable_names; i++) {
+	for (size_t i = 0; i < count; i++) {
 		if (i)
 			buffer_put_char(&plain, '\1');
-		buffer_put_span(&plain, profile->vtable_names[i]);
+		buffer_put_span(&plain, names[i]);
 	}
 	size_t start = out->size;
 	buffer_put_u64(out, 0);
@@ -206,7 +206,8 @@ static bool put_frame(const struct instr_table *table, const struct indexed_opti
 	}
 	uint64_t vtable_names_at = tail_at + tail->size;
 	if (version->has_vtable_names)
-		put_vtable_names(tail, table->profile);
+		instr_name_list_write(table->profile->vtable_names,
+		                      table->profile->num_vtable_names, tail);
 	if (version->has_traces)
 		buffer_put_u64(header, flags & INSTR_TEMPORAL ? tail_at + tail->size : 0);
 	if (flags & INSTR_TEMPORAL)
