@@ -6,14 +6,13 @@
 #include "memprof.h"
 #include "report/folded.h"
 #include "sample.h"
+#include "show_html.h"
 
 #define FIELD(name) offsetof(struct show_args, name)
 
-static const char *const formats[] = {[SHOW_TEXT] = "text",
-                                      [SHOW_JSON] = "json",
-                                      [SHOW_YAML] = "yaml",
-                                      [SHOW_FOLDED] = "folded",
-                                      NULL};
+static const char *const formats[] = {[SHOW_TEXT] = "text", [SHOW_JSON] = "json",
+                                      [SHOW_YAML] = "yaml", [SHOW_FOLDED] = "folded",
+                                      [SHOW_HTML] = "html", NULL};
 
 static const struct flag flags[] = {
 	{"top-n", "topn", FLAG_NUMBER_OR_BARE, FIELD(top_n), "N",
@@ -30,12 +29,14 @@ static const struct flag flags[] = {
          "list the functions that count as hot", .kinds = KIND_INSTR | KIND_SAMPLE},
 	{"show-prof-sym-list", NULL, FLAG_BOOL, FIELD(symbol_list), NULL,
          "list the symbols of a sample profile or of --debug-info", .kinds = KIND_SAMPLE},
-	{"show-format", NULL, FLAG_CHOICE, FIELD(format), "FORMAT", "text, json, yaml or folded",
-         .choices = formats},
+	{"show-format", NULL, FLAG_CHOICE, FIELD(format), "FORMAT",
+         "text, json, yaml, folded or html", .choices = formats},
 	{"json", NULL, FLAG_WORD, FIELD(format), NULL, "the same as --show-format=json",
          .constant = SHOW_JSON, .brief = true},
 	{"folded", NULL, FLAG_WORD, FIELD(format), NULL, "print stacks for a flame graph",
          .constant = SHOW_FOLDED, .brief = true},
+	{"html", NULL, FLAG_WORD, FIELD(format), NULL, "write a page for a browser",
+         .constant = SHOW_HTML, .brief = true},
 	{"demangle", NULL, FLAG_BOOL, FIELD(demangle), NULL, "make C++ and Rust names readable",
          .brief = true},
 	{"output", "o", FLAG_PATH, FIELD(output), "FILE", "write the report here", .brief = true},
@@ -63,6 +64,7 @@ static const struct view_report {
 	bool lists_sites;
 } view_reports[SHOW_FORMATS] = {
 	[SHOW_FOLDED] = {write_folded},
+	[SHOW_HTML] = {show_html, .lists_sites = true},
 };
 
 static bool show_view(const struct call *call, const struct kind *kind, struct sources *sources,

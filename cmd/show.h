@@ -2,7 +2,7 @@
 #pragma once
 #include "flags.h"
 
-enum show_format { SHOW_TEXT, SHOW_JSON, SHOW_YAML, SHOW_FOLDED, SHOW_FORMATS };
+enum show_format { SHOW_TEXT, SHOW_JSON, SHOW_YAML, SHOW_FOLDED, SHOW_HTML, SHOW_FORMATS };
 
 struct show_args {
 	const char *output, *function;

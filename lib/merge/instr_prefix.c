@@ -4,6 +4,7 @@
 #include "base/md5.h"
 #include "merge/instr_site.h"
 #include "merge/instr_store.h"
+#include "model/static_name.h"
 #include <stdlib.h>
 
 bool prefix_map_init(struct prefix_map *map, const char *const *rules, size_t count,
@@ -20,27 +21,9 @@ bool prefix_map_init(struct prefix_map *map, const char *const *rules, size_t co
 	return true;
 }
 
-// The PATH of "PATH;NAME", or of "PATH:NAME" as front-end profiles and clang up to 17 have it.
-// Empty if the name has none.
-static struct span path_of(struct span name)
-{
-	struct span rest = name, path;
-	if (span_split(&rest, ';', &path))
-		return path;
-	// The colons of an Objective-C method belong to its selector.
-	if (span_starts_with(name, span_of("-[")) || span_starts_with(name, span_of("+[")))
-		return span_of("");
-	bool has_drive = name.size > 2 && name.data[1] == ':' &&
-	                 (name.data[2] == '\\' || name.data[2] == '/');
-	size_t drive_size = has_drive ? 2 : 0;
-	rest = span_from(name, drive_size);
-	return span_split(&rest, ':', &path) ? (struct span){name.data, drive_size + path.size}
-	                                     : span_of("");
-}
-
 static void learn_name(struct prefix_map *map, struct span name, struct buffer *scratch)
 {
-	struct span path = path_of(name);
+	struct span path = static_name_path(name);
 	for (size_t i = path.size ? map->rules.count : 0; i--;) {
 		const struct prefix_rule *rule = &map->rules.items[i];
 		if (!span_starts_with(path, rule->old_start))

@@ -1,0 +1,82 @@
+// Lays a tree out as nested rectangles whose areas are their weights.
+
+const TREEMAP = { height: 420, smallestArea: 260, header: 20, margin: 3, smallestGroup: 56 };
+const HUES = [214, 28, 152, 272, 350, 186, 48, 96, 318, 240];
+
+// Fills the rectangle with strips along its shorter side. A strip takes parts for as long as that
+// brings its worst one closer to a square.
+function squarify(parts, { x, y, width, height }) {
+	const scale = (width * height) / sumOf(parts);
+	const placed = [];
+	for (let first = 0, end = 0; first < parts.length; first = end) {
+		const side = Math.min(width, height);
+		let [area, least, most, best] = [0, Infinity, 0, Infinity];
+		for (; end < parts.length; end++) {
+			const own = parts[end].weight * scale;
+			[least, most] = [Math.min(least, own), Math.max(most, own)];
+			const square = ((area + own) / side) ** 2;
+			const worst = Math.max(most / square, square / least);
+			if (worst > best) break;
+			[area, best] = [area + own, worst];
+		}
+		const thickness = area / side;
+		const isColumn = width >= height;
+		let offset = 0;
+		for (const node of parts.slice(first, end)) {
+			const length = (node.weight * scale) / thickness;
+			placed.push(
+				isColumn
+					? { node, x, y: y + offset, width: thickness, height: length }
+					: { node, x: x + offset, y, width: length, height: thickness },
+			);
+			offset += length;
+		}
+		if (isColumn) [x, width] = [x + thickness, width - thickness];
+		else [y, height] = [y + thickness, height - thickness];
+	}
+	return placed;
+}
+
+// Scopes with nothing but one scope in them share a box.
+function joinLoneScopes(box) {
+	box.label = box.node.name;
+	while (box.node.children.length === 1 && box.node.children[0].weight === box.node.weight && !box.node.isRest) {
+		box.node = box.node.children[0];
+		box.label = scopeTitle(box.label, box.node.name);
+	}
+}
+
+function scopeTitle(outer, inner) {
+	return outer + (/^[^<(]*[./]/.test(outer) ? ": " : "::") + inner;
+}
+
+function placeTreemap(node, area, inheritedHue, boxes) {
+	const smallest = (node.weight * TREEMAP.smallestArea) / (area.width * area.height);
+	const parts = partsOf(node, smallest);
+	if (Number(node.self)) parts.push({ ...newNode(node, "itself", node.self), isSelf: true });
+	parts.sort((a, b) => Boolean(a.isRest) - Boolean(b.isRest) || b.weight - a.weight);
+	for (const box of squarify(parts, area)) {
+		joinLoneScopes(box);
+		// A box that takes most of the map leaves the choice of hues to its parts.
+		const dominates = inheritedHue === undefined && box.node.weight > 0.6 * node.weight;
+		box.hue = inheritedHue ?? HUES[boxes.hues++ % HUES.length];
+		box.isGroup =
+			box.node.children.length > 0 && !box.node.isRest && Math.min(box.width, box.height) >= TREEMAP.smallestGroup;
+		boxes.list.push(box);
+		if (!box.isGroup) continue;
+		const { header, margin } = TREEMAP;
+		const inside = {
+			x: box.x + margin,
+			y: box.y + header,
+			width: box.width - 2 * margin,
+			height: box.height - header - margin,
+		};
+		placeTreemap(box.node, inside, dominates ? undefined : box.hue, boxes);
+	}
+}
+
+function layOutTreemap(focus, width) {
+	const boxes = { list: [], hues: 0 };
+	placeTreemap(focus, { x: 0, y: 0, width, height: TREEMAP.height }, undefined, boxes);
+	return { boxes: boxes.list, height: TREEMAP.height };
+}

@@ -1,0 +1,12 @@
+// html_data.h: names and counts as the page's script takes them.
+#pragma once
+#include "base/json.h"
+
+// Stated limit: a longer name is cut, and ends in an ellipsis.
+#define HTML_NAME_LIMIT KIB
+
+// The string holds no '<', so nothing in it can end the element that it stands in.
+void html_name(struct json *json, const char *key, struct span name);
+
+// A count that a script's numbers would round is a string.
+void html_count(struct json *json, const char *key, uint64_t count);

@@ -1,0 +1,17 @@
+// html_tree.h: the trees behind the page's graphs. Each is an object with the number of all its
+// nodes, and the heaviest ones as [parent, name, self, total], heaviest first.
+#pragma once
+#include "base/json.h"
+#include "model/view.h"
+
+// Stated limit: lighter nodes are folded into their parents.
+#define HTML_NODE_LIMIT 20000
+
+// The listed functions by namespace, or else by source file.
+void html_put_scopes(struct json *json, const char *key, const struct view *view,
+                     const view_list *list);
+
+// With a part, only the stacks in which some name holds it. Null unless one is deeper than a
+// single function.
+void html_put_stacks(struct json *json, const char *key, const struct view *view, const char *part,
+                     struct pool *pool);
