@@ -1,4 +1,5 @@
 // commands.c: the command table, in the order of --help.
+#include "diff.h"
 #include "flags.h"
 #include "gcov_tool.h"
 #include "merge.h"
@@ -7,5 +8,6 @@
 #include "show.h"
 
 const struct command *const commands[] = {
-	&merge_command, &show_command, &overlap_command, &order_command, &gcov_tool_command, NULL,
+	&merge_command,     &show_command, &overlap_command, &diff_command, &order_command,
+	&gcov_tool_command, NULL,
 };

@@ -1,9 +1,11 @@
 #include "gcda.h"
 
+#include "base/demangle.h"
 #include "merge.h"
 #include "pipeline/gcda.h"
 #include "pipeline/gcda_store.h"
 #include "pipeline/gcda_tree.h"
+#include "pipeline/gcda_view.h"
 #include "report/gcda_overlap.h"
 #include "report/gcda_show.h"
 #include "show.h"
@@ -48,19 +50,33 @@ bool gcda_load(const struct call *call, struct sources *sources, size_t root,
 	return gcda_tree_merge(&call->context, GCDA_AS_RUNTIME, first, count, NULL, tree, err);
 }
 
+static void demangle_names(struct gcda_tree *tree, struct pool *pool)
+{
+	for (size_t i = 0; i < tree->count; i++) {
+		struct gcda_file *file = &tree->objects[i].file;
+		if (file->num_functions)
+			demangle_all(pool, &file->arena, &file->functions->name,
+			             file->num_functions, sizeof *file->functions);
+	}
+}
+
 static bool show(const struct call *call, struct sources *sources, struct output *out,
                  struct error *err)
 {
 	const struct show_args *args = call_args(call, &show_flags);
 	if (args->format != SHOW_TEXT)
-		return error_set(err, ERROR_UNSUPPORTED, ".gcda files can be shown only as text");
+		return error_set(err, ERROR_UNSUPPORTED,
+		                 ".gcda files have no YAML report; try --json");
 	CLEANUP(gcda_tree_free) struct gcda_tree tree = {0};
-	if (!gcda_load(call, sources, 0, &tree, err))
+	if (!gcda_tree_merge(&call->context, GCDA_AS_RUNTIME, sources->files.items,
+	                     sources->files.count, NULL, &tree, err))
 		return false;
 	struct gcda_show_options options = {args->all_functions, args->counts, args->function,
 	                                    args->top_n};
 	if (options.all_functions || options.counts || options.function || options.top_n)
 		gcda_tree_name_functions(&call->context, &tree);
+	if (args->demangle)
+		demangle_names(&tree, call->context.pool);
 	gcda_show(&tree, &options, out);
 	return true;
 }
@@ -81,5 +97,14 @@ static bool overlap(const struct call *call, struct sources *sources, struct out
 	return true;
 }
 
-const struct kind gcda_kind = {
-	.new_job = new_job, .merge = merge_folders, .show = show, .overlap = overlap};
+static bool load_view(const struct call *call, const struct view_request *request,
+                      struct view *view, struct error *err)
+{
+	return gcda_view_load(view, request->files, request->num_files, &call->context, err);
+}
+
+const struct kind gcda_kind = {.new_job = new_job,
+                               .merge = merge_folders,
+                               .show = show,
+                               .overlap = overlap,
+                               .view = load_view};

@@ -73,6 +73,12 @@ static bool parse_cutoffs(const word_list *words, cutoff_list *cutoffs, struct e
 	return true;
 }
 
+bool instr_shows_context_sensitive(const struct call *call)
+{
+	const struct args *args = call_args(call, &instr_show_flags);
+	return args->options.context_sensitive;
+}
+
 bool instr_show(const struct call *call, struct sources *sources, struct output *out,
                 struct error *err)
 {
@@ -80,7 +86,7 @@ bool instr_show(const struct call *call, struct sources *sources, struct output 
 	const struct args *args = call_args(call, &instr_show_flags);
 	if (shared->format != SHOW_TEXT)
 		return error_set(err, ERROR_USAGE,
-		                 "instrumentation profiles are shown only as text");
+		                 "instrumentation profiles have no YAML report; try --json");
 	CLEANUP(vector_free) cutoff_list cutoffs = {0};
 	if (!parse_cutoffs(&args->cutoffs, &cutoffs, err))
 		return false;
@@ -90,11 +96,13 @@ bool instr_show(const struct call *call, struct sources *sources, struct output 
 	struct instr_show_options options = args->options;
 	options.function = shared->function;
 	options.all_functions = shared->all_functions;
+	options.demangle = shared->demangle;
 	options.counts = shared->counts;
 	options.hot_functions = shared->hot_function_list;
 	options.detailed_summary = shared->detailed_summary;
 	options.top_n = shared->top_n;
 	options.cutoffs = cutoffs.count ? cutoffs.items : summary_default_cutoffs;
 	options.num_cutoffs = cutoffs.count ? cutoffs.count : SUMMARY_CUTOFFS;
-	return instr_show_source(&sources->files.items[0], &options, &call->context, out, err);
+	return instr_show_sources(sources->files.items, sources->files.count, &options,
+	                          &call->context, out, err);
 }

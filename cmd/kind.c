@@ -40,28 +40,58 @@ const struct kind *kind_settle(const struct call *call, struct sources *sources)
 	return kinds[kind];
 }
 
-bool kind_report(struct call *call, size_t operands, const char *path, struct error *err)
+static bool check_roots_have_files(const struct sources *sources, struct error *err)
 {
-	if (call->operands.count != operands)
-		return error_set(err, ERROR_USAGE, "%s takes %s, but got %zu files",
-		                 call->command->name, call->command->operands,
-		                 call->operands.count);
+	size_t root = 0;
+	for (size_t i = 0; i < sources->files.count; i++)
+		root += sources->files.items[i].root == root;
+	if (root == sources->roots.count)
+		return true;
+	error_set(err, ERROR_USAGE, "this folder holds no profiles of the kind that is needed");
+	return error_in_file(err, sources->roots.items[root].path);
+}
+
+const struct kind *kind_gather(struct call *call, struct sources *sources, size_t operands,
+                               struct error *err)
+{
+	if (operands ? call->operands.count != operands : !call->operands.count) {
+		error_set(err, ERROR_USAGE, "%s takes %s, but got %zu files", call->command->name,
+		          call->command->operands, call->operands.count);
+		return NULL;
+	}
+	if (!sources_add_operands(sources, call, err))
+		return NULL;
+	const struct kind *kind = kind_settle(call, sources);
+	return check_roots_have_files(sources, err) ? kind : NULL;
+}
+
+static bool refuse_kind(const struct call *call, struct error *err)
+{
+	return error_set(err, ERROR_UNSUPPORTED, "%s does not take this kind of profile",
+	                 call->command->name);
+}
+
+bool kind_view(const struct kind *kind, const struct call *call, const struct view_request *request,
+               struct view *view, struct error *err)
+{
+	return kind->view ? kind->view(call, request, view, err) : refuse_kind(call, err);
+}
+
+bool kind_overlap(struct call *call, const char *path, struct error *err)
+{
 	CLEANUP(sources_free) struct sources sources = sources_new(call);
-	if (!sources_add_operands(&sources, call, err))
+	const struct kind *kind = kind_gather(call, &sources, 2, err);
+	if (!kind)
 		return false;
-	const struct kind *kind = kind_settle(call, &sources);
-	for (size_t i = 0; kind != &gcda_kind && i < operands; i++) {
+	for (size_t i = 0; kind != &gcda_kind && i < sources.roots.count; i++) {
 		if (sources.roots.items[i].is_folder) {
 			error_set(err, ERROR_USAGE, "this is a folder; merge its profiles first");
 			return error_in_file(err, sources.roots.items[i].path);
 		}
 	}
-	bool (*report)(const struct call *, struct sources *, struct output *, struct error *) =
-		operands == 1 ? kind->show : kind->overlap;
-	if (!report)
-		return error_set(err, ERROR_UNSUPPORTED, "%s does not take this kind of profile",
-		                 call->command->name);
+	if (!kind->overlap)
+		return refuse_kind(call, err);
 	CLEANUP(output_discard) struct output out = {0};
-	return output_open(&out, path, err) && report(call, &sources, &out, err) &&
+	return output_open(&out, path, err) && kind->overlap(call, &sources, &out, err) &&
 	       output_commit(&out, err);
 }

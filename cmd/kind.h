@@ -1,6 +1,7 @@
 // kind.h: what each kind of profile does for merge, show and overlap.
 // A kind turns its flags into options, and hands them to the library.
 #pragma once
+#include "model/symbol_remapping.h"
 #include "model/view.h"
 #include "pipeline/job.h"
 #include "sources.h"
@@ -12,6 +13,8 @@ struct view_request {
 	bool context_sensitive; // Of a profile with two sets of records, take the second.
 	bool every_record;      // ... or both.
 	bool lists_sites;
+	bool pairs_counts; // The functions need places, which must agree under the remapping.
+	const struct symbol_remapping *remapping; // May be NULL.
 };
 
 // A NULL member means that the kind lacks that ability.
@@ -22,7 +25,7 @@ struct kind {
 	// too.
 	bool (*merge)(const struct call *call, struct sources *sources, struct merge_tally *tally,
 	              struct error *err);
-	// sources has one root for show, and two for overlap.
+	// show reports on the sum of all sources. For overlap they have two roots.
 	bool (*show)(const struct call *call, struct sources *sources, struct output *out,
 	             struct error *err);
 	bool (*overlap)(const struct call *call, struct sources *sources, struct output *out,
@@ -42,5 +45,13 @@ extern const struct flag_group kind_flags;
 // Settles the kind of the sources, and warns of flags that do nothing for it.
 const struct kind *kind_settle(const struct call *call, struct sources *sources);
 
-// Gathers that many operands and has their kind's report write to path.
-bool kind_report(struct call *call, size_t operands, const char *path, struct error *err);
+// Adds the operands to the sources, and settles their kind. NULL with an error if they are not
+// that many (0: any number but none), or if one is a folder without profiles.
+const struct kind *kind_gather(struct call *call, struct sources *sources, size_t operands,
+                               struct error *err);
+
+bool kind_view(const struct kind *kind, const struct call *call, const struct view_request *request,
+               struct view *view, struct error *err);
+
+// Gathers two operands and has their kind write their overlap to path.
+bool kind_overlap(struct call *call, const char *path, struct error *err);

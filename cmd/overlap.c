@@ -30,7 +30,7 @@ static int run(struct call *call, struct error *err)
 {
 	const struct overlap_args *args = call_args(call, &overlap_flags);
 	call_start_threads(call, args->threads);
-	return !kind_report(call, 2, args->output, err);
+	return !kind_overlap(call, args->output, err);
 }
 
 static const struct flag_group *const groups[] = {

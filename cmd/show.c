@@ -5,6 +5,7 @@
 #include "instr.h"
 #include "memprof.h"
 #include "report/folded.h"
+#include "report/view_json.h"
 #include "sample.h"
 #include "show_html.h"
 
@@ -58,31 +59,69 @@ static void write_folded(const struct call *call, struct view *view, struct outp
 	folded_write(view, args->function, call->context.pool, out);
 }
 
+static void write_json(const struct call *call, struct view *view, struct output *out)
+{
+	const struct show_args *args = call_args(call, &show_flags);
+	const struct view_json_options options = {args->all_functions ? NULL : args->function,
+	                                          args->top_n};
+	view_json_write(view, &options, call->context.pool, out);
+}
+
 // The formats that are written from a view. Each kind writes the others itself.
 static const struct view_report {
 	void (*write)(const struct call *call, struct view *view, struct output *out);
 	bool lists_sites;
 } view_reports[SHOW_FORMATS] = {
+	[SHOW_JSON] = {write_json, .lists_sites = true},
 	[SHOW_FOLDED] = {write_folded},
 	[SHOW_HTML] = {show_html, .lists_sites = true},
 };
+
+static bool is_among(const char *name, const char *const *names, size_t count)
+{
+	while (count && strcmp(name, names[count - 1]) != 0)
+		count--;
+	return count > 0;
+}
+
+static void warn_of_text_flags(const struct call *call, enum show_format format)
+{
+	static const char *const always[] = {"show-format",   "json",           "folded",
+	                                     "html",          "output",         "num-threads",
+	                                     "function",      "demangle",       "showcs",
+	                                     "all-functions", "profiled-binary"};
+	// JSON holds what these ask for in any case.
+	static const char *const in_json[] = {"counts", "ic-targets", "memop-sizes",
+	                                      "show-vtables"};
+	for (size_t i = 0; i < call->given.count; i++) {
+		const struct given_flag *given = &call->given.items[i];
+		const char *name = given->flag->name;
+		bool counts = given->group == &kind_flags ||
+		              is_among(name, always, COUNT_OF(always)) ||
+		              (format != SHOW_FOLDED && !strcmp(name, "top-n")) ||
+		              (format == SHOW_JSON && is_among(name, in_json, COUNT_OF(in_json)));
+		if (!counts)
+			context_warn(&call->context, WARNING_GENERAL, NULL,
+			             "--%s has no effect beside --%s", name, formats[format]);
+	}
+}
 
 static bool show_view(const struct call *call, const struct kind *kind, struct sources *sources,
                       struct output *out, struct error *err)
 {
 	const struct show_args *args = call_args(call, &show_flags);
 	const struct view_report *report = &view_reports[args->format];
+	bool context_sensitive = instr_shows_context_sensitive(call);
 	const struct view_request request = {
 		.files = sources->files.items,
 		.num_files = sources->files.count,
-		.context_sensitive = call_has(call, "showcs"),
+		.context_sensitive = context_sensitive,
+		.every_record = args->format == SHOW_JSON && !context_sensitive,
 		.lists_sites = report->lists_sites,
 	};
+	warn_of_text_flags(call, (enum show_format)args->format);
 	CLEANUP(view_free) struct view view = {0};
-	if (!kind->view)
-		return error_set(err, ERROR_UNSUPPORTED, "this kind of profile has no %s report",
-		                 formats[args->format]);
-	if (!kind->view(call, &request, &view, err))
+	if (!kind_view(kind, call, &request, &view, err))
 		return false;
 	if (args->demangle)
 		view_demangle(&view, call->context.pool);
@@ -90,16 +129,21 @@ static bool show_view(const struct call *call, const struct kind *kind, struct s
 	return true;
 }
 
-static bool show_as_view(struct call *call, const char *path, struct error *err)
+static bool show(struct call *call, struct error *err)
 {
+	const struct show_args *args = call_args(call, &show_flags);
 	CLEANUP(sources_free) struct sources sources = sources_new(call);
-	if (!call->operands.count)
-		return error_set(err, ERROR_USAGE, "show takes at least one file");
-	if (!sources_add_operands(&sources, call, err))
-		return false;
-	const struct kind *kind = kind_settle(call, &sources);
+	const struct kind *kind = kind_gather(call, &sources, 0, err);
 	CLEANUP(output_discard) struct output out = {0};
-	return output_open(&out, path, err) && show_view(call, kind, &sources, &out, err) &&
+	if (!kind || !output_open(&out, args->output, err))
+		return false;
+	// LLVM has a JSON of its own for samples.
+	bool from_view = view_reports[args->format].write &&
+	                 !(args->format == SHOW_JSON && kind == &sample_kind);
+	if (!from_view && !kind->show)
+		return error_set(err, ERROR_UNSUPPORTED, "show does not take this kind of profile");
+	return (from_view ? show_view(call, kind, &sources, &out, err)
+	                  : kind->show(call, &sources, &out, err)) &&
 	       output_commit(&out, err);
 }
 
@@ -107,11 +151,7 @@ static int run(struct call *call, struct error *err)
 {
 	const struct show_args *args = call_args(call, &show_flags);
 	call_start_threads(call, args->threads);
-	if (call_has(call, "debug-info"))
-		return !correlate_show(call, err);
-	if (view_reports[args->format].write)
-		return !show_as_view(call, args->output, err);
-	return !kind_report(call, 1, args->output, err);
+	return !(call_has(call, "debug-info") ? correlate_show(call, err) : show(call, err));
 }
 
 static const struct flag_group *const groups[] = {
@@ -122,7 +162,7 @@ static const struct flag_group *const groups[] = {
 const struct command show_command = {
 	.name = "show",
 	.summary = "describe a profile",
-	.operands = "FILE",
+	.operands = "FILE...",
 	.examples = "  proftool show --top-n app.profdata\n"
 		    "  proftool show --function=parse --counts app.profdata\n",
 	.groups = groups,

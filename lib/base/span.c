@@ -47,6 +47,15 @@ bool span_split(struct span *rest, char separator, struct span *piece)
 	return found != NULL;
 }
 
+struct span span_take_word(struct span *rest)
+{
+	struct span word = {rest->data, 0};
+	while (word.size < rest->size && !is_space(rest->data[word.size]))
+		word.size++;
+	*rest = span_trim(span_from(*rest, word.size));
+	return word;
+}
+
 static uint32_t digit_value(char c)
 {
 	if (c >= '0' && c <= '9')

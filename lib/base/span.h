@@ -47,6 +47,9 @@ struct span span_trim(struct span text);
 // Takes what precedes the first separator (or all) off *rest. False if there was no separator.
 bool span_split(struct span *rest, char separator, struct span *piece);
 
+// Takes what precedes the first white space off *rest, and that space with it.
+struct span span_take_word(struct span *rest);
+
 // Digits only. False if there are none, or the number passes 64 bits.
 bool span_to_decimal(struct span text, uint64_t *value);
 

@@ -89,6 +89,20 @@ void view_sort_by_weight(const struct view *view, view_list *list, struct pool *
 	sort_by_number(view, list, lightness_of);
 }
 
+static uint64_t coldness_of(const struct view_function *function)
+{
+	uint64_t largest = 0;
+	for (size_t i = 0; function->weight && i < function->num_counts; i++)
+		largest = MAX(largest, function->counts[i]);
+	return ~largest;
+}
+
+void view_sort_by_largest_count(const struct view *view, view_list *list, struct pool *pool)
+{
+	view_sort_by_name(view, list, pool);
+	sort_by_number(view, list, coldness_of);
+}
+
 void view_begin_site(struct view_sites *sites, enum view_site_kind kind)
 {
 	*vector_push(&sites->sites) = (struct view_site){kind, sites->values.count, 0};

@@ -6,6 +6,12 @@
 #include "base/table.h"
 #include "model/facts.h"
 
+// Where a count lies, in a profile that leaves out the counts that it did not see. Both are hashes.
+struct view_place {
+	uint64_t context; // The callers of the function.
+	uint64_t spot;    // Within the function.
+};
+
 struct view_function {
 	struct span name;            // For people: readable after view_demangle.
 	struct span symbol;          // As the profile has it. It may occur with several hashes.
@@ -13,9 +19,11 @@ struct view_function {
 	uint64_t hash;               // Of its shape; 0 if the profile records none.
 	uint64_t weight;             // In the view's unit; the sum of its counts.
 	const unaligned_u64 *counts; // NULL stands for num_counts zeros.
-	const uint64_t *places; // Ascending, one for each count. NULL if counts pair by position.
-	const void *origin;     // The provider's own.
+	const struct view_place
+		*places;    // Ascending, for each count. NULL if they pair by position.
+	const void *origin; // The provider's own.
 	uint32_t num_counts;
+	uint32_t layout; // What else must be equal for two functions to have one shape.
 	bool ran;
 };
 
@@ -37,6 +45,8 @@ struct view_provider {
 	void (*list_sites)(const void *source, const struct view_function *function,
 	                   struct view_sites *sites);
 	void (*grow_tree)(const void *source, struct view_tree *tree);
+	// Stands in for the functions' keys if a view lacks names.
+	uint64_t (*number_key)(const struct view_function *function);
 	void (*free_source)(void *source);
 };
 
@@ -49,7 +59,7 @@ struct view {
 	uint64_t weight;                              // Of all functions. It saturates.
 	struct view_figure figures[VIEW_MAX_FIGURES]; // What the kind adds to those three.
 	size_t num_figures;
-	bool demangled;
+	bool demangled, lacks_names;
 	struct arena arena;
 };
 
@@ -67,6 +77,9 @@ void view_sort_by_name(const struct view *view, view_list *list, struct pool *po
 
 // Heaviest first; equal ones as view_sort_by_name has them.
 void view_sort_by_weight(const struct view *view, view_list *list, struct pool *pool);
+
+// Likewise by the largest count, which is how show ranks.
+void view_sort_by_largest_count(const struct view *view, view_list *list, struct pool *pool);
 
 // The values that were seen at one place in a function.
 

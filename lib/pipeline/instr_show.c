@@ -1,6 +1,7 @@
 #include "pipeline/instr_show.h"
 
-#include "pipeline/instr.h"
+#include "base/demangle.h"
+#include "pipeline/instr_view.h"
 #include "reader/detect.h"
 #include "reader/instr_indexed.h"
 
@@ -60,6 +61,19 @@ static void show_records(void *shared, size_t begin, size_t end)
 	                 end - begin);
 }
 
+// The records keep the hashes of their old names, by which values and traces find them.
+static void demangle_names(const struct instr_profile *profile, struct instr_names *names,
+                           struct arena *arena, struct pool *pool)
+{
+	CLEANUP(memory_release) struct span *texts = instr_names_texts(profile);
+	demangle_all(pool, arena, texts, profile->num_records, sizeof *texts);
+	for (size_t i = 0; i < profile->num_records; i++) {
+		profile->records[i].name = texts[i].data;
+		profile->records[i].name_size = (uint32_t)texts[i].size;
+	}
+	demangle_all(pool, arena, names->others.items, names->others.count, sizeof *texts);
+}
+
 static bool show_file(const struct instr_file *file, const struct instr_show_options *options,
                       struct pool *pool, struct output *out, struct error *err)
 {
@@ -69,6 +83,9 @@ static bool show_file(const struct instr_file *file, const struct instr_show_opt
 		instr_names_index(&names, profile);
 		instr_names_add_others(&names, file->target_names, file->num_target_names);
 	}
+	CLEANUP(arena_free) struct arena readable = {0};
+	if (options->demangle)
+		demangle_names(profile, &names, &readable, pool);
 	CLEANUP(instr_show_release)
 	struct instr_show *show = instr_show_new(options, file, &names,
 	                                         divide_up(profile->num_records, PIECE_RECORDS));
@@ -77,16 +94,28 @@ static bool show_file(const struct instr_file *file, const struct instr_show_opt
 	return instr_show_finish(show, out, err);
 }
 
-bool instr_show_source(struct merge_source *source, const struct instr_show_options *options,
-                       const struct context *context, struct output *out, struct error *err)
+static bool show_one(struct merge_source *source, const struct instr_show_options *options,
+                     const struct context *context, struct output *out, struct error *err)
 {
 	CLEANUP(input_close) struct input in = {0};
 	if (!merge_source_open(source, &in, err))
 		return false;
-	if (detect_encoding(in.bytes) == ENCODING_INSTR_INDEXED && !instr_show_needs_names(options))
+	if (detect_encoding(in.bytes) == ENCODING_INSTR_INDEXED &&
+	    !instr_show_needs_names(options) && !options->demangle)
 		return show_in_place(&in, options, context->pool, out, err);
 	CLEANUP(instr_loaded_free) struct instr_loaded loaded = {0};
 	return instr_load(&loaded, &(struct merge_source){.path = source->path, .opened = &in},
 	                  context, err) &&
 	       show_file(&loaded.file, options, context->pool, out, err);
+}
+
+bool instr_show_sources(struct merge_source *sources, size_t count,
+                        const struct instr_show_options *options, const struct context *context,
+                        struct output *out, struct error *err)
+{
+	if (count == 1)
+		return show_one(sources, options, context, out, err);
+	CLEANUP(instr_total_free) struct instr_total total = {0};
+	return instr_total_load(&total, sources, count, context, err) &&
+	       show_file(&total.file, options, context->pool, out, err);
 }

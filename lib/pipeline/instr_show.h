@@ -3,5 +3,7 @@
 #include "merge/driver.h"
 #include "report/instr_show.h"
 
-bool instr_show_source(struct merge_source *source, const struct instr_show_options *options,
-                       const struct context *context, struct output *out, struct error *err);
+// Of several files it shows the sum.
+bool instr_show_sources(struct merge_source *sources, size_t count,
+                        const struct instr_show_options *options, const struct context *context,
+                        struct output *out, struct error *err);

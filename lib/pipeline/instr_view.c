@@ -89,6 +89,15 @@ struct weighing {
 	struct instr_summary *summaries; // One for each piece.
 };
 
+static uint32_t layout_of(const struct instr_record *record)
+{
+	uint64_t sites = 0;
+	for (enum instr_value_kind kind = 0; kind < VALUE_KINDS; kind++)
+		sites = sites << 21 ^ instr_num_sites(record, kind);
+	return sites ? (uint32_t)table_key_of_pair(record->num_counters, sites)
+	             : record->num_counters;
+}
+
 static void weigh_piece(void *shared, size_t begin, size_t end)
 {
 	const struct weighing *weighing = shared;
@@ -104,6 +113,7 @@ static void weigh_piece(void *shared, size_t begin, size_t end)
 			.counts = record->counters,
 			.origin = record,
 			.num_counts = record->num_counters,
+			.layout = layout_of(record),
 			.ran = instr_has_pseudo_count(record), // Such a function has no weight.
 		};
 		if (function->ran ||

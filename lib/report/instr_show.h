@@ -8,7 +8,7 @@
 
 struct instr_show_options {
 	const char *function; // Selects the names that contain it. May be NULL.
-	bool all_functions, counts;
+	bool all_functions, counts, demangle;
 	bool value_kinds[VALUE_KINDS];
 	bool context_sensitive, list_below_cutoff, covered, as_text;
 	bool hot_functions, detailed_summary, binary_ids, profile_version, traces;
