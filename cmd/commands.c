@@ -1,4 +1,5 @@
 // commands.c: the command table, in the order of --help.
+#include "check.h"
 #include "diff.h"
 #include "flags.h"
 #include "gcov_tool.h"
@@ -8,6 +9,6 @@
 #include "show.h"
 
 const struct command *const commands[] = {
-	&merge_command,     &show_command, &overlap_command, &diff_command, &order_command,
-	&gcov_tool_command, NULL,
+	&merge_command, &show_command,  &check_command,     &overlap_command,
+	&diff_command,  &order_command, &gcov_tool_command, NULL,
 };

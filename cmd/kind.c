@@ -30,6 +30,11 @@ static const struct kind *const kinds[] = {
 	[KIND_GCDA] = &gcda_kind,
 };
 
+const struct kind *kind_of(enum profile_kind kind)
+{
+	return kinds[kind];
+}
+
 const struct kind *kind_settle(const struct call *call, struct sources *sources)
 {
 	const struct kind_args *args = call_args(call, &kind_flags);

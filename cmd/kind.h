@@ -42,6 +42,8 @@ struct kind_args {
 
 extern const struct flag_group kind_flags;
 
+const struct kind *kind_of(enum profile_kind kind);
+
 // Settles the kind of the sources, and warns of flags that do nothing for it.
 const struct kind *kind_settle(const struct call *call, struct sources *sources);
 

@@ -75,6 +75,7 @@ static int run_call(struct program *program, struct call *call, size_t first_wor
 	const struct help_args *help = call_args(call, &help_flags);
 	if (help->request)
 		return !help_print(command, (enum help_request)help->request, err);
+	messages_configure(call);
 	return command->run(call, err);
 }
 
@@ -88,14 +89,15 @@ static int run_program(struct program *program, struct error *err)
 		messages_error(err);
 		return 1;
 	}
-	struct messages messages = {0};
+	CLEANUP(messages_free) struct messages messages = {0};
 	CLEANUP(call_free) struct call call;
 	call_init(&call, command);
-	call.context = (struct context){.listen = messages_listen, .listener = &messages};
+	call.context = messages_context(&messages);
 	int status = run_call(program, &call, 1, err);
+	messages_sum_up(&call);
+	// Before the call is freed: the error may borrow a path from it.
 	if (err->code)
-		messages_error(
-			err); // Before the call is freed: the error may borrow a path from it.
+		messages_error(err);
 	return err->code ? 1 : status;
 }
 

@@ -1,12 +1,15 @@
 #include "merge.h"
 
 #include "correlate.h"
+#include "fold.h"
 #include "format/llvm_release.h"
 #include "gcda.h"
 #include "instr.h"
 #include "memprof.h"
+#include "messages.h"
 #include "sample.h"
 #include <inttypes.h>
+#include <stdlib.h>
 
 #define FIELD(name) offsetof(struct merge_args, name)
 #define LLVM_KINDS (KIND_INSTR | KIND_SAMPLE | KIND_MEMPROF)
@@ -24,6 +27,14 @@ static const struct flag flags[] = {
 	{"failure-mode", NULL, FLAG_CHOICE, FIELD(failure_mode), "MODE",
          "fail if any or all inputs are bad, or only warn", .choices = failure_modes,
          .brief = true},
+	{"max-skipped", NULL, FLAG_TEXT, FIELD(max_skipped), "N|P%",
+         "skip up to N bad inputs, or P percent of them"},
+	{"include", NULL, FLAG_LIST, FIELD(includes), "GLOB",
+         "from folders, take only the files that match"},
+	{"append", NULL, FLAG_BOOL, FIELD(append), NULL,
+         "add to the output, under a lock, or create it"},
+	{"remove-inputs", NULL, FLAG_BOOL, FIELD(remove_inputs), NULL,
+         "delete each input once the output holds it"},
 	{"num-threads", "j", FLAG_NUMBER, FIELD(threads), "N",
          "use N threads (default: one for each CPU)", .brief = true},
 	{"shard", NULL, FLAG_TEXT, FIELD(shard), "I/N",
@@ -61,12 +72,14 @@ const struct flag_group merge_flags = {
 static bool gather(const struct call *call, struct sources *sources, struct error *err)
 {
 	const struct merge_args *args = call_args(call, &merge_flags);
+	size_t earlier_roots = sources->roots.count;
+	sources->includes = &args->includes;
 	bool ok = sources_add_operands(sources, call, err);
 	for (size_t i = 0; ok && i < args->weighted_inputs.count; i++)
 		ok = sources_add_weighted(sources, args->weighted_inputs.items[i], err);
 	if (!ok || (args->input_files && !sources_add_list(sources, args->input_files, err)))
 		return false;
-	if (!sources->roots.count)
+	if (sources->roots.count == earlier_roots)
 		return error_set(err, ERROR_USAGE, "no input files; see `proftool merge --help`");
 	return true;
 }
@@ -75,30 +88,54 @@ static bool require_files(const struct sources *sources, struct error *err)
 {
 	if (sources->files.count)
 		return true;
-	error_set(err, ERROR_USAGE, "no input files in this folder");
+	error_set(err, ERROR_USAGE, "no input files in this folder%s",
+	          sources->includes->count ? " match --include" : "");
 	return error_in_file(err, sources->roots.items[0].path);
 }
 
+struct shard {
+	size_t begin, end, at;
+};
+
+static bool is_in_shard(void *state, const struct merge_source *file)
+{
+	(void)file;
+	struct shard *shard = state;
+	size_t index = shard->at++;
+	return index >= shard->begin && index < shard->end;
+}
+
 // Keeps a contiguous part, so that merging the parts in order keeps the order of the inputs.
-static bool keep_shard(const char *text, struct sources *sources, struct error *err)
+static bool keep_shard(const char *text, struct sources *sources, size_t totals, struct error *err)
 {
 	struct span second = span_of(text), first;
-	uint64_t index, parts;
+	uint64_t index, parts, count = sources->files.count - totals;
 	if (!span_split(&second, '/', &first) || !span_to_decimal(first, &index) ||
 	    !span_to_decimal(second, &parts) || !index || index > parts || parts > UINT32_MAX)
 		return error_set(err, ERROR_USAGE, "--shard takes I/N with I from 1 to N, not '%s'",
 		                 text);
-	size_t begin =
-		(size_t)fraction_of(sources->files.count, (uint32_t)index - 1, (uint32_t)parts);
-	size_t end = (size_t)fraction_of(sources->files.count, (uint32_t)index, (uint32_t)parts);
-	struct merge_source *files = sources->files.items;
-	for (size_t i = 0; i < sources->files.count; i++) {
-		if (i >= begin && i < end)
-			files[i - begin] = files[i];
-		else if (files[i].opened)
-			input_close(files[i].opened);
-	}
-	sources->files.count = end - begin;
+	struct shard shard = {(size_t)fraction_of(count, (uint32_t)index - 1, (uint32_t)parts),
+	                      (size_t)fraction_of(count, (uint32_t)index, (uint32_t)parts)};
+	sources_filter(sources, totals, is_in_shard, &shard);
+	return true;
+}
+
+static bool limit_skipping(const char *text, size_t inputs, struct merge_tally *tally,
+                           struct error *err)
+{
+	tally->has_limit = true;
+	if (tally->mode == FAIL_ON_ANY)
+		tally->mode = FAIL_ON_ALL;
+	if (span_to_decimal(span_of(text), &tally->limit))
+		return true;
+	char *end;
+	double percent = strtod(text, &end);
+	if (end == text || strcmp(end, "%") != 0 || !(percent >= 0 && percent <= 100))
+		return error_set(err, ERROR_USAGE,
+		                 "--max-skipped takes a number of files, or 0%% to 100%%, not '%s'",
+		                 text);
+	// In whole millionths, so that 0.7% of 1000 files is 7 and not 6.99.
+	tally->limit = fraction_of(inputs, (uint32_t)(percent * 10000 + 0.5), 1000000);
 	return true;
 }
 
@@ -131,10 +168,11 @@ static void warn_if_output_is_found(const struct call *call, const char *output,
 	}
 }
 
-static bool run_job(const struct call *call, const struct kind *kind, struct sources *sources,
+static bool run_job(const struct call *call, const struct kind *kind, struct fold *fold,
                     struct merge_tally *tally, struct error *err)
 {
 	const struct merge_args *args = call_args(call, &merge_flags);
+	struct sources *sources = fold->sources;
 	if (!kind->new_job)
 		return error_set(err, ERROR_UNSUPPORTED,
 		                 "merge does not take this kind of profile");
@@ -149,7 +187,7 @@ static bool run_job(const struct call *call, const struct kind *kind, struct sou
 	warn_if_output_is_found(call, args->output, sources);
 	return job_add(job, sources->files.items, sources->files.count, tally, err) &&
 	       job->type->finish(job, err) && job->type->write(job, &out, err) &&
-	       output_commit(&out, err);
+	       fold_commit_file(fold, &out, err);
 }
 
 static bool has_folder(const struct sources *sources)
@@ -160,6 +198,26 @@ static bool has_folder(const struct sources *sources)
 	return false;
 }
 
+static bool merge_sources(struct call *call, const struct kind *kind, struct fold *fold,
+                          struct error *err)
+{
+	const struct merge_args *args = call_args(call, &merge_flags);
+	struct sources *sources = fold->sources;
+	size_t totals = fold_count_totals(fold);
+	struct merge_tally tally = {(enum failure_mode)args->failure_mode, .totals = totals};
+	if (args->max_skipped &&
+	    !limit_skipping(args->max_skipped, sources->files.count - totals, &tally, err))
+		return false;
+	call_start_threads(call, args->threads);
+	bool merged = kind->merge && has_folder(sources) ? fold_into_folder(fold, kind, &tally, err)
+	                                                 : run_job(call, kind, fold, &tally, err);
+	if (!merged)
+		return false;
+	messages_sum_up(call);
+	merge_tally_report(&tally, &call->context);
+	return true;
+}
+
 static bool merge(struct call *call, struct error *err)
 {
 	const struct merge_args *args = call_args(call, &merge_flags);
@@ -168,20 +226,18 @@ static bool merge(struct call *call, struct error *err)
 		                 "--llvm takes a release from %d to %d, not %" PRIu64, LLVM_OLDEST,
 		                 LLVM_NEWEST, args->llvm);
 	CLEANUP(sources_free) struct sources sources = sources_new(call);
-	if (!gather(call, &sources, err))
+	CLEANUP(fold_end) struct fold fold = {0};
+	if (!fold_begin(&fold, call, &sources, err) || !gather(call, &sources, err))
 		return false;
+	if (!fold_pick_inputs(&fold, err))
+		return !err->code;
 	// Before sharding, so that all shards agree, even one that gets no input.
 	const struct kind *kind = args->dump_input_file_list ? NULL : kind_settle(call, &sources);
 	if (kind != &gcda_kind && !require_files(&sources, err))
 		return false;
-	if (args->shard && !keep_shard(args->shard, &sources, err))
+	if (args->shard && !keep_shard(args->shard, &sources, fold_count_totals(&fold), err))
 		return false;
-	if (!kind)
-		return print_sources(&sources, err);
-	call_start_threads(call, args->threads);
-	struct merge_tally tally = {.mode = (enum failure_mode)args->failure_mode};
-	return kind->merge && has_folder(&sources) ? kind->merge(call, &sources, &tally, err)
-	                                           : run_job(call, kind, &sources, &tally, err);
+	return kind ? merge_sources(call, kind, &fold, err) : print_sources(&sources, err);
 }
 
 static int run(struct call *call, struct error *err)
@@ -190,8 +246,15 @@ static int run(struct call *call, struct error *err)
 }
 
 static const struct flag_group *const groups[] = {
-	&merge_flags,          &instr_merge_flags,   &instr_raw_flags, &correlate_merge_flags,
-	&memprof_binary_flags, &memprof_merge_flags, &kind_flags,      NULL,
+	&merge_flags,
+	&instr_merge_flags,
+	&instr_raw_flags,
+	&correlate_merge_flags,
+	&memprof_binary_flags,
+	&memprof_merge_flags,
+	&kind_flags,
+	&message_flags,
+	NULL,
 };
 
 const struct command merge_command = {

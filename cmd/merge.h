@@ -5,9 +5,9 @@
 enum output_format { FORMAT_DEFAULT, FORMAT_TEXT, FORMAT_BINARY, FORMAT_EXTBINARY, FORMAT_GCC };
 
 struct merge_args {
-	const char *output, *input_files, *shard;
-	word_list weighted_inputs;
-	bool dump_input_file_list;
+	const char *output, *input_files, *shard, *max_skipped;
+	word_list weighted_inputs, includes;
+	bool dump_input_file_list, append, remove_inputs;
 	int failure_mode;
 	uint64_t threads;
 	int format;

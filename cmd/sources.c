@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "base/walk.h"
-#include "reader/detect.h"
+#include "format/encoding.h"
+#include <errno.h>
+#include <fnmatch.h>
 
 struct sources sources_new(struct call *call)
 {
@@ -18,10 +20,38 @@ void sources_free(struct sources *sources)
 	vector_free(&sources->files);
 }
 
+void sources_filter(struct sources *sources, size_t first,
+                    bool (*keeps)(void *state, const struct merge_source *file), void *state)
+{
+	struct merge_source *files = sources->files.items;
+	size_t kept = first;
+	for (size_t i = first; i < sources->files.count; i++) {
+		if (keeps(state, &files[i]))
+			files[kept++] = files[i];
+		else if (files[i].opened)
+			input_close(files[i].opened);
+	}
+	sources->files.count = kept;
+}
+
+// A pattern with a slash is matched against the path below the folder, any other against the name.
+static bool is_included(const word_list *includes, const char *relative)
+{
+	if (!includes || !includes->count)
+		return true;
+	const char *slash = strrchr(relative, '/'), *name = slash ? slash + 1 : relative;
+	for (size_t i = 0; i < includes->count; i++)
+		if (!fnmatch(includes->items[i], strchr(includes->items[i], '/') ? relative : name,
+		             0))
+			return true;
+	return false;
+}
+
 bool sources_add(struct sources *sources, const char *path, uint64_t weight, struct error *err)
 {
 	struct stat status = {0};
-	if (strcmp(path, "-") != 0 && stat(path, &status))
+	if (strcmp(path, "-") != 0 && stat(path, &status) &&
+	    !(sources->takes_missing && errno == ENOENT))
 		return error_from_errno(err, path, "open");
 	struct merge_source file = {.path = path, .weight = weight, .root = sources->roots.count};
 	*vector_push(&sources->roots) = (struct source_root){path, weight, S_ISDIR(status.st_mode)};
@@ -36,7 +66,8 @@ bool sources_add(struct sources *sources, const char *path, uint64_t weight, str
 	for (size_t i = 0; i < found.count; i++) {
 		file.path = found.items[i].path;
 		file.relative = found.items[i].relative;
-		*vector_push(&sources->files) = file;
+		if (is_included(sources->includes, file.relative))
+			*vector_push(&sources->files) = file;
 	}
 	return true;
 }
@@ -100,7 +131,7 @@ bool sources_add_list(struct sources *sources, const char *list, struct error *e
 	return !err->code || error_in_file(err, list);
 }
 
-static bool is_gcda_in_folder(const struct merge_source *file)
+bool sources_is_gcda_in_folder(const struct merge_source *file)
 {
 	return file->relative && span_ends_with(span_of(file->relative), span_of(".gcda"));
 }
@@ -110,7 +141,7 @@ static enum profile_kind kind_of_file(struct sources *sources, struct merge_sour
 {
 	struct input in;
 	struct error err = {0};
-	bool opened = input_open(&in, file->path, &err);
+	bool opened = input_open_screened(&in, file->path, detect_may_be_profile, &err);
 	enum profile_kind kind = opened ? detect_kind(detect_encoding(in.bytes)) : KIND_UNKNOWN;
 	if (opened && (kind || in.is_stream)) {
 		file->opened = arena_copy(sources->arena, &in, 1, sizeof in);
@@ -122,23 +153,22 @@ static enum profile_kind kind_of_file(struct sources *sources, struct merge_sour
 	return KIND_UNKNOWN;
 }
 
+static bool belongs_to_gcda_merge(void *unused, const struct merge_source *file)
+{
+	(void)unused;
+	return !file->relative || sources_is_gcda_in_folder(file);
+}
+
 enum profile_kind sources_settle_kind(struct sources *sources, enum profile_kind asked)
 {
 	enum profile_kind kind = asked;
 	struct merge_source *files = sources->files.items;
 	for (size_t i = 0; !kind && i < sources->files.count; i++)
-		kind = is_gcda_in_folder(&files[i]) ? KIND_GCDA : KIND_UNKNOWN;
+		kind = sources_is_gcda_in_folder(&files[i]) ? KIND_GCDA : KIND_UNKNOWN;
 	for (size_t i = 0; !kind && i < sources->files.count; i++)
 		kind = kind_of_file(sources, &files[i]);
 	if (kind != KIND_GCDA)
 		return kind ? kind : KIND_INSTR;
-	size_t kept = 0;
-	for (size_t i = 0; i < sources->files.count; i++) {
-		if (!files[i].relative || is_gcda_in_folder(&files[i]))
-			files[kept++] = files[i];
-		else if (files[i].opened)
-			input_close(files[i].opened);
-	}
-	sources->files.count = kept;
+	sources_filter(sources, 0, belongs_to_gcda_merge, NULL);
 	return kind;
 }

@@ -2,8 +2,9 @@
 #pragma once
 #include "flags.h"
 
-// Stated limit: how deep response files may name each other.
+// Stated limits: how deep response files may name each other, and how many one word may lead to.
 #define RESPONSE_FILE_DEPTH 32
+#define RESPONSE_FILE_COUNT 10000
 
 // Appends a word; for @FILE, the words in FILE. If FILE does not exist, the word stays as it is.
 bool words_add(word_list *words, const char *word, struct arena *arena, struct error *err);

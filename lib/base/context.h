@@ -22,9 +22,17 @@ struct context {
 	struct pool *pool; // NULL runs everything on the calling thread.
 	// May be NULL. path may be NULL; text does not repeat it.
 	void (*listen)(void *listener, enum warning_sort sort, const char *path, const char *text);
+	// May be NULL. It hears of 0 inputs done first, and of all of them last.
+	void (*progress)(void *listener, uint64_t done, uint64_t total);
 	void *listener;
 };
 
 // Never call this from a pool task: warnings must come in the same order on any thread count.
 PRINTF_LIKE(4, 5) void context_warn(const struct context *context, enum warning_sort sort,
                                     const char *path, const char *format, ...);
+
+static inline void context_progress(const struct context *context, uint64_t done, uint64_t total)
+{
+	if (context->progress)
+		context->progress(context->listener, done, total);
+}

@@ -18,7 +18,18 @@ struct input {
 // Large files are mapped and small ones read. Sets err->path on failure.
 bool input_open(struct input *in, const char *path, struct error *err);
 
-// The same for bytes that the caller keeps alive. name stands in for the path.
+// Stated limit: how much of a stream or of gzip data a screen gets to see.
+#define INPUT_HEAD MIB
+
+// The same, but a stream or gzip data that goes on past INPUT_HEAD is refused there unless
+// may_be_profile accepts that much of it.
+bool input_open_screened(struct input *in, const char *path, bool (*may_be_profile)(struct span),
+                         struct error *err);
+
+// False if the file shrank while it was mapped. The rest of its last page then read as zeros.
+bool input_is_intact(const struct input *in, struct error *err);
+
+// Like input_open, for bytes that the caller keeps alive. name stands in for the path.
 bool input_from_memory(struct input *in, const char *name, struct span bytes, struct error *err);
 
 // Lets the system take back the pages of a mapped range. They come back if touched again.

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -37,24 +38,28 @@ static char *follow_links(const char *path)
 	return result.data;
 }
 
+void output_sibling(const char *path, const char *suffix, struct buffer *sibling)
+{
+	CLEANUP(memory_release) char *target = follow_links(path);
+	size_t folder = folder_length(target);
+	buffer_put(sibling, target, folder);
+	buffer_printf(sibling, TEMPORARY_PREFIX "%.*s.%s", NAME_MAX - 32, target + folder, suffix);
+}
+
 static bool open_temporary(struct output *out, const struct stat *old, struct error *err)
 {
 	static atomic_uint serial;
 	out->target = follow_links(out->path);
-	struct buffer name = {0};
+	CLEANUP(buffer_free) struct buffer name = {0};
 	do {
 		name.size = 0;
 		buffer_put(&name, out->target, folder_length(out->target));
-		buffer_printf(&name, ".proftool-%ld-%u.tmp", (long)getpid(),
+		buffer_printf(&name, TEMPORARY_PREFIX "%ld-%u.tmp", (long)getpid(),
 		              atomic_fetch_add(&serial, 1));
-		out->fd = open(buffer_string(&name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	} while (out->fd < 0 && errno == EEXIST);
-	if (out->fd < 0) {
-		error_from_errno(err, out->path, "create");
-		buffer_free(&name);
-		return false;
-	}
-	out->temporary = name.data;
+		out->temporary = temporary_create(buffer_string(&name), &out->fd);
+	} while (!out->temporary && errno == EEXIST);
+	if (!out->temporary)
+		return error_from_errno(err, out->path, "create");
 	out->mode = OUTPUT_RENAME;
 	if (old)
 		fchmod(out->fd, old->st_mode & 0777);
@@ -102,6 +107,8 @@ static void write_all(struct output *out, struct span bytes)
 		ssize_t put = write(out->fd, bytes.data, bytes.size);
 		if (put >= 0)
 			bytes = span_from(bytes, (size_t)put);
+		else if (errno == EAGAIN) // Some CI runners hand down a pipe that does not block.
+			poll(&(struct pollfd){out->fd, POLLOUT}, 1, -1);
 		else if (errno != EINTR)
 			out->write_errno = errno;
 	}
@@ -216,9 +223,9 @@ bool output_commit(struct output *out, struct error *err)
 		return false;
 	if (!out->temporary)
 		return true;
-	if (rename(out->temporary, out->target))
+	if (rename(out->temporary->path, out->target))
 		return error_from_errno(err, out->path, "replace");
-	free(out->temporary);
+	temporary_forget(out->temporary);
 	out->temporary = NULL;
 	return !out->durable || sync_folder(out, err);
 }
@@ -228,8 +235,8 @@ void output_discard(struct output *out)
 	if (out->mode == OUTPUT_IN_PLACE || out->mode == OUTPUT_RENAME)
 		close(out->fd);
 	if (out->temporary)
-		unlink(out->temporary);
-	free(out->temporary);
+		unlink(out->temporary->path);
+	temporary_forget(out->temporary);
 	free(out->target);
 	buffer_free(&out->pending);
 	*out = (struct output){0};

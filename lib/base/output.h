@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/pool.h"
+#include "base/temporary.h"
 
 struct output {
 	struct buffer pending; // Put bytes here. output_drain and output_commit write them.
@@ -15,10 +16,14 @@ struct output {
 	int fd;
 	int write_errno; // The first failure. Later writes are dropped; output_commit reports it.
 	uint64_t written;
-	char *target, *temporary;
+	char *target;
+	struct temporary *temporary;
 };
 
 bool output_open(struct output *out, const char *path, struct error *err);
+
+// Puts the path of ".proftool-NAME.SUFFIX" beside the file that output_open(path) would replace.
+void output_sibling(const char *path, const char *suffix, struct buffer *sibling);
 
 // Everything stays in pending, for the caller to take.
 void output_to_memory(struct output *out);

@@ -1,6 +1,8 @@
 #include "base/walk.h"
 
 #include "base/buffer.h"
+#include "base/table.h"
+#include "base/temporary.h"
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -11,6 +13,7 @@ struct walk {
 	walk_files *files;
 	size_t root_size;
 	struct error *err;
+	struct table visits; // An entry for each visit to a folder.
 };
 
 struct ancestor {
@@ -45,7 +48,8 @@ static bool list_folder(struct walk *walk, const char *folder, paths *others)
 		const struct dirent *entry = readdir(listing);
 		if (!entry)
 			break;
-		if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, ".."))
+		if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..") ||
+		    temporary_is_own_name(entry->d_name))
 			continue;
 		path.size = prefix;
 		buffer_put_string(&path, entry->d_name);
@@ -59,6 +63,21 @@ static bool list_folder(struct walk *walk, const char *folder, paths *others)
 		error_from_errno(walk->err, folder, "read the folder");
 	closedir(listing);
 	return !walk->err->code;
+}
+
+static bool count_visit(struct walk *walk, const char *path, const struct stat *folder)
+{
+	struct table_probe probe =
+		table_probe(&walk->visits, table_key_of_pair(folder->st_dev, folder->st_ino));
+	size_t earlier = 0;
+	while (table_next(&probe) != TABLE_ABSENT)
+		earlier++;
+	table_add(&walk->visits, probe.key, 0);
+	if (earlier < WALK_VISIT_LIMIT)
+		return true;
+	error_set(walk->err, ERROR_UNSUPPORTED,
+	          "links lead to this folder by more paths than the limit of %d", WALK_VISIT_LIMIT);
+	return error_in_file(walk->err, path);
 }
 
 static bool visit(struct walk *walk, const char *path, const struct ancestor *parent)
@@ -80,7 +99,7 @@ static bool visit(struct walk *walk, const char *path, const struct ancestor *pa
 	}
 	const struct ancestor self = {parent, status.st_dev, status.st_ino};
 	CLEANUP(vector_free) paths others = {0};
-	bool ok = list_folder(walk, path, &others);
+	bool ok = count_visit(walk, path, &status) && list_folder(walk, path, &others);
 	for (size_t i = 0; ok && i < others.count; i++)
 		ok = visit(walk, others.items[i], &self);
 	return ok;
@@ -95,7 +114,9 @@ bool walk_folder(const char *folder, struct arena *arena, walk_files *files, str
 {
 	struct walk walk = {arena, files, strlen(folder) + needs_slash(folder), err};
 	size_t first = files->count;
-	if (!visit(&walk, folder, NULL))
+	bool ok = visit(&walk, folder, NULL);
+	table_free(&walk.visits);
+	if (!ok)
 		return false;
 	if (files->count > first)
 		qsort(files->items + first, files->count - first, sizeof *files->items, by_path);

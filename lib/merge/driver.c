@@ -1,5 +1,6 @@
 #include "merge/driver.h"
 
+#include "format/encoding.h"
 #include <inttypes.h>
 
 #define BATCH_INPUTS 256
@@ -11,17 +12,28 @@ struct batch {
 	size_t count;
 };
 
+static bool is_past_limit(const struct merge_tally *tally)
+{
+	return tally->has_limit && tally->bad_inputs > tally->limit;
+}
+
 void merge_tally_input(struct merge_tally *tally, const struct context *context, uint64_t size,
                        const struct error *err)
 {
-	tally->inputs++;
-	tally->bytes += size;
-	if (!err->code)
+	bool is_total = tally->totals > 0, is_bad = err->code;
+	if (is_total) {
+		tally->totals--;
+		tally->has_bad_total |= is_bad;
+	} else {
+		tally->inputs++;
+		tally->bytes += size;
+		tally->bad_inputs += is_bad;
+		tally->bad_bytes += is_bad ? size : 0;
+	}
+	if (!is_bad)
 		return;
-	tally->bad_inputs++;
-	tally->bad_bytes += size;
-	bool fatal =
-		tally->mode == FAIL_ON_ANY || err->code == ERROR_IO || err->code == ERROR_USAGE;
+	bool fatal = is_total || tally->mode == FAIL_ON_ANY || is_past_limit(tally) ||
+	             err->code == ERROR_IO || err->code == ERROR_USAGE;
 	tally->doomed |= fatal;
 	CLEANUP(buffer_free) struct buffer text = {0};
 	error_describe(err, &text);
@@ -34,12 +46,31 @@ bool merge_tally_verdict(const struct merge_tally *tally, struct error *err)
 	bool all_bad = tally->bad_inputs && tally->bad_inputs == tally->inputs;
 	if (!tally->doomed && !(all_bad && tally->mode == FAIL_ON_ALL))
 		return true;
-	bool can_skip = tally->mode == FAIL_ON_ANY && !all_bad;
+	if (tally->has_bad_total)
+		return error_set(err, ERROR_MALFORMED,
+		                 "nothing was added, as the total so far cannot be read");
+	CLEANUP(buffer_free) struct buffer advice = {0};
+	if (is_past_limit(tally))
+		buffer_printf(&advice, ", and --max-skipped allows %" PRIu64, tally->limit);
+	else if (tally->mode == FAIL_ON_ANY && !all_bad)
+		buffer_put_string(&advice, " (--failure-mode=all skips damaged ones)");
 	return error_set(err, ERROR_MALFORMED,
 	                 "no profile was written: %" PRIu64 " of %" PRIu64
 	                 " inputs cannot be merged%s",
-	                 tally->bad_inputs, tally->inputs,
-	                 can_skip ? " (--failure-mode=all skips damaged ones)" : "");
+	                 tally->bad_inputs, tally->inputs, buffer_string(&advice));
+}
+
+void merge_tally_report(const struct merge_tally *tally, const struct context *context)
+{
+	if (!tally->bad_inputs)
+		return;
+	double share = 100.0 * (double)tally->bad_bytes / (double)MAX(tally->bytes, 1);
+	bool is_tiny = share > 0 && share < 1;
+	context_warn(context, WARNING_NOTE, NULL,
+	             "merged %" PRIu64 " of %" PRIu64 " inputs; skipped %" PRIu64
+	             " (%s%.0f%% of the bytes)",
+	             tally->inputs - tally->bad_inputs, tally->inputs, tally->bad_inputs,
+	             is_tiny ? "under " : "", is_tiny ? 1 : share);
 }
 
 bool merge_source_open(struct merge_source *source, struct input *in, struct error *err)
@@ -47,7 +78,7 @@ bool merge_source_open(struct merge_source *source, struct input *in, struct err
 	if (source->failure)
 		return error_copy(err, source->failure);
 	if (!source->opened)
-		return input_open(in, source->path, err);
+		return input_open_screened(in, source->path, detect_may_be_profile, err);
 	*in = *source->opened;
 	*source->opened = (struct input){0};
 	source->opened = NULL;
@@ -107,10 +138,12 @@ static void add_batch(const struct context *context, const struct batch *batch,
 		batch->steps->add(batch->state, sound, num_sound);
 	for (size_t i = 0; i < batch->count; i++) {
 		struct merge_item *item = &batch->items[i];
+		input_is_intact(&item->input, &item->err);
 		error_in_file(&item->err, item->source->path);
 		item->source->merged = !item->err.code;
 		item->source->status = item->input.status;
-		merge_tally_input(tally, context, item->input.disk_size, &item->err);
+		merge_tally_input(tally, context, MAX(item->input.disk_size, item->source->size),
+		                  &item->err);
 	}
 }
 
@@ -123,6 +156,7 @@ bool merge_drive(const struct context *context, const struct merge_steps *steps,
 	struct batch batch = {steps, state, items, 0};
 	size_t least = steps->input_per_thread ? pool_threads(context->pool) : 1;
 	for (size_t done = 0; done < count; done += batch.count) {
+		context_progress(context, done, count);
 		size_t most = MIN(count - done, BATCH_INPUTS);
 		if (steps->starts_small)
 			most = MIN(most, MAX(done, 1));
@@ -131,5 +165,6 @@ bool merge_drive(const struct context *context, const struct merge_steps *steps,
 		add_batch(context, &batch, tally);
 		pool_for(context->pool, batch.count, release_item, &batch);
 	}
+	context_progress(context, count, count);
 	return merge_tally_verdict(tally, err);
 }

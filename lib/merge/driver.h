@@ -48,10 +48,17 @@ struct merge_steps {
 
 enum failure_mode { FAIL_ON_ANY, FAIL_ON_ALL, FAIL_NEVER };
 
-// Counts the inputs and applies the failure mode. Set mode, and zero the rest.
+// Counts the inputs and applies the failure mode. Set the rules, and zero the rest.
 struct merge_tally {
 	enum failure_mode mode;
+	bool has_limit; // Whatever the mode, the run fails when more than limit inputs are bad.
+	uint64_t limit;
+	// This many sources at the start are the total so far. No mode skips them, and they are not
+	// counted as inputs.
+	uint64_t totals;
+
 	uint64_t inputs, bad_inputs, bytes, bad_bytes;
+	bool has_bad_total;
 	bool doomed; // The run will fail. It goes on only to name the other bad inputs.
 };
 
@@ -61,6 +68,9 @@ void merge_tally_input(struct merge_tally *tally, const struct context *context,
 
 // Whether the run may go on to write its output.
 bool merge_tally_verdict(const struct merge_tally *tally, struct error *err);
+
+// Says how much was skipped, if anything. It is the last word of a run that succeeds.
+void merge_tally_report(const struct merge_tally *tally, const struct context *context);
 
 // Opens a source, or takes over its content if it is open already.
 bool merge_source_open(struct merge_source *source, struct input *in, struct error *err);

@@ -160,7 +160,7 @@ void gcda_warn_of_remarks(const struct context *context, const char *path,
                           const struct gcda_remarks *remarks)
 {
 	if (remarks->other_function_count)
-		context_warn(context, WARNING_GENERAL, path,
+		context_warn(context, WARNING_DROPPED_FUNCTION, path,
 		             "left out: its number of functions is not that of the earlier input");
 	if (remarks->changed_functions)
 		context_warn(context, WARNING_HASH_MISMATCH, path,

@@ -1,0 +1,160 @@
+#include "format/encoding.h"
+
+#include "base/cursor.h"
+#include "base/text.h"
+#include "format/magic.h"
+
+#define AUTOFDO_TAG_AT 12
+#define AUTOFDO_NAMES_TAG UINT32_C(0xaa000000)
+#define AUTOFDO_OLD_NAMES_TAG UINT32_C(0xa8000000)
+
+static bool starts_with_u64(struct span bytes, uint64_t magic)
+{
+	return bytes.size >= 8 &&
+	       (load_u64(bytes.data, false) == magic || load_u64(bytes.data, true) == magic);
+}
+
+static bool starts_with_u32(struct span bytes, uint32_t magic)
+{
+	return bytes.size >= 4 &&
+	       (load_u32(bytes.data, false) == magic || load_u32(bytes.data, true) == magic);
+}
+
+static bool is_autofdo(struct span bytes)
+{
+	if (!span_starts_with(bytes, span_of("adcg")) || bytes.size < AUTOFDO_TAG_AT + 4)
+		return false;
+	uint32_t tag = load_u32(bytes.data + AUTOFDO_TAG_AT, HOST_IS_BIG_ENDIAN);
+	return tag == AUTOFDO_NAMES_TAG || tag == AUTOFDO_OLD_NAMES_TAG;
+}
+
+static enum encoding detect_binary(struct span bytes)
+{
+	if (starts_with_u64(bytes, MAGIC_INSTR_RAW_64) ||
+	    starts_with_u64(bytes, MAGIC_INSTR_RAW_32))
+		return ENCODING_INSTR_RAW;
+	uint64_t first = bytes.size >= 8 ? load_u64(bytes.data, HOST_IS_BIG_ENDIAN) : 0;
+	if (first == MAGIC_INSTR_INDEXED)
+		return ENCODING_INSTR_INDEXED;
+	if (first == MAGIC_MEMPROF_RAW)
+		return ENCODING_MEMPROF_RAW;
+	// Text may start with "gcda" too, but has no zero byte.
+	if (starts_with_u32(bytes, MAGIC_GCDA) &&
+	    (bytes.size <= 16 || memchr(bytes.data, 0, MIN(bytes.size, 64))))
+		return is_autofdo(bytes) ? ENCODING_SAMPLE_GCC : ENCODING_GCDA;
+	struct error ignored;
+	ignored.code = ERROR_NONE;
+	struct cursor c = cursor_over((struct span){bytes.data, MIN(bytes.size, 9)}, &ignored);
+	switch (cursor_uleb(&c, "the magic")) {
+	case MAGIC_SAMPLE_BINARY:
+		return ENCODING_SAMPLE_BINARY;
+	case MAGIC_SAMPLE_EXTENSIBLE:
+		return ENCODING_SAMPLE_EXTENSIBLE;
+	case MAGIC_SAMPLE_COMPACT:
+		return ENCODING_SAMPLE_COMPACT;
+	default:
+		return ENCODING_UNKNOWN;
+	}
+}
+
+// Takes ":NUMBER" off the end.
+static bool strip_number(struct span *line)
+{
+	size_t size = line->size;
+	while (size && line->data[size - 1] >= '0' && line->data[size - 1] <= '9')
+		size--;
+	bool found = size && size < line->size && line->data[size - 1] == ':';
+	line->size = found ? size - 1 : 0;
+	return found;
+}
+
+// A sample profile starts with NAME:TOTAL:HEAD, and YAML with "---". Comments may precede both.
+static enum encoding detect_marked_text(struct span bytes)
+{
+	struct error ignored = {0};
+	struct lines lines = lines_over(bytes, &ignored);
+	for (struct span line; lines_next(&lines, &line);) {
+		struct span trimmed = span_trim(line);
+		if (!trimmed.size || trimmed.data[0] == '#')
+			continue;
+		if (span_starts_with(line, span_of("---")))
+			return ENCODING_MEMPROF_YAML;
+		bool has_head = strip_number(&line), has_total = strip_number(&line);
+		return has_head && has_total && line.size && line.data[0] != ' '
+		               ? ENCODING_SAMPLE_TEXT
+		               : ENCODING_UNKNOWN;
+	}
+	return ENCODING_UNKNOWN;
+}
+
+// Its first 8 bytes have no control character, and no byte that cannot be UTF-8 there.
+static bool starts_as_text(struct span bytes)
+{
+	for (size_t i = 0; i < MIN(bytes.size, 8); i++) {
+		uint8_t byte = (uint8_t)bytes.data[i];
+		bool is_control = (byte < ' ' && (byte < '\t' || byte > '\r')) || byte == 0x7f;
+		bool stray_continuation =
+			(byte & 0xc0) == 0x80 && (!i || !(bytes.data[i - 1] & 0x80));
+		bool lone_lead =
+			byte >= 0xc0 && (i + 1 == bytes.size || (bytes.data[i + 1] & 0xc0) != 0x80);
+		if (is_control || stray_continuation || lone_lead || byte > 0xf4)
+			return false;
+	}
+	return true;
+}
+
+enum encoding detect_encoding(struct span bytes)
+{
+	if (!bytes.size)
+		return ENCODING_EMPTY;
+	enum encoding encoding = detect_binary(bytes);
+	if (encoding || !starts_as_text(bytes) || span_starts_with(bytes, span_of(LFS_POINTER)) ||
+	    span_starts_with(bytes, span_of("oncg")))
+		return encoding;
+	encoding = detect_marked_text(bytes);
+	return encoding ? encoding : ENCODING_INSTR_TEXT;
+}
+
+enum profile_kind detect_kind(enum encoding encoding)
+{
+	static const enum profile_kind kinds[] = {
+		[ENCODING_INSTR_RAW] = KIND_INSTR,
+		[ENCODING_INSTR_INDEXED] = KIND_INSTR,
+		[ENCODING_INSTR_TEXT] = KIND_INSTR,
+		[ENCODING_SAMPLE_TEXT] = KIND_SAMPLE,
+		[ENCODING_SAMPLE_BINARY] = KIND_SAMPLE,
+		[ENCODING_SAMPLE_EXTENSIBLE] = KIND_SAMPLE,
+		[ENCODING_SAMPLE_COMPACT] = KIND_SAMPLE,
+		[ENCODING_SAMPLE_GCC] = KIND_SAMPLE,
+		[ENCODING_MEMPROF_RAW] = KIND_MEMPROF,
+		[ENCODING_MEMPROF_YAML] = KIND_MEMPROF,
+		[ENCODING_GCDA] = KIND_GCDA,
+	};
+	return kinds[encoding];
+}
+
+// Instrumentation text has no mark, but it starts with a ":flag", or with a name and a hash.
+static bool starts_as_instr_text(struct span head)
+{
+	struct error ignored = {0};
+	struct lines lines = lines_over(head, &ignored);
+	size_t seen = 0;
+	uint64_t hash;
+	for (struct span line; lines_next(&lines, &line);) {
+		line = span_trim(line);
+		if (!line.size || line.data[0] == '#')
+			continue;
+		if (seen++)
+			return span_to_integer(line, &hash);
+		if (line.data[0] == ':')
+			return true;
+	}
+	return false;
+}
+
+bool detect_may_be_profile(struct span head)
+{
+	enum encoding encoding = detect_encoding(head);
+	return encoding == ENCODING_INSTR_TEXT ? starts_as_instr_text(head)
+	                                       : detect_kind(encoding) != KIND_UNKNOWN;
+}
