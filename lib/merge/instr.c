@@ -23,7 +23,7 @@ struct instr_sum {
 	struct instr_profile profile;
 
 	bool marked_front_end, has_front_end_records, warned_of_mix;
-	uint32_t wanted_version, text_version;
+	uint32_t wanted_version, text_version, blank_version;
 	struct instr_hash_survey survey;
 	bool has_old_bitmaps, has_new_bitmaps;
 };
@@ -123,6 +123,18 @@ static void warn_of_losses(const struct instr_sum *sum, const struct instr_adden
 		             "--debug-info, --binary-file or --correlate");
 }
 
+// An indexed file without content, such as a shard that got no input, tells nothing of a compiler.
+static void note_version(struct instr_sum *sum, const struct instr_file *file)
+{
+	uint32_t *version = &sum->wanted_version;
+	if (file->encoding == INSTR_TEXT)
+		version = &sum->text_version;
+	else if (file->encoding == INSTR_INDEXED && !instr_file_count(file) &&
+	         !file->profile.flags && !file->memprof_offset)
+		version = &sum->blank_version;
+	*version = MAX(*version, file->wanted_version);
+}
+
 bool instr_sum_accept(struct instr_sum *sum, const struct instr_addend *addend, struct error *err)
 {
 	const struct instr_file *file = addend->file;
@@ -141,9 +153,7 @@ bool instr_sum_accept(struct instr_sum *sum, const struct instr_addend *addend, 
 	trace_reservoir_add(&sum->traces, profile,
 	                    file->encoding == INSTR_RAW ? addend->weight : 0);
 
-	uint32_t *version =
-		file->encoding == INSTR_TEXT ? &sum->text_version : &sum->wanted_version;
-	*version = MAX(*version, file->wanted_version);
+	note_version(sum, file);
 	instr_survey_join(&sum->survey, &file->survey);
 	sum->has_old_bitmaps |= file->has_old_bitmaps;
 	sum->has_new_bitmaps |= file->has_new_bitmaps;
@@ -181,7 +191,7 @@ struct instr_profile *instr_sum_finish(struct instr_sum *sum)
 uint32_t instr_sum_wanted_version(const struct instr_sum *sum)
 {
 	if (!sum->wanted_version)
-		return 0;
+		return sum->blank_version ? MAX(sum->blank_version, sum->text_version) : 0;
 	uint32_t version = MAX(sum->wanted_version, sum->text_version);
 	bool from_clang_22 = !sum->survey.has_wide && sum->survey.num_digests >= 2;
 	return from_clang_22 ? MAX(version, VERSION_OF_NARROW_DIGESTS) : version;

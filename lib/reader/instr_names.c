@@ -169,8 +169,8 @@ static void learn_group(void *shared, size_t group)
 		size += chunk->ids ? 0 : chunk->plain_size;
 	CLEANUP(memory_release) char *room = memory_alloc(size, 1);
 	CLEANUP(inflater_free) struct inflater inflater = {0};
-	CLEANUP(vector_free) span_list names = {0};
-	vector_reserve(&names, MIN(size, GROUP_BYTES) / 64 + 1);
+	size_t guess = MIN(size, GROUP_BYTES) / 64 + 1;
+	CLEANUP(vector_free) span_list names = {memory_alloc(guess, sizeof *names.items), 0, guess};
 	char *free_room = room;
 	for (struct chunk *chunk = begin; chunk < end; chunk++) {
 		if (chunk->ids)
@@ -218,18 +218,30 @@ static void learn_chunks(struct list_reading *reading, size_t expected, struct p
 	pool_for(pool, reading->group_ends.count, learn_group, reading);
 }
 
+// Ids mostly ascend, so each word is gathered in a register.
+static void mark_chunk(uint64_t *bits, const struct chunk *chunk)
+{
+	for (size_t i = 0; i < chunk->num_names;) {
+		uint32_t word = chunk->ids[i] / 64;
+		uint64_t marks = 0;
+		for (; i < chunk->num_names && chunk->ids[i] / 64 == word; i++)
+			marks |= UINT64_C(1) << chunk->ids[i] % 64;
+		bits[word] |= marks;
+	}
+}
+
 static bool mark_names(struct name_set *set, const struct list_reading *reading, struct error *err)
 {
 	pthread_rwlock_rdlock(&set->cache->lock);
 	set->num_ids = set->cache->names.count;
 	pthread_rwlock_unlock(&set->cache->lock);
-	set->bits = ARENA_ZEROED(reading->arena, uint8_t, divide_up(set->num_ids, 8));
+	set->bits = ARENA_ZEROED(reading->arena, uint64_t, set->num_ids / 64 + 1);
 	for (size_t i = 0; i < reading->chunks.count; i++) {
 		const struct chunk *chunk = &reading->chunks.items[i];
 		if (chunk->fault)
 			return error_at_offset(err, chunk->offset, "%s", chunk->fault);
-		for (size_t k = 0; chunk->ids && k < chunk->num_names; k++)
-			set->bits[chunk->ids[k] / 8] |= (uint8_t)(1 << chunk->ids[k] % 8);
+		if (chunk->ids)
+			mark_chunk(set->bits, chunk);
 	}
 	return true;
 }
@@ -239,8 +251,8 @@ bool name_set_read(struct name_set *set, struct name_cache *cache, struct cursor
 {
 	*set = (struct name_set){.cache = cache};
 	struct list_reading reading = {.cache = cache, .arena = arena};
-	while (cursor_left(&list) && take_chunk(&list, vector_push(&reading.chunks)))
-		;
+	for (struct chunk chunk; cursor_left(&list) && take_chunk(&list, &chunk);)
+		*vector_push(&reading.chunks) = chunk;
 	if (cursor_ok(&list)) {
 		pool_for_ranges(pool, reading.chunks.count, 512, recall_chunks, &reading);
 		learn_chunks(&reading, expected, pool);
@@ -291,7 +303,7 @@ size_t name_set_resolve(const struct name_set *set, struct instr_record *records
 	pthread_rwlock_rdlock(&set->cache->lock);
 	for (; done < count; done++) {
 		uint32_t id = find_name(&finder, records, done, count);
-		if (id >= set->num_ids || !(set->bits[id / 8] >> id % 8 & 1))
+		if (id >= set->num_ids || !(set->bits[id / 64] >> id % 64 & 1))
 			break;
 		records[done].name = set->cache->names.items[id].text.data;
 		records[done].name_size = (uint32_t)set->cache->names.items[id].text.size;

@@ -43,7 +43,7 @@ const struct instr_record *name_cache_adopt(struct name_cache *cache, struct ins
 // Which of the cache's names one list holds.
 struct name_set {
 	struct name_cache *cache;
-	uint8_t *bits;
+	uint64_t *bits;
 	size_t num_ids;
 };
 

@@ -7,6 +7,10 @@
 // the size of the output.
 #define ALLOWANCE (32 * MIB)
 
+// Large binaries rarely agree in all their sizes, so the header tells a first run from a second,
+// and a one-off is never hashed.
+#define LARGE_FROM 4096
+
 struct kept_binary {
 	struct raw_binary binary;
 	struct arena arena;
@@ -65,21 +69,40 @@ static size_t estimated_bytes(const struct raw_module *module)
 	       module->num_cells * sizeof(uint64_t);
 }
 
+// Called with the lock held. Gives the index of the print's sighting, and whether it is new.
+static uint32_t sight(struct known_binaries *known, struct fingerprint print, bool *is_new)
+{
+	uint32_t index =
+		table_intern(&known->by_print, print.low, (uint32_t)known->sightings.count);
+	*is_new = index == known->sightings.count;
+	if (*is_new)
+		*vector_push(&known->sightings) = (struct sighting){.print_high = print.high};
+	return index;
+}
+
+static bool has_new_sizes(struct known_binaries *known, const struct raw_module *module)
+{
+	bool is_new;
+	pthread_mutex_lock(&known->lock);
+	sight(known, raw_header_fingerprint(module), &is_new);
+	pthread_mutex_unlock(&known->lock);
+	return is_new;
+}
+
 const struct raw_binary *known_binaries_find(struct known_binaries *known,
                                              const struct raw_module *module,
                                              struct name_cache *names, struct pool *pool)
 {
+	bool is_large = module->num_records >= LARGE_FROM, is_new;
+	if (is_large && has_new_sizes(known, module))
+		return NULL;
 	struct fingerprint print = raw_fingerprint(module, pool);
 	size_t budget = ALLOWANCE + 2 * name_cache_bytes(names);
 
 	pthread_mutex_lock(&known->lock);
-	uint32_t index =
-		table_intern(&known->by_print, print.low, (uint32_t)known->sightings.count);
-	bool is_new = index == known->sightings.count;
-	if (is_new)
-		*vector_push(&known->sightings) = (struct sighting){.print_high = print.high};
+	uint32_t index = sight(known, print, &is_new);
 	struct sighting *sighting = &known->sightings.items[index];
-	bool is_repeat = !is_new && sighting->print_high == print.high;
+	bool is_repeat = (is_large || !is_new) && sighting->print_high == print.high;
 	struct kept_binary *kept = is_repeat ? sighting->kept : NULL;
 	bool claims = is_repeat && !sighting->claimed && known->bytes < budget;
 	sighting->claimed |= claims;

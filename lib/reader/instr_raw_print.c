@@ -85,7 +85,7 @@ static void print_piece(void *shared, size_t index)
 		raw_section(names) + begin, MIN(PIECE_BYTES, cursor_left(names) - begin), 0);
 }
 
-static struct fingerprint print_header(const struct raw_module *module)
+struct fingerprint raw_header_fingerprint(const struct raw_module *module)
 {
 	const uint64_t facts[] = {
 		module->version->number,
@@ -117,7 +117,7 @@ struct fingerprint raw_fingerprint(const struct raw_module *module, struct pool 
 		pieces[i].first_address = raw_wrap(module, pieces[i].first_address - base);
 		pieces[i].has_address = true;
 	}
-	pieces[count].print = print_header(module);
+	pieces[count].print = raw_header_fingerprint(module);
 	return fingerprint_of(pieces, (count + 1) * sizeof *pieces, 0);
 }
 

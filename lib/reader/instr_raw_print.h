@@ -8,5 +8,8 @@
 // addresses count only by their distance from the first one.
 struct fingerprint raw_fingerprint(const struct raw_module *module, struct pool *pool);
 
+// Covers only the version, the flags and the sizes.
+struct fingerprint raw_header_fingerprint(const struct raw_module *module);
+
 // counts_ceiling on all threads.
 uint64_t raw_ceiling(const unaligned_u64 *cells, size_t count, struct pool *pool);

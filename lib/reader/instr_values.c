@@ -39,7 +39,7 @@ static void copy_sites(const struct kind_data *kinds, size_t num_values, bool sw
 	extras->sites = site;
 	for (size_t kind = 0; kind < VALUE_KINDS; kind++) {
 		const uint8_t *from = kinds[kind].values;
-		for (size_t i = 0; i < extras->num_sites[kind]; i++) {
+		for (size_t i = 0; kinds[kind].sizes && i < extras->num_sites[kind]; i++) {
 			uint32_t count = kinds[kind].sizes[i];
 			*site++ = (struct instr_site){value, count, count};
 			for (; count; count--, from += VALUE_SIZE)

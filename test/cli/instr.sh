@@ -179,6 +179,8 @@ test_a_merge_of_shards_equals_the_flat_merge() {
 			quietly proftool merge --shard="$i/$parts" "${runs[@]}" -o "part-$parts-$i"
 		done
 		proftool merge --text "part-$parts-"* | cmp - wanted
+		proftool merge "part-$parts-"* -o total
+		equal "$(version_of total)" 12
 	done
 	refuses '--shard takes I/N' proftool merge --shard=5/4 "${runs[@]}" -o out
 }

@@ -16,6 +16,7 @@ test_the_binary_is_clean_under_thread_sanitizer() {
 		LLVM_PROFILE_FILE=$run.profraw ./many
 	done
 	# ThreadSanitizer cannot start under the widest address randomization.
+	# shellcheck disable=SC2317 # quietly calls it.
 	watched() { TSAN_OPTIONS=halt_on_error=1 setarch -R "$ROOT/build/tsan/proftool" "$@" -j 4; }
 	quietly watched merge ./*.profraw "$DATA"/instr/clang22/ir.?.profraw -o sum
 	quietly watched merge sum sum 1.profraw sum -o larger

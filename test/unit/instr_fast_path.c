@@ -113,9 +113,9 @@ Test(instr_fast_path, does_so_when_one_file_is_split_among_threads)
 	expect_equal_paths(12, 9000, 10);
 }
 
-// Whether the reader takes a run of the program for one of a binary that it knows.
-static bool is_recognized(struct instr_reader *reader, const struct program *program,
-                          struct random *random)
+// The layout that the reader finds for a run of the program, or NULL.
+static const struct instr_layout *layout_of(struct instr_reader *reader,
+                                            const struct program *program, struct random *random)
 {
 	CLEANUP(buffer_free) struct buffer bytes = {0};
 	CLEANUP(arena_free) struct arena arena = {0};
@@ -125,7 +125,7 @@ static bool is_recognized(struct instr_reader *reader, const struct program *pro
 	program_run(program, random, 1000, &bytes);
 	cr_assert(input_from_memory(&in, "run", buffer_span(&bytes), &err));
 	cr_assert(instr_read(reader, &in, &arena, &file, &err), "%s", err.cause);
-	return file.parts[0].run;
+	return file.parts[0].run ? file.parts[0].run->layout : NULL;
 }
 
 Test(instr_fast_path, knows_a_binary_at_any_address_but_not_one_that_differs_in_a_record)
@@ -136,16 +136,20 @@ Test(instr_fast_path, knows_a_binary_at_any_address_but_not_one_that_differs_in_
 		struct instr_reader *reader =
 			instr_reader_new(&(struct instr_read_options){.finds_runs = true});
 		struct program program = program_invent(&random, round ? 70 : 20000, false);
-		cr_expect_not(is_recognized(reader, &program, &random));
-		cr_expect(is_recognized(reader, &program, &random));
+		cr_expect_null(layout_of(reader, &program, &random));
+		const struct instr_layout *layout = layout_of(reader, &program, &random);
+		cr_expect_not_null(layout);
 		struct function *function =
 			&program.functions[random_up_to(&random, program.count - 1)];
-		function->hash++;
-		cr_expect_not(is_recognized(reader, &program, &random));
-		function->has_address ^= true;
-		cr_expect_not(is_recognized(reader, &program, &random));
-		function->num_sites[1] ^= 1;
-		cr_expect_not(is_recognized(reader, &program, &random));
+		const struct function original = *function;
+		for (int change = 0; change < 3; change++) {
+			function->hash += change == 0;
+			function->has_address ^= change == 1;
+			function->num_sites[1] ^= change == 2;
+			cr_expect_neq(layout_of(reader, &program, &random), layout);
+			*function = original;
+			cr_expect_eq(layout_of(reader, &program, &random), layout);
+		}
 		free(program.functions);
 		instr_reader_free(reader);
 	}
