@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# Raw profiles whose function records are in the binary. llvm-profdata-22 wrote the expected files.
+
+C=$DATA/correlate
+DWARF_PATH=.build-id/ca/b787c313f17dc391298c4652cb2215dc9d133b.debug
+
+store() {
+	mkdir -p "store/${DWARF_PATH%/*}"
+	cp "$1" "store/$DWARF_PATH"
+}
+
+test_debug_info_gives_the_records() {
+	for threads in 1 3; do
+		quietly proftool merge -j "$threads" --text --debug-info="$C/dwarf.debug" \
+			"$C"/dwarf{,-b,,,}.profraw -o out
+		diff out "$C/dwarf.proftext"
+	done
+}
+
+test_a_function_that_the_linker_removed_gets_a_warning() {
+	warns 'never_called: left out' proftool merge --text --debug-info="$C/dwarf-opt.debug" \
+		"$C/dwarf-opt.profraw" -o out
+	diff out "$C/dwarf-opt.proftext"
+}
+
+test_sections_give_the_records() {
+	for name in sections sections32; do
+		quietly proftool merge --text --binary-file="$C/$name.debug" "$C/$name.profraw" -o out
+		diff out "$C/$name.proftext"
+	done
+}
+
+test_indexed_inputs_merge_beside_them() {
+	proftool merge --debug-info="$C/dwarf.debug" "$C"/dwarf{,-b}.profraw -o total
+	proftool merge --text --debug-info="$C/dwarf.debug" total \
+		--weighted-input="3,$C/dwarf.profraw" | diff - "$C/dwarf.proftext"
+}
+
+test_each_input_finds_its_binary_by_build_id() {
+	local flags=(--text --correlate=debug-info --debug-file-directory={absent,store})
+	store "$C/dwarf.debug"
+	refuses 'its binary is missing' proftool merge "${flags[@]}" "$C/sections.profraw"
+	warns 'sections.profraw' proftool merge "${flags[@]}" --failure-mode=all \
+		"$C"/{dwarf,dwarf-b,sections,dwarf,dwarf,dwarf}.profraw -o out
+	diff out "$C/dwarf.proftext"
+	echo junk >"store/$DWARF_PATH"
+	refuses 'not an ELF binary' proftool merge "${flags[@]}" "$C/dwarf.profraw"
+}
+
+test_the_wrong_binary_is_an_error() {
+	refuses 'it has the build id cab787c3' proftool merge --debug-info="$C/dwarf.debug" \
+		"$C/dwarf-opt.profraw" -o out
+	# The same profile without its 32 bytes of build id.
+	{
+		head -c 16 "$C/dwarf-opt.profraw"
+		head -c 8 /dev/zero
+		head -c 128 "$C/dwarf-opt.profraw" | tail -c +25
+		tail -c +161 "$C/dwarf-opt.profraw"
+	} >anonymous
+	refuses 'it has 144 bytes of counters' proftool merge --debug-info="$C/dwarf.debug" anonymous -o out
+	refuses 'pointer size' proftool merge --binary-file="$C/sections32.debug" anonymous -o out
+	refuses 'needs one build id' proftool merge --correlate=binary --debug-file-directory=. anonymous -o out
+	[ ! -e out ]
+}
+
+test_a_binary_of_the_wrong_sort_is_an_error() {
+	local run=$C/dwarf.profraw
+	refuses 'no section __llvm_covdata' proftool merge --binary-file="$C/dwarf.debug" "$run" -o out
+	refuses 'sections.debug' proftool merge --debug-info="$C/sections.debug" "$run" -o out
+	refuses 'not instrumented' proftool merge --debug-info="$BASH" "$run" -o out
+	printf '\317\372\355\376 rest' >apple
+	refuses Mach-O proftool merge --debug-info=apple "$run" -o out
+	printf 'MZ rest' >windows
+	refuses COFF proftool merge --binary-file=windows "$run" -o out
+	head -c 9000 "$C/dwarf.debug" >short
+	refuses truncated proftool merge --debug-info=short "$run" -o out
+}
+
+test_a_forgotten_or_needless_binary_is_noticed() {
+	warns --debug-info proftool merge "$C/dwarf.profraw" -o out
+	refuses 'correlation is not necessary' proftool merge --debug-info="$C/dwarf.debug" \
+		"$DATA/instr/clang22/ir.1.profraw" -o out
+}
+
+test_flags_that_contradict_are_refused() {
+	local run=$C/dwarf.profraw
+	refuses 'only one of' proftool merge --debug-info=a --binary-file=b "$run" -o out
+	refuses 'need each other' proftool merge --correlate=binary "$run" -o out
+	refuses 'need each other' proftool merge --debug-file-directory=. "$run" -o out
+	refuses 'never uses the network' proftool merge --debuginfod --correlate=binary "$run" -o out
+}
+
+test_show_describes_a_binary() {
+	local binary=--debug-info=$C/dwarf.debug
+	proftool show --show-format=yaml "$binary" | diff - "$C/dwarf.yaml"
+	equal "$(proftool show "$binary")" 'Found 8 functions'
+	proftool show --show-prof-sym-list --detailed-summary "$binary" | tail -n 4 | diff - <(
+		printf '%s\n' never_called 'src/words.cpp;_ZL8is_spacec' \
+			'Counters section size: 0x90 bytes' 'Found 8 functions'
+	)
+	refuses 'text or YAML' proftool show --json "$binary"
+	refuses 'not both' proftool show "$binary" "$C/dwarf.profraw"
+}
