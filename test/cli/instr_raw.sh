@@ -30,7 +30,9 @@ test_one_input_keeps_its_size_and_content() {
 test_vtable_values_keep_their_addresses() {
 	words() { od -A n -v -t x8 -w8 "$1" | sort -u; }
 	proftool merge --raw "$I/clang22/vtable.3.profraw" -o sum
-	words sum | diff - <(words "$I/clang22/vtable.3.profraw")
+	# Only four addresses go, which lie in no vtable and so become 0.
+	equal "$(words sum | comm -3 - <(words "$I/clang22/vtable.3.profraw") | tr -d ' \t' | paste -s)" \
+		"$(printf '000055fdf94cc1%s\n' 60 68 70 78 | paste -s)"
 }
 
 test_coverage_bytes_say_only_whether_a_block_ran() {

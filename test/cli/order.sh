@@ -19,17 +19,18 @@ test_one_trace_keeps_its_order_and_local_names_lose_their_file() {
 	equal "$(tail -n 4 out | paste -s -d ' ')" 'main # a.c helper b.c:other'
 }
 
-test_functions_that_run_together_end_up_together() {
-	profile "$(seq -s , -f a%g 32)" "$(seq -s , -f b%g 32)" >in
-	equal "$(proftool order in | grep -v '^#' | cut -c 1 | uniq | wc -l)" 2
+# llvm-profdata-22 reaches 2204.
+test_the_order_is_within_five_percent_of_llvm_on_unseen_traces() {
+	proftool order --num-test-traces=4 "$DATA/order/features.proftext" >out
+	awk '/Total area/ { area = $NF } END { exit !(area > 0 && area <= 2314) }' out
 }
 
 test_the_area_counts_the_pages_touched_so_far() {
-	profile "$(seq -s , -f a%g 32)" "$(seq -s , -f b%g 32)" a1,a2,untrained,b1,a3 >in
+	profile "$(seq -s , -f f%g 64)" f1,f2,untrained,f64,f3 >in
 	proftool order --num-test-traces=1 in >out
 	contains out '# Ordered 64 functions'
 	contains out '# Total area under the page fault curve: 6.000000e+00'
-	refuses 'leaves none of its 3 traces' proftool order --num-test-traces=3 in
+	refuses 'leaves none of its 2 traces' proftool order --num-test-traces=2 in
 }
 
 test_the_order_is_the_same_for_any_encoding_and_thread_count() {

@@ -17,7 +17,7 @@ correlates_alike() {
 
 test_debug_info_in_each_form() {
 	for debug in -gdwarf-4 -gdwarf-5 -gz=zlib -gdwarf64; do
-		correlates_alike --debug-info -O2 -g "$debug" -fprofile-generate \
+		correlates_alike --debug-info -O2 -g "$debug" -fprofile-instr-generate \
 			-mllvm -profile-correlate=debug-info
 		proftool show --show-format=yaml --debug-info=primes |
 			diff - <(llvm-profdata-22 show --show-format=yaml --debug-info=primes 2>/dev/null)
