@@ -148,7 +148,7 @@ static void add_counters(const struct raw_module *total, struct raw_total_state 
 	if (may_overflow || total->swap || total->counters.pos % 8)
 		add_cells(&total->counters, &profile->module.counters, weight, overflowed);
 	else
-		counts_add((uint64_t *)(void *)sums, (const unaligned_u64 *)cells, total->num_cells,
+		counts_add((uint64_t *)sums, (const unaligned_u64 *)cells, total->num_cells,
 		           weight);
 }
 

@@ -42,11 +42,12 @@ static void number_functions(struct functions *functions, const struct instr_tra
 		for (size_t i = 0; i < trace->length; i++) {
 			uint64_t name_ref = trace->name_refs[i];
 			uint32_t index = table_intern(&met, name_ref, (uint32_t)firsts.count);
-			if (index == firsts.count) {
-				*vector_push(&firsts) = (struct call_place){name_ref, i};
-				*vector_push(&items) = (struct sort_item){name_ref, index};
+			if (index < firsts.count) {
+				firsts.items[index].place = MIN(firsts.items[index].place, i);
+				continue;
 			}
-			firsts.items[index].place = MIN(firsts.items[index].place, i);
+			*vector_push(&firsts) = (struct call_place){name_ref, i};
+			*vector_push(&items) = (struct sort_item){name_ref, index};
 		}
 	}
 	sort_by_key(items.items, items.count);
