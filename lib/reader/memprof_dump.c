@@ -6,6 +6,7 @@
 
 #define HEADER_SIZE 48
 #define BUILD_ID_FIELD 32
+#define LOOK_AHEAD 8
 
 static struct memprof_segment read_segment(struct cursor *c, bool has_build_id)
 {
@@ -114,6 +115,14 @@ static void join_stats(struct memprof_stats *sum, const struct memprof_stats *la
 			id, join_field(memprof_fields[id].join, old[id], next[id]));
 }
 
+// Asks for the slot of the id that lies so far ahead. A wrong guess of its place does no harm.
+__attribute__((always_inline)) static inline void prefetch_id(const struct cursor *c, size_t ahead,
+                                                              const struct table *table)
+{
+	if (cursor_left(c) > ahead + 8)
+		table_prefetch(table, load_u64(c->data + c->pos + ahead, c->swap));
+}
+
 static void read_blocks(struct cursor *c, const struct memprof_raw_version *version,
                         struct memprof_dump *dump, struct arena *arena)
 {
@@ -122,7 +131,7 @@ static void read_blocks(struct cursor *c, const struct memprof_raw_version *vers
 	table_reserve(&dump->block_index, (size_t)MIN(count, cursor_left(c) / schema.size));
 	for (; count && cursor_ok(c); count--) {
 		uint64_t id = cursor_u64(c, "a block's stack id");
-		table_prefetch(&dump->block_index, id);
+		prefetch_id(c, LOOK_AHEAD * (8 + schema.size) - 8, &dump->block_index);
 		const uint8_t *bytes = cursor_take(c, 1, schema.size, "a block");
 		if (!bytes)
 			return;
@@ -152,6 +161,7 @@ static void read_stacks(struct cursor *c, struct memprof_dump *dump)
 		const uint8_t *addresses = cursor_take(c, length, 8, "a call stack");
 		if (!addresses)
 			return;
+		prefetch_id(c, 0, &dump->stack_index);
 		uint32_t index = table_intern(&dump->stack_index, id, (uint32_t)dump->stacks.count);
 		if (index == dump->stacks.count) {
 			*vector_push(&dump->stacks) =
@@ -221,6 +231,8 @@ bool memprof_dump_read(struct span bytes, struct memprof_dump *dump, struct memp
 	while (cursor_ok(&c) && cursor_left(&c));
 	for (size_t i = 0; cursor_ok(&c) && i < dump->blocks.count; i++) {
 		struct dump_block *block = &dump->blocks.items[i];
+		if (i + LOOK_AHEAD < dump->blocks.count)
+			table_prefetch(&dump->stack_index, block[LOOK_AHEAD].stack_id);
 		block->stack = table_get(&dump->stack_index, block->stack_id);
 		if (block->stack == TABLE_ABSENT)
 			error_set(err, ERROR_MALFORMED, "stack id %" PRIu64 " has no call stack",

@@ -5,7 +5,8 @@
 // What the profile holds of one address.
 struct use {
 	uint32_t *frames;
-	size_t listed_from; // The frames from here on have their call sites.
+	uint32_t num_frames;
+	uint32_t listed_from; // The frames from here on have their call sites.
 };
 
 struct builder {
@@ -58,7 +59,8 @@ static void intern_frames(struct builder *b)
 			frames[i] = memprof_intern_frame(b->profile, &named->frame);
 			memprof_set_name(b->profile, named->frame.function, named->name);
 		}
-		b->uses[p] = (struct use){frames, place->num_frames};
+		b->uses[p] = (struct use){frames, (uint32_t)place->num_frames,
+		                          (uint32_t)place->num_frames};
 	}
 }
 
@@ -70,7 +72,7 @@ static size_t drop_unknown_addresses(struct builder *b)
 		size_t from = b->starts[s];
 		b->starts[s] = kept;
 		for (; from < b->starts[s + 1]; from++)
-			if (b->places.items[b->steps[from]].num_frames)
+			if (b->uses[b->steps[from]].num_frames)
 				b->steps[kept++] = b->steps[from];
 		live_stacks += kept > b->starts[s];
 	}
@@ -92,7 +94,7 @@ static bool add_alloc_sites(struct builder *b, const struct dump_block *block, u
 	if (begin == end)
 		return true;
 	for (size_t i = begin; i < end; i++) {
-		size_t count = b->places.items[b->steps[i]].num_frames;
+		size_t count = b->uses[b->steps[i]].num_frames;
 		if (count > MEMPROF_DEPTH_LIMIT - length)
 			return error_set(err, ERROR_UNSUPPORTED,
 			                 "a call stack is deeper than the limit of %d frames",
@@ -133,7 +135,7 @@ static void add_call_sites(struct builder *b, uint32_t step, size_t from)
 		struct memprof_record *record = record_of(b->profile, guid);
 		*vector_push(&record->call_sites) = (struct memprof_call_site){stack};
 	}
-	use->listed_from = from;
+	use->listed_from = (uint32_t)from;
 }
 
 static bool build_records(struct builder *b, struct error *err)

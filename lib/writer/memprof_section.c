@@ -7,6 +7,7 @@
 #include "writer/memprof_stacks.h"
 
 #define STACKS_PER_TASK 4096
+#define LOOK_AHEAD 8
 
 struct writer {
 	const struct memprof_profile *profile;
@@ -139,6 +140,13 @@ static void put_record(struct writer *w, size_t index)
 	buffer_put_u64(w->out, record->alloc_sites.count);
 	for (size_t i = 0; i < record->alloc_sites.count; i++) {
 		const struct memprof_alloc_site *site = &record->alloc_sites.items[i];
+		if (i + LOOK_AHEAD < record->alloc_sites.count) { // Sites point all over memory.
+			const struct memprof_alloc_site *soon = site + LOOK_AHEAD;
+			for (size_t k = 0; k < schema->count; k++)
+				__builtin_prefetch(&soon->stats->fields[schema->ids[k]]);
+			if (w->array.positions)
+				__builtin_prefetch(&w->array.positions[soon->stack]);
+		}
 		put_stack_reference(w, site->stack);
 		memprof_stats_store(schema, site->stats, buffer_extend(w->out, schema->size));
 	}

@@ -4,6 +4,8 @@
 #include "format/memprof.h"
 #include <stdlib.h>
 
+#define LOOK_AHEAD ((size_t)8)
+
 struct frame_use {
 	uint64_t uses, depth_sum;
 	uint32_t rank;     // By uses and then id, ascending.
@@ -13,10 +15,10 @@ struct frame_use {
 static void count_uses(const struct memprof_profile *profile, struct frame_use *uses)
 {
 	for (size_t s = 0; s < profile->stacks.count; s++) {
-		const struct memprof_stack *stack = &profile->stacks.items[s];
-		for (size_t depth = 0; depth < stack->length; depth++) {
-			uses[stack->frames[depth]].uses++;
-			uses[stack->frames[depth]].depth_sum += depth;
+		struct memprof_stack stack = profile->stacks.items[s];
+		for (size_t depth = 0; depth < stack.length; depth++) {
+			uses[stack.frames[depth]].uses++;
+			uses[stack.frames[depth]].depth_sum += depth;
 		}
 	}
 }
@@ -62,8 +64,9 @@ static void order_stacks(const struct memprof_profile *profile, const struct fra
 		const struct memprof_stack *stack = &profile->stacks.items[s];
 		char *at = arena_alloc(&arena, stack->length * width + 4, 1);
 		words[s] = (struct span){at, stack->length * width};
+		const uint32_t *frames = stack->frames;
 		for (size_t depth = stack->length; depth--; at += width)
-			store_u32(at, uses[stack->frames[depth]].rank << 8 * (4 - width),
+			store_u32(at, uses[frames[depth]].rank << 8 * (4 - width),
 			          !HOST_IS_BIG_ENDIAN);
 		order[s].index = s;
 	}
@@ -97,6 +100,19 @@ static void append_stack(struct stack_array *array, const struct memprof_stack *
 	array->reversed.count = count;
 }
 
+// In sorted order the stacks lie all over memory. This asks for those soon to come below i.
+__attribute__((always_inline)) static inline void
+prefetch_stacks(const struct memprof_profile *profile, const struct sort_item *order, size_t i)
+{
+	if (i < 2 * LOOK_AHEAD)
+		return;
+	__builtin_prefetch(&profile->stacks.items[order[i - 2 * LOOK_AHEAD].index]);
+	const struct memprof_stack *soon = &profile->stacks.items[order[i - LOOK_AHEAD].index];
+	__builtin_prefetch(soon->frames);
+	__builtin_prefetch(soon->frames + soon->length / 2);
+	__builtin_prefetch(soon->frames + soon->length);
+}
+
 bool stack_array_build(struct stack_array *array, const struct memprof_profile *profile,
                        struct pool *pool)
 {
@@ -113,6 +129,7 @@ bool stack_array_build(struct stack_array *array, const struct memprof_profile *
 	const struct memprof_stack none = {0}, *previous = &none;
 	for (size_t i = count; i--;) {
 		const struct memprof_stack *stack = &profile->stacks.items[order[i].index];
+		prefetch_stacks(profile, order, i);
 		append_stack(array, stack, shared_outer_frames(stack, previous), uses, holders);
 		if (array->reversed.count > INT32_MAX)
 			return false;
