@@ -155,8 +155,8 @@ static int run(struct call *call, struct error *err)
 }
 
 static const struct flag_group *const groups[] = {
-	&show_flags,           &instr_show_flags, &correlate_show_flags,
-	&memprof_binary_flags, &kind_flags,       NULL,
+	&show_flags,        &instr_show_flags,  &correlate_show_flags, &memprof_binary_flags,
+	&sample_show_flags, &sample_read_flags, &kind_flags,           NULL,
 };
 
 const struct command show_command = {

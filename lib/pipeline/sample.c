@@ -1,0 +1,197 @@
+#include "pipeline/sample.h"
+
+#include "base/text.h"
+#include "merge/sample.h"
+#include "reader/renames.h"
+#include "reader/sample.h"
+#include <stdlib.h>
+
+#define BATCH_BYTES (4 * MIB)
+
+struct sample_job {
+	struct job job;
+	struct sample_job_options options;
+	struct sample_names *names;
+	struct renames renames;
+	struct name_filter filter;
+	struct sample_sum sum;
+};
+
+struct parsed {
+	struct sample_file file;
+	struct sample_folder masking, renaming;
+};
+
+static bool parse(const struct input *in, const struct sample_read_options *options,
+                  struct pool *pool, struct parsed *parsed, struct error *err)
+{
+	struct sample_profile *profile = &parsed->file.profile;
+	if (!sample_read(in, pool, &parsed->file, err))
+		return false;
+	if (!parsed->file.states_flow_sensitivity)
+		profile->traits.flow_sensitive = options->flow_sensitive;
+	if (profile->traits.flow_sensitive && options->discriminator_bits)
+		parsed->masking = sample_mask_discriminators(
+			profile, UINT32_MAX >> (32 - options->discriminator_bits));
+	return true;
+}
+
+static bool read_item(void *state, struct merge_item *item)
+{
+	struct sample_job *job = state;
+	struct parsed *parsed = item->parsed = ARENA_ZEROED(&item->arena, struct parsed, 1);
+	parsed->file.profile.names = job->names;
+	if (!parse(&item->input, &job->options.read, job->job.context->pool, parsed, &item->err))
+		return false;
+	input_evict(&item->input, item->input.bytes.data, item->input.bytes.size);
+	item->facts = parsed->file.facts;
+	parsed->renaming = sample_rename(&parsed->file.profile, &job->renames);
+	if (job->options.drop_symbols)
+		vector_free(&parsed->file.profile.symbols);
+	return true;
+}
+
+static void add_items(void *state, struct merge_item *const *items, size_t count)
+{
+	struct sample_job *job = state;
+	const struct context *context = job->job.context;
+	for (size_t i = 0; i < count; i++) {
+		struct parsed *parsed = items[i]->parsed;
+		const struct merge_source *source = items[i]->source;
+		if (parsed->file.lost_gcc_details)
+			context_warn(context, WARNING_GENERAL, source->path,
+			             "its source file names and timestamps are dropped, so static "
+			             "functions of one name become one");
+		sample_warn_of(parsed->masking, context, source->path);
+		sample_warn_of(parsed->renaming, context, source->path);
+		sample_sum_add(&job->sum, &parsed->file.profile, source->weight, context,
+		               source->path, &items[i]->err);
+	}
+}
+
+static void release_item(void *state, struct merge_item *item)
+{
+	(void)state;
+	if (item->parsed)
+		sample_profile_free(&((struct parsed *)item->parsed)->file.profile);
+}
+
+static bool finish(struct job *base, struct error *err)
+{
+	(void)err;
+	struct sample_job *job = (struct sample_job *)base;
+	const struct sample_job_options *options = &job->options;
+	struct sample_profile *profile = &job->sum.profile;
+	sample_profile_sort(profile);
+	if (options->cold.trim || options->cold.merge) {
+		sample_summarize(profile, options->read.summary_per_context, base->context->pool);
+		uint64_t threshold =
+			sample_threshold_of(&profile->summary, options->cold_threshold);
+		sample_warn_of(sample_reduce_cold(profile, threshold, options->cold), base->context,
+		               NULL);
+		sample_profile_sort(profile);
+	}
+	if (options->layout) {
+		sample_warn_of(options->layout == LAYOUT_FLAT
+		                       ? sample_flatten(profile)
+		                       : sample_nest(profile, options->keep_bases),
+		               base->context, NULL);
+		sample_profile_sort(profile);
+	}
+	sample_filter(profile, &job->filter);
+	return true;
+}
+
+static bool write_result(struct job *base, struct output *out, struct error *err)
+{
+	struct sample_job *job = (struct sample_job *)base;
+	return sample_write(&job->sum.profile, &job->options.write, base->context, out, err);
+}
+
+static void free_job(struct job *base)
+{
+	struct sample_job *job = (struct sample_job *)base;
+	sample_sum_free(&job->sum);
+	name_filter_free(&job->filter);
+	renames_free(&job->renames);
+	sample_names_release(&job->names);
+	free(job);
+}
+
+static const struct job_type job_type = {
+	.steps = {read_item, add_items, release_item, .batch_bytes = BATCH_BYTES,
+                  .input_per_thread = true},
+	.finish = finish,
+	.write = write_result,
+	.free = free_job,
+};
+
+static bool read_symbols(const char *path, struct sample_profile *profile, struct error *err)
+{
+	CLEANUP(input_close) struct input in = {0};
+	if (!input_open(&in, path, err))
+		return false;
+	struct lines lines = lines_over(in.bytes, err);
+	for (struct span line; lines_next(&lines, &line);)
+		if ((line = span_trim(line)).size)
+			*vector_push(&profile->symbols) = sample_names_intern(profile->names, line);
+	return !err->code || error_in_file(err, path);
+}
+
+struct job *sample_job_new(const struct context *context, const struct sample_job_options *options,
+                           struct error *err)
+{
+	struct sample_job *job = memory_zeroed(1, sizeof *job);
+	job->job = (struct job){&job_type, context};
+	job->options = *options;
+	job->sum.profile.names = job->names = sample_names_new();
+	if (sample_write_check(&options->write, context, err) &&
+	    name_filter_init(&job->filter, options->function, options->no_function, err) &&
+	    (!options->remapping_file ||
+	     renames_read(options->remapping_file, &job->renames, err)) &&
+	    (!options->symbol_file || read_symbols(options->symbol_file, &job->sum.profile, err)))
+		return &job->job;
+	free_job(&job->job);
+	return NULL;
+}
+
+struct sample_profile *sample_job_profile(struct job *job)
+{
+	return &((struct sample_job *)job)->sum.profile;
+}
+
+bool sample_load(const struct context *context, struct merge_source *source,
+                 const struct sample_read_options *options, struct sample_profile *profile,
+                 struct error *err)
+{
+	CLEANUP(input_close) struct input in = {0};
+	struct parsed parsed = {.file.profile = *profile};
+	bool ok = merge_source_open(source, &in, err) &&
+	          parse(&in, options, context->pool, &parsed, err);
+	*profile = parsed.file.profile;
+	if (!ok)
+		return error_in_file(err, source->path);
+	sample_profile_sort(profile);
+	if (!profile->summary.rows)
+		sample_summarize(profile, options->summary_per_context, context->pool);
+	return true;
+}
+
+bool sample_align(struct sample_profile *base, struct sample_profile *test, struct error *err)
+{
+	if (base->traits.hashed != test->traits.hashed) {
+		struct sample_profile *named = base->traits.hashed ? test : base;
+		sample_hash_names(named);
+		sample_profile_sort(named);
+	}
+	return sample_traits_agree(base->traits, test->traits, err);
+}
+
+bool sample_load_sections(struct merge_source *source, sample_section_list *sections,
+                          struct error *err)
+{
+	CLEANUP(input_close) struct input in = {0};
+	return (merge_source_open(source, &in, err) &&
+	        sample_read_section_table(in.bytes, sections, err)) ||
+	       error_in_file(err, source->path);
+}

@@ -1,0 +1,48 @@
+// sample.h: sample profiles from their files to a model: one file as it is, or a merge of many.
+#pragma once
+#include "merge/sample_transform.h"
+#include "model/sample_summary.h"
+#include "pipeline/job.h"
+#include "writer/sample.h"
+
+// Zeroed, it reads a file as it is.
+struct sample_read_options {
+	bool flow_sensitive;         // For the encodings that cannot say so themselves.
+	uint32_t discriminator_bits; // How many low bits a flow-sensitive profile keeps; 0 for all.
+	bool summary_per_context;
+};
+
+enum sample_layout { LAYOUT_AS_IT_IS, LAYOUT_NESTED, LAYOUT_FLAT };
+
+// Zeroed, it gives the plain sum. The strings must outlive the job.
+struct sample_job_options {
+	struct sample_read_options read;
+	const char *remapping_file, *symbol_file, *function, *no_function; // Each may be NULL.
+	bool drop_symbols;                                                 // Those of the inputs.
+	struct sample_cold_options cold;
+	struct sample_threshold cold_threshold;
+	enum sample_layout layout;
+	bool keep_bases;
+	struct sample_write_options write;
+};
+
+// NULL with an error if the options are wrong.
+struct job *sample_job_new(const struct context *context, const struct sample_job_options *options,
+                           struct error *err);
+
+// The sum, after the job's finish: sorted, and valid until the job is freed. It has no summary
+// until sample_summarize gives it one.
+struct sample_profile *sample_job_profile(struct job *job);
+
+// Reads one file into a profile that is zeroed but for its names. The result is sorted, and has
+// the file's own summary or else a fresh one. Free it even on failure.
+bool sample_load(const struct context *context, struct merge_source *source,
+                 const struct sample_read_options *options, struct sample_profile *profile,
+                 struct error *err);
+
+// Readies two loaded profiles to be compared: if one is hashed, both become so.
+bool sample_align(struct sample_profile *base, struct sample_profile *test, struct error *err);
+
+// The section table; empty unless the file is extensible binary.
+bool sample_load_sections(struct merge_source *source, sample_section_list *sections,
+                          struct error *err);
