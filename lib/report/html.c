@@ -7,10 +7,6 @@
 
 #define DATA_MARK "<!-- data -->"
 
-// Stated limits: the table folds the functions past either, so that the page opens quickly.
-#define TABLE_ROWS 20000
-#define TABLE_BYTES (8 * MIB)
-
 // The curve's axis is logarithmic: each of its points lies this fraction past the one before.
 #define CURVE_STEP 24
 
@@ -88,11 +84,11 @@ static void put_row(struct json *json, const struct view_function *function)
 static void put_table(struct json *json, const struct view *view, const view_list *list,
                       uint64_t top_n)
 {
-	uint64_t most = top_n ? MIN(top_n, TABLE_ROWS) : TABLE_ROWS, folded_weight = 0;
+	uint64_t most = top_n ? MIN(top_n, list->count) : list->count, folded_weight = 0;
 	size_t start = json->out->size, listed = 0;
 	json_begin_object(json, "table");
 	json_begin_array(json, "rows");
-	while (listed < MIN(list->count, most) && json->out->size - start < TABLE_BYTES)
+	while (listed < most && html_list_has_room(json, start, listed))
 		put_row(json, &view->functions[list->items[listed++]]);
 	json_end_array(json);
 	for (size_t i = listed; i < list->count; i++)

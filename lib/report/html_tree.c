@@ -36,7 +36,8 @@ static void put_tree(struct json *json, const char *key, struct view_tree *tree)
 	json_number(json, "size", count);
 	html_count(json, "total", total);
 	json_begin_array(json, "nodes");
-	for (uint32_t i = 0; i < MIN(count, HTML_NODE_LIMIT); i++) {
+	size_t start = json->out->size;
+	for (uint32_t i = 0; i < count && html_list_has_room(json, start, i); i++) {
 		const struct view_node *node = &nodes[order[i].index];
 		places[order[i].index] = i + 1;
 		json_begin_array(json, NULL);
@@ -50,6 +51,19 @@ static void put_tree(struct json *json, const char *key, struct view_tree *tree)
 	json_end_object(json);
 }
 
+// A node for each folder, with its slash, and one for the file.
+static uint32_t add_path(struct view_tree *tree, struct span path)
+{
+	uint32_t parent = VIEW_NO_PARENT;
+	struct span rest = path, folder;
+	for (size_t depth = 0; depth < SCOPES_LIMIT && span_split(&rest, '/', &folder); depth++) {
+		parent =
+			view_tree_add(tree, parent, (struct span){folder.data, folder.size + 1}, 0);
+		path = rest;
+	}
+	return view_tree_add(tree, parent, path, 0);
+}
+
 static void add_function(struct view_tree *tree, const struct view_function *function)
 {
 	struct span path = static_name_path(function->symbol), name = function->name;
@@ -59,7 +73,7 @@ static void add_function(struct view_tree *tree, const struct view_function *fun
 		scopes_of((struct span){name.data, MIN(name.size, 4 * HTML_NAME_LIMIT)});
 	uint32_t parent = VIEW_NO_PARENT;
 	if (path.size && scopes.count == 1)
-		parent = view_tree_add(tree, parent, path, 0);
+		parent = add_path(tree, path);
 	for (size_t i = 0; i < scopes.count; i++)
 		parent = view_tree_add(tree, parent, scopes.parts[i],
 		                       i + 1 == scopes.count ? function->weight : 0);

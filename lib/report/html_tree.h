@@ -4,9 +4,6 @@
 #include "base/json.h"
 #include "model/view.h"
 
-// Stated limit: lighter nodes are folded into their parents.
-#define HTML_NODE_LIMIT 20000
-
 // The listed functions by namespace, or else by source file.
 void html_put_scopes(struct json *json, const char *key, const struct view *view,
                      const view_list *list);

@@ -46,7 +46,7 @@ test_the_summary_and_curve_are_exact() {
 test_functions_are_grouped_by_namespace_or_file() {
 	write_sample
 	page in
-	contains data '"nodes":[[0,"io",0,90],[1,"read()",70,70],[1,"write()",20,20],[0,"src/a.c",0,9],[4,"helper",9,9],[0,"main",1,1]]'
+	contains data '"nodes":[[0,"io",0,90],[1,"read()",70,70],[1,"write()",20,20],[0,"src/",0,9],[4,"a.c",0,9],[5,"helper",9,9],[0,"main",1,1]]'
 	contains data '"stacks":null'
 }
 

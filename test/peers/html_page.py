@@ -114,7 +114,7 @@ class PageTest(unittest.TestCase):
         self.browser.press("Escape")
         self.expect("#trail button", "All", "shop")
         self.browser.click("#trail button", "All")
-        self.assertIn("io::flush()", self.browser.texts(".box > span"))
+        self.assertIn("flush()\n11.0% in io", self.browser.texts(".box"))
 
     def test_odd_names_stay_text(self) -> None:
         first, *others = ODD_NAMES

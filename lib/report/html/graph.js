@@ -89,7 +89,7 @@ function describeNode(mode, node) {
 	];
 }
 
-function drawBox(mode, { node, label, hue, isGroup, x, y, width, height }) {
+function drawBox(mode, { node, label, scope, hue, isGroup, x, y, width, height }) {
 	const box = element("button", "box");
 	const canZoom = node.children.length > 0 && !node.isFocus;
 	box.classList.toggle("group", Boolean(isGroup));
@@ -98,7 +98,8 @@ function drawBox(mode, { node, label, hue, isGroup, x, y, width, height }) {
 	box.style.cssText = `--hue:${hue};left:${x}px;top:${y}px;width:${width - 1}px;height:${height - 1}px`;
 	if (width >= 34 && height >= 18) box.append(element("span", "", abbreviate(label)));
 	else box.tabIndex = -1;
-	if (!isGroup && width >= 48 && height >= 38) box.append(element("span", "", formatShare(node.total)));
+	if (!isGroup && width >= 48 && height >= 38)
+		box.append(element("span", "", formatShare(node.total), scope && width >= 96 ? ` in ${scope}` : ""));
 	box.onpointermove = (event) => showTip(event.clientX, event.clientY, ...describeNode(mode, node));
 	if (canZoom) box.onclick = () => zoomAndFocus(mode, node);
 	return box;

@@ -37,17 +37,20 @@ function squarify(parts, { x, y, width, height }) {
 	return placed;
 }
 
-// Scopes with nothing but one scope in them share a box.
-function joinLoneScopes(box) {
-	box.label = box.node.name;
-	while (box.node.children.length === 1 && box.node.children[0].weight === box.node.weight && !box.node.isRest) {
-		box.node = box.node.children[0];
-		box.label = scopeTitle(box.label, box.node.name);
-	}
+function scopeTitle(outer, inner) {
+	if (outer.endsWith("/")) return outer + inner;
+	return outer + (/^[^<(]*[./]/.test(outer) ? ": " : "::") + inner;
 }
 
-function scopeTitle(outer, inner) {
-	return outer + (/^[^<(]*[./]/.test(outer) ? ": " : "::") + inner;
+// A scope with only one thing in it shares that thing's box. A function's own name comes first.
+function joinLoneScopes(box) {
+	const names = [box.node.name];
+	while (box.node.children.length === 1 && !Number(box.node.self) && !box.node.children[0].isRest) {
+		box.node = box.node.children[0];
+		names.push(box.node.name);
+	}
+	if (!box.node.children.length && names.length > 1) [box.label, box.scope] = [names.pop(), names.reduce(scopeTitle)];
+	else box.label = names.reduce(scopeTitle);
 }
 
 function placeTreemap(node, area, inheritedHue, boxes) {
@@ -58,7 +61,7 @@ function placeTreemap(node, area, inheritedHue, boxes) {
 	for (const box of squarify(parts, area)) {
 		joinLoneScopes(box);
 		// A box that takes most of the map leaves the choice of hues to its parts.
-		const dominates = inheritedHue === undefined && box.node.weight > 0.6 * node.weight;
+		const dominates = inheritedHue === undefined && box.node.weight > 0.5 * node.weight;
 		box.hue = inheritedHue ?? HUES[boxes.hues++ % HUES.length];
 		box.isGroup =
 			box.node.children.length > 0 && !box.node.isRest && Math.min(box.width, box.height) >= TREEMAP.smallestGroup;
