@@ -121,7 +121,8 @@ class Browser:
     def texts(self, selector: str) -> list[str]:
         """The visible text of each element that matches."""
         nodes = f"[...document.querySelectorAll({json.dumps(selector)})]"
-        return list(self.evaluate(f"{nodes}.filter(n => n.checkVisibility()).map(n => n.innerText)"))
+        visible = f"{nodes}.filter(n => n.checkVisibility())"
+        return list(self.evaluate(f"{visible}.map(n => n.innerText)"))
 
     def point_at(self, selector: str, text: str = "") -> dict[str, float]:
         """Moves the mouse to the top left of the first match whose text starts so."""

@@ -114,7 +114,7 @@ class PageTest(unittest.TestCase):
         self.browser.press("Escape")
         self.expect("#trail button", "All", "shop")
         self.browser.click("#trail button", "All")
-        self.assertIn("flush()\n11.0% in io", self.browser.texts(".box"))
+        self.assertIn("flush()\n11.0% \u00b7 io", self.browser.texts(".box"))
 
     def test_odd_names_stay_text(self) -> None:
         first, *others = ODD_NAMES
@@ -128,7 +128,8 @@ class PageTest(unittest.TestCase):
         self.expect("#tip .code", shown[0])
         self.browser.fill("#search", "</script>")
         self.expect(NAMES, shown[0])
-        self.assertEqual(self.browser.evaluate("[document.scripts.length, document.images.length]"), [2, 0])
+        self.assertEqual(self.browser.evaluate("document.scripts.length"), 2)
+        self.assertEqual(self.browser.evaluate("document.images.length"), 0)
 
     def test_a_long_name_is_shortened_until_clicked(self) -> None:
         name = f"std::map<{'long_type, ' * 12}int>::operator<(int)"

@@ -8,11 +8,21 @@ function targetLine(count, total, ...name) {
 
 function callRow({ caller, total, size, targets }) {
 	const lines = targets.map(([name, count]) =>
-		targetLine(count, total, ...(name ? nameParts(name) : [element("span", "faint", "not in the profile")])),
+		targetLine(
+			count,
+			total,
+			...(name ? nameParts(name) : [element("span", "faint", "not in the profile")]),
+		),
 	);
 	if (size > targets.length) {
 		const rest = targets.reduce((left, [, count]) => left - Number(count), Number(total));
-		lines.push(targetLine(Math.max(rest, 0), total, element("span", "faint", plural(size - targets.length, "other"))));
+		lines.push(
+			targetLine(
+				Math.max(rest, 0),
+				total,
+				element("span", "faint", plural(size - targets.length, "other")),
+			),
+		);
 	}
 	return tableRow(
 		element("td", "name", ...nameParts(caller)),

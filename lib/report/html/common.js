@@ -44,8 +44,8 @@ function shareWithBar(part, whole, fullBar = whole) {
 
 // A static function's name starts with its source path, which would push the name out of sight.
 function splitPath(name) {
-	const match = /^((?:[A-Z]:)?[^;:<([]*\.[^;:<([]*)(?:;|:(?!:))(.+)$/s.exec(name);
-	return match ? { path: match[1], bare: match[2] } : { path: "", bare: name };
+	const match = /^((?:[A-Z]:)?[^;:<([]+)(?:;|:(?!:))(.+)$/s.exec(name);
+	return match?.[1].includes(".") ? { path: match[1], bare: match[2] } : { path: "", bare: name };
 }
 
 const SHORT_NAME = 84;
@@ -53,7 +53,8 @@ const SHORT_NAME = 84;
 // Leaves out what lies in more than that many brackets. Rust's leading "<Type as Trait>" is not one.
 function elide(name, deepest) {
 	let [text, depth] = ["", name.startsWith("<") ? -1 : 0];
-	for (const token of name.match(/operator(?:<=>|<<?|>>?|\(\))|->|\(anonymous namespace\)|\(\)|./gsu) ?? []) {
+	for (const token of name.match(/operator(?:<=>|<<?|>>?|\(\))|->|\(anonymous namespace\)|\(\)|./gsu) ??
+		[]) {
 		if (token === ">" || token === ")") depth--;
 		if (depth <= deepest) text += token;
 		if ((token === "<" || token === "(") && depth++ === deepest) text += "\u2026";
@@ -71,7 +72,9 @@ function abbreviate(name) {
 // A name on one line, and in full for when its row is open. It marks what the pattern finds.
 function nameParts(name, pattern, symbol) {
 	const mark = (text) =>
-		pattern ? text.split(pattern).map((piece, index) => (index % 2 ? element("mark", "", piece) : piece)) : [text];
+		pattern
+			? text.split(pattern).map((piece, index) => (index % 2 ? element("mark", "", piece) : piece))
+			: [text];
 	const { path, bare } = splitPath(name);
 	const short = abbreviate(bare);
 	const line = element("div", "brief", ...mark(pattern?.test(bare) && !pattern.test(short) ? bare : short));

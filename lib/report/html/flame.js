@@ -13,7 +13,15 @@ function layOutFlame(focus, width) {
 	const boxes = [];
 	const place = (node, x, boxWidth, depth) => {
 		const label = splitPath(node.name).bare;
-		boxes.push({ node, label, hue: hueOf(node.name), x, y: depth * FLAME.row, width: boxWidth, height: FLAME.row });
+		boxes.push({
+			node,
+			label,
+			hue: hueOf(node.name),
+			x,
+			y: depth * FLAME.row,
+			width: boxWidth,
+			height: FLAME.row,
+		});
 		if (depth + 1 === FLAME.rows || (node.isRest && depth)) return;
 		const parts = partsOf(node, (node.weight * FLAME.narrowest) / boxWidth);
 		const scale = boxWidth / Math.max(node.weight, sumOf(parts));

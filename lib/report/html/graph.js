@@ -17,7 +17,10 @@ function growTree({ nodes, total }) {
 		all[parent].children.push(all.at(-1));
 	}
 	for (const node of all) {
-		const missing = node.children.reduce((left, child) => left - BigInt(child.total), BigInt(node.total) - BigInt(node.self));
+		const missing = node.children.reduce(
+			(left, child) => left - BigInt(child.total),
+			BigInt(node.total) - BigInt(node.self),
+		);
 		if (missing > 0) node.children.push({ ...newNode(node, "folded cold tail", missing), isRest: true });
 	}
 	return all[0];
@@ -58,7 +61,9 @@ function pathTo(node) {
 }
 
 function scopedName(node) {
-	const scopes = pathTo(node).slice(1).filter((step) => !step.isRest && !step.isSelf);
+	const scopes = pathTo(node)
+		.slice(1)
+		.filter((step) => !step.isRest && !step.isSelf);
 	const name = scopes.length ? scopes.map((step) => step.name).reduce(scopeTitle) : "All";
 	return scopes.at(-1) === node ? name : `${name}: ${node.name}`;
 }
@@ -85,7 +90,11 @@ function describeNode(mode, node) {
 	const own = node.children.length && Number(node.self) ? `; ${formatCount(node.self)} in itself` : "";
 	return [
 		element("div", "code", mode.nameOf(node)),
-		element("div", "faint", `${formatCount(node.total)} ${profile.unit}, ${formatShare(node.total)} of all${own}`),
+		element(
+			"div",
+			"faint",
+			`${formatCount(node.total)} ${profile.unit}, ${formatShare(node.total)} of all${own}`,
+		),
 	];
 }
 
@@ -99,7 +108,9 @@ function drawBox(mode, { node, label, scope, hue, isGroup, x, y, width, height }
 	if (width >= 34 && height >= 18) box.append(element("span", "", abbreviate(label)));
 	else box.tabIndex = -1;
 	if (!isGroup && width >= 48 && height >= 38)
-		box.append(element("span", "", formatShare(node.total), scope && width >= 96 ? ` in ${scope}` : ""));
+		box.append(
+			element("span", "", formatShare(node.total), scope && width >= 96 ? ` \u00b7 ${scope}` : ""),
+		);
 	box.onpointermove = (event) => showTip(event.clientX, event.clientY, ...describeNode(mode, node));
 	if (canZoom) box.onclick = () => zoomAndFocus(mode, node);
 	return box;
@@ -134,7 +145,10 @@ function showGraph() {
 		current = mode;
 		for (const other of modes) other.button.setAttribute("aria-pressed", other === mode);
 		const { size, nodes } = mode.tree;
-		const folded = size > nodes.length ? ` The coldest ${formatCount(size - nodes.length)} of ${formatCount(size)} boxes are folded.` : "";
+		const folded =
+			size > nodes.length
+				? ` The coldest ${formatCount(size - nodes.length)} of ${formatCount(size)} boxes are folded.`
+				: "";
 		byId("graph-note").textContent = `${mode.legend} Click to zoom in; Esc zooms out.${folded}`;
 		zoomTo(mode, mode.focus ?? growTree(mode.tree));
 	};

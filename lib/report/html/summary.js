@@ -91,6 +91,8 @@ function showSummary() {
 		...profile.figures,
 	];
 	for (const [title, count] of figures)
-		byId("figures").append(element("div", "", element("dt", "", title), element("dd", "", formatCount(count))));
+		byId("figures").append(
+			element("div", "", element("dt", "", title), element("dd", "", formatCount(count))),
+		);
 	showConcentration();
 }

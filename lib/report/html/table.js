@@ -4,7 +4,14 @@ const FIRST_ROWS = 20;
 const MORE_ROWS = 200;
 
 const functions = profile.table.rows.map(([name, weight, largest, nonzero, counts, ran, symbol], index) => ({
-	rank: index + 1, name, weight, largest, nonzero, counts, ran, symbol,
+	rank: index + 1,
+	name,
+	weight,
+	largest,
+	nonzero,
+	counts,
+	ran,
+	symbol,
 }));
 
 const exact = (count) => (typeof count === "string" ? BigInt(count) : count);
@@ -12,9 +19,19 @@ const exact = (count) => (typeof count === "string" ? BigInt(count) : count);
 // Each has a cell's content, a key to sort by, and the direction of a first click.
 const COLUMNS = [
 	{ title: "#", style: "number faint", cell: (f) => [formatCount(f.rank)], key: (f) => f.rank, first: 1 },
-	{ title: "Function", style: "name", cell: (f, pattern) => nameParts(f.name, pattern, f.symbol), key: (f) => splitPath(f.name).bare.toLowerCase(), first: 1 },
+	{
+		title: "Function",
+		style: "name",
+		cell: (f, pattern) => nameParts(f.name, pattern, f.symbol),
+		key: (f) => splitPath(f.name).bare.toLowerCase(),
+		first: 1,
+	},
 	{ title: capitalize(profile.unit), cell: (f) => [formatCount(f.weight)], key: (f) => exact(f.weight) },
-	{ title: "Share", cell: (f) => [shareWithBar(f.weight, totalWeight, functions[0].weight)], key: (f) => exact(f.weight) },
+	{
+		title: "Share",
+		cell: (f) => [shareWithBar(f.weight, totalWeight, functions[0].weight)],
+		key: (f) => exact(f.weight),
+	},
 	{
 		title: "Largest",
 		hint: "The largest single count in the function",
@@ -41,11 +58,15 @@ function drawRows() {
 	const pattern = searchPattern();
 	const state = byId("state").value;
 	const matches = listing.sorted.filter(
-		(f) => (!state || f.ran === Number(state)) && (!pattern || pattern.test(f.name) || pattern.test(f.symbol ?? "")),
+		(f) =>
+			(!state || f.ran === Number(state)) &&
+			(!pattern || pattern.test(f.name) || pattern.test(f.symbol ?? "")),
 	);
 	const shown = matches.slice(0, listing.limit);
 	byId("rows").replaceChildren(
-		...shown.map((f) => tableRow(...COLUMNS.map(({ style, cell }) => element("td", style, ...cell(f, pattern))))),
+		...shown.map((f) =>
+			tableRow(...COLUMNS.map(({ style, cell }) => element("td", style, ...cell(f, pattern)))),
+		),
 	);
 	const weight = matches.reduce((sum, f) => sum + Number(f.weight), 0);
 	byId("more-rows").hidden = shown.length === matches.length;
@@ -67,7 +88,11 @@ function sortBy(column) {
 
 function showTable() {
 	for (const column of COLUMNS) {
-		column.header = element("th", column.style === "name" ? "" : "number", button(column.title, () => sortBy(column)));
+		column.header = element(
+			"th",
+			column.style === "name" ? "" : "number",
+			button(column.title, () => sortBy(column)),
+		);
 		column.header.title = column.hint ?? "";
 		byId("columns").append(column.header);
 	}

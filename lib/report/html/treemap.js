@@ -49,7 +49,8 @@ function joinLoneScopes(box) {
 		box.node = box.node.children[0];
 		names.push(box.node.name);
 	}
-	if (!box.node.children.length && names.length > 1) [box.label, box.scope] = [names.pop(), names.reduce(scopeTitle)];
+	if (!box.node.children.length && names.length > 1)
+		[box.label, box.scope] = [names.pop(), names.reduce(scopeTitle)];
 	else box.label = names.reduce(scopeTitle);
 }
 
@@ -58,13 +59,18 @@ function placeTreemap(node, area, inheritedHue, boxes) {
 	const parts = partsOf(node, smallest);
 	if (Number(node.self)) parts.push({ ...newNode(node, "itself", node.self), isSelf: true });
 	parts.sort((a, b) => Boolean(a.isRest) - Boolean(b.isRest) || b.weight - a.weight);
+	const nextHue = () => HUES[boxes.hues++ % HUES.length];
+	let looseHue; // Of the functions that no scope groups.
 	for (const box of squarify(parts, area)) {
 		joinLoneScopes(box);
 		// A box that takes most of the map leaves the choice of hues to its parts.
 		const dominates = inheritedHue === undefined && box.node.weight > 0.5 * node.weight;
-		box.hue = inheritedHue ?? HUES[boxes.hues++ % HUES.length];
+		const isLoose = !box.node.children.length && !box.scope;
+		box.hue = inheritedHue ?? (isLoose ? (looseHue ??= nextHue()) : nextHue());
 		box.isGroup =
-			box.node.children.length > 0 && !box.node.isRest && Math.min(box.width, box.height) >= TREEMAP.smallestGroup;
+			box.node.children.length > 0 &&
+			!box.node.isRest &&
+			Math.min(box.width, box.height) >= TREEMAP.smallestGroup;
 		boxes.list.push(box);
 		if (!box.isGroup) continue;
 		const { header, margin } = TREEMAP;
