@@ -5,6 +5,7 @@
 #include "merge.h"
 #include "pipeline/instr.h"
 #include "pipeline/instr_view.h"
+#include "sample.h"
 
 #define FIELD(name) offsetof(struct instr_job_options, name)
 
@@ -54,6 +55,8 @@ static struct job *new_job(const struct call *call, struct error *err)
 	options.drops_wild_records = args->failure_mode != FAIL_ON_ANY;
 	if (!correlate_options_of(call, &options.correlation, err))
 		return NULL;
+	options.supplement =
+		*(const struct supplement_options *)call_args(call, &sample_supplement_flags);
 	options.memprof = memprof_options_of(call);
 	return instr_job_new(&options, &call->context, err);
 }

@@ -208,6 +208,8 @@ static bool merge_sources(struct call *call, const struct kind *kind, struct fol
 	if (args->max_skipped &&
 	    !limit_skipping(args->max_skipped, sources->files.count - totals, &tally, err))
 		return false;
+	if (!sample_supplement_check(call, kind, sources, err))
+		return false;
 	call_start_threads(call, args->threads);
 	bool merged = kind->merge && has_folder(sources) ? fold_into_folder(fold, kind, &tally, err)
 	                                                 : run_job(call, kind, fold, &tally, err);
@@ -252,6 +254,7 @@ static const struct flag_group *const groups[] = {
 	&correlate_merge_flags,
 	&memprof_binary_flags,
 	&memprof_merge_flags,
+	&sample_supplement_flags,
 	&sample_merge_flags,
 	&sample_read_flags,
 	&kind_flags,

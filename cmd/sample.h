@@ -15,6 +15,12 @@ struct sample_read_options sample_read_options_of(const struct call *call);
 bool sample_hot_threshold_of(const struct call *call, struct sample_threshold *threshold,
                              struct error *err);
 
+extern const struct flag_group sample_supplement_flags;
+
+// Refuses a supplement for inputs that cannot take one.
+bool sample_supplement_check(const struct call *call, const struct kind *kind,
+                             const struct sources *sources, struct error *err);
+
 bool sample_show(const struct call *call, struct sources *sources, struct output *out,
                  struct error *err);
 bool sample_show_overlap(const struct call *call, struct sources *sources, struct output *out,

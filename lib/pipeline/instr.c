@@ -3,6 +3,7 @@
 #include "merge/instr_prefix.h"
 #include "merge/instr_prune.h"
 #include "merge/instr_subtract.h"
+#include "pipeline/sample.h"
 #include "reader/detect.h"
 #include "reader/renames.h"
 #include "writer/instr_indexed.h"
@@ -137,6 +138,10 @@ static bool finish(struct job *base, struct error *err)
 		context_warn(base->context, WARNING_GENERAL, NULL,
 		             "every input is empty, so the output has no functions; were the "
 		             "programs killed?");
+	if (job->options.supplement.path &&
+	    !sample_supplement_from_file(job->profile, &job->options.supplement, base->context,
+	                                 err))
+		return false;
 	if (name_filter_is_set(&job->filter))
 		instr_prune_by_name(job->profile, &job->filter, base->context);
 	if (job->options.sparse)

@@ -1,9 +1,10 @@
 // instr.h: the job that merges instrumentation profiles, and the loading of a single one.
 #pragma once
 #include "merge/instr.h"
+#include "merge/sample_supplement.h"
 #include "pipeline/job.h"
-#include "reader/correlate.h"
 #include "pipeline/memprof.h"
+#include "reader/correlate.h"
 #include "reader/instr.h"
 
 // The strings must outlive the job, and may be NULL.
@@ -16,6 +17,7 @@ struct instr_job_options {
 	bool text, sparse, keeps_vtable_names, previous_version;
 	bool drops_wild_records;
 	struct memprof_options memprof;
+	struct supplement_options supplement;
 	bool plain_path_only; // For the tests that hold the fast path equal to it.
 };
 

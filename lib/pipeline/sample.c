@@ -195,3 +195,16 @@ bool sample_load_sections(struct merge_source *source, sample_section_list *sect
 	        sample_read_section_table(in.bytes, sections, err)) ||
 	       error_in_file(err, source->path);
 }
+
+bool sample_supplement_from_file(struct instr_profile *profile,
+                                 const struct supplement_options *options,
+                                 const struct context *context, struct error *err)
+{
+	CLEANUP(sample_names_release) struct sample_names *names = sample_names_new();
+	CLEANUP(sample_profile_free) struct sample_profile samples = {names};
+	if (!sample_load(context, &(struct merge_source){options->path, 1},
+	                 &(struct sample_read_options){0}, &samples, err))
+		return false;
+	sample_supplement(profile, &samples, options, context);
+	return true;
+}

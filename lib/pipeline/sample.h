@@ -1,5 +1,6 @@
 // sample.h: sample profiles from their files to a model: one file as it is, or a merge of many.
 #pragma once
+#include "merge/sample_supplement.h"
 #include "merge/sample_transform.h"
 #include "model/sample_summary.h"
 #include "pipeline/job.h"
@@ -46,3 +47,8 @@ bool sample_align(struct sample_profile *base, struct sample_profile *test, stru
 // The section table; empty unless the file is extensible binary.
 bool sample_load_sections(struct merge_source *source, sample_section_list *sections,
                           struct error *err);
+
+// Reads the samples at options->path, and applies them to the profile.
+bool sample_supplement_from_file(struct instr_profile *profile,
+                                 const struct supplement_options *options,
+                                 const struct context *context, struct error *err);
