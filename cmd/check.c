@@ -141,6 +141,7 @@ static bool check_with_jobs(struct call *call, struct check *check, struct sourc
 {
 	CLEANUP(call_free) struct call plain_merge;
 	call_init(&plain_merge, &merge_command);
+	plain_merge.only_checks = true;
 	plain_merge.context.pool = call->context.pool;
 	for (unsigned kind = KIND_INSTR; kind <= KIND_GCDA && !err->code; kind *= 2)
 		if (kind_of(kind)->new_job)

@@ -15,8 +15,9 @@ static void describe_facts(const struct profile_facts *facts, struct buffer *tex
 		buffer_printf(text, ", version %" PRIu64, facts->version);
 	if (facts->producers)
 		buffer_printf(text, " (%s)", facts->producers);
-	buffer_printf(text, ", %" PRIu64 " function%s", facts->functions,
-	              facts->functions == 1 ? "" : "s");
+	if (!facts->lacks_functions)
+		buffer_printf(text, ", %" PRIu64 " function%s", facts->functions,
+		              facts->functions == 1 ? "" : "s");
 	if (facts->num_binary_ids)
 		buffer_printf(text, ", binary id%s", facts->num_binary_ids == 1 ? "" : "s");
 	for (size_t i = 0; i < facts->num_binary_ids; i++) {
@@ -58,7 +59,7 @@ void check_put_json(const struct merge_item *item, struct buffer *out)
 	json_string(&json, "kind", facts->kind ? profile_kind_name(facts->kind) : NULL);
 	json_string(&json, "format", facts->format);
 	put_number_or_null(&json, "version", facts->version, facts->version);
-	put_number_or_null(&json, "functions", facts->functions, ok);
+	put_number_or_null(&json, "functions", facts->functions, ok && !facts->lacks_functions);
 	CLEANUP(buffer_free) struct buffer text = {0};
 	json_begin_array(&json, "binary_ids");
 	for (size_t i = 0; i < facts->num_binary_ids; i++) {

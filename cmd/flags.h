@@ -68,6 +68,7 @@ struct call {
 	void **args;            // A struct for each of the command's groups.
 	VECTOR(struct given_flag) given;
 	struct arena arena;
+	bool only_checks; // Its jobs will read inputs, but add none.
 };
 
 extern const struct command *const commands[]; // Ends with NULL.

@@ -18,6 +18,7 @@ struct profile_facts {
 	uint64_t version;      // 0 if the encoding has none.
 	const char *producers; // Who writes that version, such as "LLVM 19 to 22"; or NULL.
 	uint64_t functions;
+	bool lacks_functions; // It has only addresses, which its binary would turn into functions.
 	const struct span *binary_ids;
 	size_t num_binary_ids;
 };

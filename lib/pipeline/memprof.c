@@ -85,11 +85,17 @@ bool memprof_half_read(struct memprof_half *half, struct merge_item *item,
 	if (!is_alone && !counts->memprof_offset)
 		return true;
 	*file = ARENA_ZEROED(&item->arena, struct memprof_file, 1);
-	if (!read_any(item->input.bytes, counts->memprof_offset, half->binary, *file, &item->err))
+	struct span bytes = item->input.bytes;
+	bool skips_binary =
+		half->options.only_checks && detect_encoding(bytes) == ENCODING_MEMPROF_RAW;
+	if (skips_binary
+	            ? !memprof_raw_check(bytes, *file, &item->err)
+	            : !read_any(bytes, counts->memprof_offset, half->binary, *file, &item->err))
 		return false;
 	if (!is_alone)
 		return true;
 	item->facts = facts_of(*file, &item->arena);
+	item->facts.lacks_functions = skips_binary;
 	counts->wanted_version = origin_of(*file)->indexed_version;
 	if (half->options.has_version && !half->options.version)
 		counts->wanted_version = MIN(counts->wanted_version, INDEXED_VERSION_OF_OLD_USERS);

@@ -17,6 +17,7 @@ struct memprof_options {
 	bool random_hotness;
 	uint64_t random_seed; // 0 takes the time.
 	bool is_required;     // It is an error if no input has MemProf data.
+	bool only_checks;     // Nothing will be added, so a raw dump needs no binary.
 };
 
 // A zeroed one is safe to free.

@@ -157,14 +157,28 @@ static bool build_records(struct builder *b, struct error *err)
 	return true;
 }
 
+static bool read_dump(struct span bytes, struct memprof_dump *dump, struct memprof_file *file,
+                      struct error *err)
+{
+	if (!memprof_dump_read(bytes, dump, file, err))
+		return false;
+	file->encoding = MEMPROF_RAW;
+	file->version = dump->version->number;
+	return true;
+}
+
+bool memprof_raw_check(struct span bytes, struct memprof_file *file, struct error *err)
+{
+	CLEANUP(memprof_dump_free) struct memprof_dump dump = {0};
+	return read_dump(bytes, &dump, file, err);
+}
+
 bool memprof_raw_read(struct span bytes, struct memprof_binary *binary, struct memprof_file *file,
                       struct error *err)
 {
 	CLEANUP(builder_free) struct builder b = {.profile = &file->profile};
-	if (!memprof_dump_read(bytes, &b.dump, file, err))
+	if (!read_dump(bytes, &b.dump, file, err))
 		return false;
-	file->encoding = MEMPROF_RAW;
-	file->version = b.dump.version->number;
 	gather_places(&b);
 	if (!memprof_binary_resolve(binary, file, b.places.items, b.places.count, err))
 		return false;
