@@ -12,8 +12,8 @@ FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard test/fuzz/*.c))
 .PHONY: fuzz fuzzers
 
 fuzzers: | $(AFTER_DEPS)
-	@$(MAKE) BUILD=$(FUZZED) CC=$(FUZZ_CC) CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
-		$(FUZZ_TARGETS:%=$(FUZZED)/fuzz-%)
+	@$(MAKE) BUILD=$(FUZZED) CC=$(FUZZ_CC) CFLAGS='$(SANITIZE)' \
+		FUZZ_GUIDANCE=-fsanitize=fuzzer-no-link $(FUZZ_TARGETS:%=$(FUZZED)/fuzz-%)
 
 fuzz: fuzzers ## fuzz each kind's readers and writers for a minute, seeded from testdata/
 	@set -e; for target in $(FUZZ_TARGETS); do \
@@ -23,6 +23,8 @@ fuzz: fuzzers ## fuzz each kind's readers and writers for a minute, seeded from 
 			-artifact_prefix=$(FUZZED)/$$target- $(FUZZED)/corpus/$$target testdata/$$target; \
 	done
 
+# Following the flag parser would only slow the fuzzer down.
+$(LIB_OBJECTS): OWN_CFLAGS += $(FUZZ_GUIDANCE)
 $(FUZZ_OBJECTS): OWN_CPPFLAGS += -Icmd
 .SECONDARY: $(FUZZ_OBJECTS)
 

@@ -60,3 +60,39 @@ quietly() {
 	"$@" 2>stderr || fail "it failed: $*"$'\n'"$(cat stderr)"
 	[ ! -s stderr ] || fail "it was not quiet: $*"$'\n'"$(cat stderr)"
 }
+
+# Skips a test that looks at the process itself, which an emulator would disturb.
+needs_native() {
+	[ -n "${EMULATED:-}" ] || return 0
+	echo "it does not apply under an emulator"
+	exit 77
+}
+
+# functions COUNT [COUNTERS]: prints a text profile of f0, f1 and so on, with each counter 1.
+functions() {
+	awk -v count="$1" -v counters="${2:-1}" 'BEGIN {
+		for (i = 0; i < count; i++) {
+			printf "f%d\n1\n%d\n", i, counters
+			for (k = 0; k < counters; k++) print 1
+			print ""
+		}
+	}'
+}
+
+# injected SYSCALLS FAULT ARGUMENTS...: runs proftool with strace's fault in those system calls.
+injected() {
+	local calls=$1 fault=$2
+	shift 2
+	# LeakSanitizer does not work under a tracer.
+	ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 strace -f -o /dev/null -e "trace=$calls" \
+		-e "inject=$calls:$fault" "$PROFTOOL" "$@"
+}
+
+# eventually COMMAND...: waits until it succeeds.
+eventually() {
+	for _ in {1..3000}; do
+		"$@" && return
+		sleep 0.01
+	done
+	fail "it never came true: $*"
+}

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# The stated limits that hold for every kind of profile.
+
+test_gzip_data_without_a_profile_is_refused_at_its_start() {
+	head -c 3000000 /dev/zero | gzip >zeros
+	head -c 3000000 <(yes text) | gzip >text
+	for file in zeros text; do
+		# Had it been inflated whole, the missing end would be the error.
+		head -c -8 $file >cut
+		refuses 'cut: not a profile: the gzip data' proftool merge cut -o out
+	done
+}
+
+test_an_endless_stream_without_a_profile_is_refused() {
+	refuses '/dev/zero: not a profile' proftool merge /dev/zero -o out
+	refuses 'not a profile' proftool merge <(yes) -o out
+}
+
+test_long_streams_and_gzip_files_with_a_profile_are_read() {
+	{ echo '# A comment.' && functions 90000; } >plain
+	proftool merge plain -o wanted
+	gzip -1 <plain | proftool merge - -o - | cmp - wanted
+	proftool merge <(iconv -t UTF-16 plain) -o - | cmp - wanted
+	proftool merge <(gzip -1 <wanted) -o - | cmp - wanted
+}
+
+test_links_that_loop_are_refused() {
+	mkdir -p runs/deep
+	ln -s .. runs/deep/up
+	refuses 'runs/deep/up: this link loops' proftool merge runs -o out
+}
+
+test_links_that_double_the_paths_at_each_level_are_refused() {
+	mkdir {0..30}
+	for level in {0..29}; do
+		ln -s ../$((level + 1)) "$level/left"
+		ln -s ../$((level + 1)) "$level/right"
+	done
+	refuses 'more paths than the limit of 100' proftool merge 0 -o out
+}
+
+test_response_files_that_double_at_each_level_are_refused() {
+	for level in {0..29}; do
+		echo "@$((level + 1)) @$((level + 1))" >"$level"
+	done
+	touch 30
+	refuses 'than the limit of 10000' proftool merge @0
+}
+
+test_a_line_past_the_limit_is_refused() {
+	needs_native
+	echo old new >input
+	truncate -s 257M input
+	refuses 'input:2: the line passes the limit of 256 MiB' proftool merge -r input /dev/null -o out
+}
