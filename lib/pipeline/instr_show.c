@@ -1,7 +1,7 @@
 #include "pipeline/instr_show.h"
 
 #include "base/demangle.h"
-#include "pipeline/instr_view.h"
+#include "pipeline/instr_total.h"
 #include "reader/detect.h"
 #include "reader/instr_indexed.h"
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #define PIECE_FUNCTIONS 8192
+#define PREFETCH_AHEAD 16
 #define ROUNDING 1e-9
 
 // The sum, over pairs of counts, of the smaller of their shares. It is kept as two integers, so
@@ -105,12 +106,23 @@ static void score_pair(struct score *score, const struct view_function *base,
 				common_add(&score->common, base->counts[i], test->counts[i]);
 }
 
+static void prefetch_pair(const struct scoring *scoring, size_t index)
+{
+	uint32_t partner = scoring->pairs->partners[index];
+	if (scoring->test->functions[index].weight && partner != DIFF_UNPAIRED) {
+		__builtin_prefetch(scoring->test->functions[index].counts);
+		__builtin_prefetch(scoring->base->functions[partner].counts);
+	}
+}
+
 static void score_piece(void *shared, size_t begin, size_t end)
 {
 	const struct scoring *scoring = shared;
 	struct score score = {{(double)scoring->base->weight, (double)scoring->test->weight}};
 	for (size_t i = begin; i < end; i++) {
 		const struct view_function *test = &scoring->test->functions[i];
+		if (i + PREFETCH_AHEAD < end)
+			prefetch_pair(scoring, i + PREFETCH_AHEAD);
 		uint32_t partner = scoring->pairs->partners[i];
 		if (test->weight && partner != DIFF_UNPAIRED &&
 		    scoring->base->functions[partner].weight)

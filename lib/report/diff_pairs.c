@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #define PIECE_FUNCTIONS 1024
-#define PREFETCH_AHEAD 16
+#define BLOCK_FUNCTIONS ((size_t)32) // Looked up together, so that their cache misses overlap.
 
 // A function that may still lack a partner.
 struct single {
@@ -21,6 +21,7 @@ struct matching {
 	struct diff_pairs *pairs;
 	struct side base, test;
 	bool by_number;
+	struct table base_by_key;
 };
 
 static uint64_t key_of(const struct matching *matching, const struct view *view, size_t index)
@@ -29,16 +30,60 @@ static uint64_t key_of(const struct matching *matching, const struct view *view,
 	return matching->by_number ? view->provider->number_key(function) : function->key;
 }
 
-// Two profiles of one program mostly list their functions in the same order.
-static void pair_in_step(struct matching *matching)
+static uint64_t with_shape(uint64_t key, const struct view_function *function)
+{
+	return table_key_of_pair(key + function->layout, function->hash);
+}
+
+static uint64_t whole_key_of(const struct matching *matching, const struct view *view, size_t index)
+{
+	return with_shape(key_of(matching, view, index), &view->functions[index]);
+}
+
+// Gives the keys of a block of functions, and starts to fetch their slots.
+static size_t prepare_block(const struct matching *matching, const struct view *view, size_t begin,
+                            size_t end, uint64_t keys[BLOCK_FUNCTIONS])
+{
+	size_t count = MIN(BLOCK_FUNCTIONS, end - begin);
+	for (size_t i = 0; i < count; i++) {
+		keys[i] = whole_key_of(matching, view, begin + i);
+		table_prefetch(&matching->base_by_key, keys[i]);
+	}
+	return count;
+}
+
+static void look_up_piece(void *shared, size_t begin, size_t end)
+{
+	const struct matching *matching = shared;
+	uint64_t keys[BLOCK_FUNCTIONS];
+	for (; begin < end; begin += BLOCK_FUNCTIONS) {
+		size_t count = prepare_block(matching, matching->test.view, begin, end, keys);
+		for (size_t i = 0; i < count; i++)
+			matching->pairs->partners[begin + i] =
+				table_get(&matching->base_by_key, keys[i]);
+	}
+}
+
+// Does the bulk of the first round on all threads: it leaves only keys that occur twice.
+static void pair_unchanged(struct matching *matching, struct pool *pool)
 {
 	const struct view *base = matching->base.view, *test = matching->test.view;
-	for (uint32_t i = 0; i < MIN(base->num_functions, test->num_functions); i++) {
-		if (key_of(matching, base, i) == key_of(matching, test, i) &&
-		    diff_same_shape(&base->functions[i], &test->functions[i])) {
-			matching->pairs->partners[i] = i;
-			matching->pairs->base_states[i] = PAIRED_BY_NAME;
-		}
+	table_reserve(&matching->base_by_key, base->num_functions);
+	uint64_t keys[BLOCK_FUNCTIONS];
+	for (size_t begin = 0; begin < base->num_functions; begin += BLOCK_FUNCTIONS) {
+		size_t count = prepare_block(matching, base, begin, base->num_functions, keys);
+		for (size_t i = 0; i < count; i++)
+			table_intern(&matching->base_by_key, keys[i], (uint32_t)(begin + i));
+	}
+	pool_for_ranges(pool, test->num_functions, PIECE_FUNCTIONS, look_up_piece, matching);
+	table_free(&matching->base_by_key);
+	struct diff_pairs *pairs = matching->pairs;
+	for (size_t i = 0; i < test->num_functions; i++) {
+		uint32_t partner = pairs->partners[i];
+		if (partner != DIFF_UNPAIRED && pairs->base_states[partner] == PAIRED_NOT)
+			pairs->base_states[partner] = PAIRED_BY_NAME;
+		else
+			pairs->partners[i] = DIFF_UNPAIRED;
 	}
 }
 
@@ -65,26 +110,19 @@ static void drop_paired(const struct matching *matching, struct side *side)
 	side->singles.count = kept;
 }
 
-static uint64_t *keys_for_round(const struct side *side, enum pairing pairing, bool with_shape)
+static uint64_t key_in_round(const struct side *side, size_t at, enum pairing pairing,
+                             bool needs_shape)
 {
-	uint64_t *keys = memory_zeroed(side->singles.count + PREFETCH_AHEAD, sizeof *keys);
-	for (size_t i = 0; i < side->singles.count; i++) {
-		const struct single *single = &side->singles.items[i];
-		const struct view_function *function = &side->view->functions[single->index];
-		keys[i] = single->keys[pairing == PAIRED_BY_REMAPPING];
-		if (with_shape)
-			keys[i] = table_key_of_pair(keys[i] + function->layout, function->hash);
-	}
-	return keys;
+	const struct single *single = &side->singles.items[at];
+	uint64_t key = single->keys[pairing == PAIRED_BY_REMAPPING];
+	return needs_shape ? with_shape(key, &side->view->functions[single->index]) : key;
 }
 
 // Functions of equal keys pair off in their order.
-static void pair_round(struct matching *matching, enum pairing pairing, bool with_shape)
+static void pair_round(struct matching *matching, enum pairing pairing, bool needs_shape)
 {
 	struct side *base = &matching->base, *test = &matching->test;
 	size_t count = base->singles.count;
-	CLEANUP(memory_release) uint64_t *base_keys = keys_for_round(base, pairing, with_shape);
-	CLEANUP(memory_release) uint64_t *test_keys = keys_for_round(test, pairing, with_shape);
 	// Each key has a queue, which goes by the position of its first member.
 	struct queue {
 		uint32_t head, tail, next;
@@ -93,16 +131,15 @@ static void pair_round(struct matching *matching, enum pairing pairing, bool wit
 	CLEANUP(table_free) struct table table = {0};
 	table_reserve(&table, count);
 	for (uint32_t i = 0; i < count; i++) {
-		table_prefetch(&table, base_keys[i + PREFETCH_AHEAD]);
 		queues[i] = (struct queue){i, i, DIFF_UNPAIRED};
-		struct queue *queue = &queues[table_intern(&table, base_keys[i], i)];
+		struct queue *queue = &queues[table_intern(
+			&table, key_in_round(base, i, pairing, needs_shape), i)];
 		if (queue != &queues[i])
 			queues[queue->tail].next = i;
 		queue->tail = i;
 	}
 	for (size_t i = 0; i < test->singles.count; i++) {
-		table_prefetch(&table, test_keys[i + PREFETCH_AHEAD]);
-		uint32_t first = table_get(&table, test_keys[i]);
+		uint32_t first = table_get(&table, key_in_round(test, i, pairing, needs_shape));
 		if (first == TABLE_ABSENT || queues[first].head == DIFF_UNPAIRED)
 			continue;
 		uint32_t partner = base->singles.items[queues[first].head].index;
@@ -126,13 +163,12 @@ void diff_pair(struct diff_pairs *pairs, const struct view *base, const struct v
                const struct symbol_remapping *remapping, struct pool *pool)
 {
 	pairs->partners = memory_alloc(test->num_functions, sizeof *pairs->partners);
-	memset(pairs->partners, 0xff, test->num_functions * sizeof *pairs->partners);
 	pairs->base_states = memory_zeroed(base->num_functions, sizeof *pairs->base_states);
 	struct matching matching = {pairs,
 	                            {base, .remapping = remapping},
 	                            {test, .remapping = remapping},
 	                            base->lacks_names || test->lacks_names};
-	pair_in_step(&matching);
+	pair_unchanged(&matching, pool);
 	list_singles(&matching, &matching.base);
 	list_singles(&matching, &matching.test);
 	pair_round(&matching, PAIRED_BY_NAME, true);

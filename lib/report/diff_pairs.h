@@ -3,7 +3,7 @@
 #include "model/symbol_remapping.h"
 #include "model/view.h"
 
-#define DIFF_UNPAIRED UINT32_MAX
+#define DIFF_UNPAIRED TABLE_ABSENT
 
 enum pairing { PAIRED_NOT, PAIRED_BY_NAME, PAIRED_BY_REMAPPING };
 
