@@ -2,6 +2,7 @@
 
 #include "base/colour.h"
 #include "kind.h"
+#include "memprof.h"
 #include "messages.h"
 #include "reader/symbol_remapping.h"
 #include "report/diff_json.h"
@@ -73,7 +74,7 @@ static bool load_views(struct call *call, struct sources *sources,
 	while (!files[in_base].root)
 		in_base++;
 	struct view_request request = {files, in_base, .context_sensitive = args->context_sensitive,
-	                               .pairs_counts = true, .remapping = remapping};
+	                               .pairing = {true, remapping}};
 	if (!kind_view(kind, call, &request, base, err))
 		return false;
 	request.files += in_base;
@@ -152,7 +153,8 @@ static int run(struct call *call, struct error *err)
 	return report(call, &base, &test, remapping, err);
 }
 
-static const struct flag_group *const groups[] = {&diff_flags, &kind_flags, NULL};
+static const struct flag_group *const groups[] = {&diff_flags, &memprof_binary_flags, &kind_flags,
+                                                  &message_flags, NULL};
 
 const struct command diff_command = {
 	.name = "diff",

@@ -1,7 +1,6 @@
 // kind.h: what each kind of profile does for merge, show and overlap.
 // A kind turns its flags into options, and hands them to the library.
 #pragma once
-#include "model/symbol_remapping.h"
 #include "model/view.h"
 #include "pipeline/job.h"
 #include "sources.h"
@@ -13,8 +12,7 @@ struct view_request {
 	bool context_sensitive; // Of a profile with two sets of records, take the second.
 	bool every_record;      // ... or both.
 	bool lists_sites;
-	bool pairs_counts; // The functions need places, which must agree under the remapping.
-	const struct symbol_remapping *remapping; // May be NULL.
+	struct view_pairing pairing;
 };
 
 // A NULL member means that the kind lacks that ability.

@@ -1,6 +1,7 @@
 #include "memprof.h"
 
 #include "instr.h"
+#include "pipeline/memprof_view.h"
 #include "report/memprof_show.h"
 #include "show.h"
 
@@ -64,8 +65,6 @@ static bool show(const struct call *call, struct sources *sources, struct output
                  struct error *err)
 {
 	const struct show_args *args = call_args(call, &show_flags);
-	if (args->format != SHOW_TEXT && args->format != SHOW_YAML)
-		return error_set(err, ERROR_USAGE, "a MemProf profile is shown as text or YAML");
 	if (args->top_n && args->format == SHOW_YAML)
 		return error_set(err, ERROR_USAGE, "--top-n has no YAML form");
 	if (!args->top_n && (args->function || args->demangle))
@@ -73,8 +72,8 @@ static bool show(const struct call *call, struct sources *sources, struct output
 		             "--%s has no effect on a MemProf profile without --top-n",
 		             args->function ? "function" : "demangle");
 	CLEANUP(memprof_file_free) struct memprof_file file = {0};
-	if (!memprof_load(&file, sources->files.items, memprof_binary_of(call), args->top_n != 0,
-	                  &call->context, err))
+	if (!memprof_load_sum(&file, sources->files.items, sources->files.count,
+	                      memprof_binary_of(call), args->top_n != 0, &call->context, err))
 		return false;
 	const struct memprof_top_options top = {args->top_n, args->function, args->demangle};
 	if (top.count)
@@ -84,4 +83,15 @@ static bool show(const struct call *call, struct sources *sources, struct output
 	return true;
 }
 
-const struct kind memprof_kind = {.new_job = new_job, .show = show};
+static bool load_view(const struct call *call, const struct view_request *request,
+                      struct view *view, struct error *err)
+{
+	CLEANUP(memprof_file_free) struct memprof_file file = {0};
+	if (!memprof_load_sum(&file, request->files, request->num_files, memprof_binary_of(call),
+	                      true, &call->context, err))
+		return false;
+	memprof_view(view, &file, request->pairing);
+	return true;
+}
+
+const struct kind memprof_kind = {.new_job = new_job, .show = show, .view = load_view};

@@ -1,5 +1,6 @@
 #include "messages.h"
 
+#include "base/colour.h"
 #include "base/text.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -22,8 +23,8 @@ const struct flag_group message_flags = {.title = "Messages", .flags = flags, .s
 
 static const struct label {
 	const char *text, *colour;
-} error_label = {"error:", "\033[1;31m"}, warning_label = {"warning:", "\033[1;35m"},
-  note_label = {"note:", "\033[1m"};
+} error_label = {"error:", COLOUR_RED}, warning_label = {"warning:", COLOUR_MAGENTA},
+  note_label = {"note:", COLOUR_BOLD};
 
 // The sorts that concern one function each.
 static const struct {
@@ -47,9 +48,8 @@ static bool is_capable_terminal(void)
 
 static void put_label(struct buffer *line, const struct label *label)
 {
-	const char *no_colour = getenv("NO_COLOR");
-	if (!(no_colour && *no_colour) && is_capable_terminal())
-		buffer_printf(line, "%s%s\033[0m ", label->colour, label->text);
+	if (colour_is_welcome() && is_capable_terminal())
+		buffer_printf(line, "%s%s" COLOUR_OFF " ", label->colour, label->text);
 	else
 		buffer_printf(line, "%s ", label->text);
 }

@@ -4,6 +4,7 @@
 #include "gcda.h"
 #include "instr.h"
 #include "memprof.h"
+#include "messages.h"
 #include "report/folded.h"
 #include "report/view_json.h"
 #include "sample.h"
@@ -96,7 +97,7 @@ static void warn_of_text_flags(const struct call *call, enum show_format format)
 	for (size_t i = 0; i < call->given.count; i++) {
 		const struct given_flag *given = &call->given.items[i];
 		const char *name = given->flag->name;
-		bool counts = given->group == &kind_flags ||
+		bool counts = given->group == &kind_flags || given->group == &message_flags ||
 		              is_among(name, always, COUNT_OF(always)) ||
 		              (format != SHOW_FOLDED && !strcmp(name, "top-n")) ||
 		              (format == SHOW_JSON && is_among(name, in_json, COUNT_OF(in_json)));
@@ -155,8 +156,9 @@ static int run(struct call *call, struct error *err)
 }
 
 static const struct flag_group *const groups[] = {
-	&show_flags,        &instr_show_flags,  &correlate_show_flags, &memprof_binary_flags,
-	&sample_show_flags, &sample_read_flags, &kind_flags,           NULL,
+	&show_flags,           &instr_show_flags,  &correlate_show_flags,
+	&memprof_binary_flags, &sample_show_flags, &sample_read_flags,
+	&kind_flags,           &message_flags,     NULL,
 };
 
 const struct command show_command = {

@@ -7,6 +7,7 @@
 #define COLOUR_RED "\033[1;31m"
 #define COLOUR_GREEN "\033[1;32m"
 #define COLOUR_YELLOW "\033[1;33m"
+#define COLOUR_MAGENTA "\033[1;35m"
 #define COLOUR_CYAN "\033[1;36m"
 
 // False under NO_COLOR, and for a terminal that cannot show any.

@@ -1,12 +1,11 @@
 #include "base/demangle.h"
 
-#include <libiberty/demangle.h>
+#include "base/mangled.h"
 #include <setjmp.h>
 #include <stdlib.h>
 
 #define PIECE_NAMES 2048
-// libiberty keeps a C++ symbol's tree on the stack, at about 100 bytes for each character.
-#define LONGEST_SYMBOL (4 * KIB)
+#define MOST_NODES ((uint64_t)1 << 18)
 
 struct span demangle_find_symbol(struct span name)
 {
@@ -48,19 +47,61 @@ static bool put_with(demangler *print, const char *symbol, struct buffer *out)
 	return false;
 }
 
+static uint64_t count_nodes(void *shared, const struct demangle_component *node, uint64_t left,
+                            uint64_t right)
+{
+	(void)shared;
+	(void)node;
+	return MIN(1 + left + right, MOST_NODES);
+}
+
+// To expand a parameter pack, libiberty follows every path through the tree before it prints.
+static bool has_endless_pack(struct span symbol)
+{
+	static const char *const marks[] = {"Dp", "sp", "sZ", "sP"};
+	size_t mark = 0;
+	while (mark < COUNT_OF(marks) && !span_contains(symbol, span_of(marks[mark])))
+		mark++;
+	CLEANUP(mangled_free) struct mangled mangled = {0};
+	return mark < COUNT_OF(marks) &&
+	       mangled_parse(&mangled, MANGLED_ENCODING, span_from(symbol, 2)) &&
+	       mangled_fold(&mangled, count_nodes, NULL) == MOST_NODES;
+}
+
+// In a Rust symbol, "FG" or "DG" and a number declare that many lifetimes. libiberty counts through
+// them even where it prints nothing. The letters also occur in names and hashes, so try a copy in
+// which they are no declaration: only if that parses were they none before.
+static bool has_endless_lifetimes(const char *symbol, struct buffer *out)
+{
+	static const char digits[] =
+		"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+	CLEANUP(buffer_free) struct buffer copy = {0};
+	for (const char *at = symbol; symbol[1] == 'R' && (at = strchr(at + 1, 'G'));) {
+		if ((at[-1] != 'F' && at[-1] != 'D') || strspn(at + 1, digits) < 2)
+			continue;
+		if (!copy.size)
+			buffer_put_string(&copy, symbol);
+		copy.data[at - symbol] = 'H';
+	}
+	size_t size = out->size;
+	bool is_endless = copy.size && !put_with(rust_demangle_callback, buffer_string(&copy), out);
+	out->size = size;
+	return is_endless;
+}
+
 bool demangle_put(struct buffer *out, struct span name)
 {
 	struct span symbol = demangle_find_symbol(name);
-	if (!symbol.size || symbol.size >= LONGEST_SYMBOL || memchr(symbol.data, 0, symbol.size))
+	if (!symbol.size || symbol.size >= MANGLED_LIMIT || memchr(symbol.data, 0, symbol.size))
 		return false;
-	char text[LONGEST_SYMBOL];
+	char text[MANGLED_LIMIT];
 	memcpy(text, symbol.data, symbol.size);
 	text[symbol.size] = '\0';
 	size_t start = out->size;
 	buffer_put(out, name.data, name.size - symbol.size);
 	// Rust goes first, since its older symbols are also valid C++ ones.
-	if (put_with(rust_demangle_callback, text, out) ||
-	    put_with(cplus_demangle_v3_callback, text, out))
+	if ((!has_endless_lifetimes(text, out) && put_with(rust_demangle_callback, text, out)) ||
+	    (!has_endless_pack(symbol) && put_with(cplus_demangle_v3_callback, text, out)))
 		return true;
 	out->size = start;
 	return false;

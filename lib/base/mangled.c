@@ -3,6 +3,15 @@
 #include "base/table.h"
 #include <stdlib.h>
 
+// cplus_demangle_v3_components never sets the local flag that chooses between two grammars for
+// dependent names ("sr"). Any value but 0 chooses clang's, so leave such values where it will lie.
+__attribute__((noinline, no_sanitize_address)) static void prime_stack(void)
+{
+	volatile uint32_t words[128];
+	for (size_t i = 0; i < COUNT_OF(words); i++)
+		words[i] = 1;
+}
+
 bool mangled_parse(struct mangled *mangled, enum mangled_kind kind, struct span text)
 {
 	if (!text.size || text.size > MANGLED_LIMIT || memchr(text.data, 0, text.size) ||
@@ -10,9 +19,10 @@ bool mangled_parse(struct mangled *mangled, enum mangled_kind kind, struct span 
 		return false;
 	buffer_put_string(&mangled->text, kind == MANGLED_ENCODING ? "_Z" : "");
 	buffer_put_span(&mangled->text, text);
-	mangled->root =
-		cplus_demangle_v3_components(buffer_string(&mangled->text),
-	                                     DMGL_PARAMS | DMGL_ANSI | DMGL_TYPES, &mangled->nodes);
+	const char *symbol = buffer_string(&mangled->text);
+	prime_stack();
+	mangled->root = cplus_demangle_v3_components(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_TYPES,
+	                                             &mangled->nodes);
 	return mangled->root;
 }
 

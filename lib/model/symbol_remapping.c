@@ -141,15 +141,65 @@ enum rule_verdict symbol_remapping_add(struct symbol_remapping *remapping, enum 
 	return RULE_ADDED;
 }
 
+static size_t count_digits(struct span text, size_t at)
+{
+	size_t end = at;
+	while (end < text.size && text.data[end] >= '0' && text.data[end] <= '9')
+		end++;
+	return end - at;
+}
+
+// The length of what starts the text, if it is one of the codes whose digits begin no identifier.
+static size_t numbered_code(struct span text)
+{
+	char first = text.data[0];
+	if (text.size < 2)
+		return 1;
+	if (first == 'C' || first == 'D')
+		return 1 + MIN(count_digits(text, 1), 1);
+	if (first == 'T' || first == 'A')
+		return 1 + count_digits(text, 1);
+	if (first == 'L' && text.data[1] >= 'a' && text.data[1] <= 'z') {
+		size_t sign = text.size > 2 && text.data[2] == 'n';
+		return 2 + sign + count_digits(text, 2 + sign);
+	}
+	if (first != 'S' || text.data[1] >= 'a')
+		return 1;
+	const char *end = memchr(text.data, '_', text.size);
+	return end ? (size_t)(end - text.data) : text.size;
+}
+
+// For a symbol that libiberty cannot parse, as happens with the newest manglings: only the rules
+// between single identifiers apply.
+static uint64_t hash_by_identifiers(const struct hashing *hashing, struct span text)
+{
+	uint64_t hash = 0, length;
+	while (text.size) {
+		struct span token = {text.data, count_digits(text, 0)};
+		bool is_identifier =
+			span_to_decimal(token, &length) && length <= text.size - token.size;
+		if (is_identifier)
+			token = (struct span){text.data + token.size, (size_t)length};
+		else if (!token.size)
+			token.size = numbered_code(text);
+		hash = table_key_of_pair(hash, is_identifier
+		                                       ? apply_rules(hashing, hash_of_name(token))
+		                                       : table_key_of_bytes(token));
+		text = span_from(text, (size_t)(token.data - text.data) + token.size);
+	}
+	return hash;
+}
+
 uint64_t symbol_remapping_key(const struct symbol_remapping *remapping, struct span name)
 {
 	struct hashing hashing = {remapping};
 	struct span symbol = demangle_find_symbol(name);
-	uint64_t hash;
 	// A C function counts as a name that stands alone.
-	if (!span_starts_with(symbol, span_of("_Z")) ||
-	    !hash_fragment(&hashing, FRAGMENT_ENCODING, span_from(symbol, 2), &hash))
+	if (!span_starts_with(symbol, span_of("_Z")))
 		return apply_rules(&hashing, hash_of_name(name));
+	uint64_t hash;
+	if (!hash_fragment(&hashing, FRAGMENT_ENCODING, span_from(symbol, 2), &hash))
+		hash = hash_by_identifiers(&hashing, symbol);
 	struct span file = {name.data, name.size - symbol.size};
 	return file.size ? table_key_of_pair(table_key_of_bytes(file), hash) : hash;
 }

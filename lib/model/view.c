@@ -13,6 +13,39 @@ void view_free(struct view *view)
 	*view = (struct view){0};
 }
 
+static int place_order(const void *first, const void *second)
+{
+	const struct view_place *a = first, *b = second;
+	return a->context != b->context ? compare_u64(a->context, b->context)
+	                                : compare_u64(a->spot, b->spot);
+}
+
+void view_take_counts(struct view_function *function, view_count_list *list, bool with_places,
+                      struct arena *arena)
+{
+	uint64_t *counts = ARENA_ARRAY(arena, uint64_t, list->count);
+	struct view_place *places =
+		ARENA_ARRAY(arena, struct view_place, with_places ? list->count : 0);
+	if (with_places && list->count > 1)
+		qsort(list->items, list->count, sizeof *list->items, place_order);
+	uint32_t kept = 0;
+	for (size_t i = 0; i < list->count; i++) {
+		const struct view_count *count = &list->items[i];
+		function->weight = view_add(function->weight, count->value);
+		if (with_places && kept && !place_order(&places[kept - 1], &count->place)) {
+			counts[kept - 1] = view_add(counts[kept - 1], count->value);
+			continue;
+		}
+		if (with_places)
+			places[kept] = count->place;
+		counts[kept++] = count->value;
+	}
+	function->counts = counts;
+	function->places = with_places ? places : NULL;
+	function->num_counts = kept;
+	function->ran |= function->weight > 0;
+}
+
 void view_sum_up(struct view *view)
 {
 	for (size_t i = 0; i < view->num_functions; i++) {

@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "base/table.h"
 #include "model/facts.h"
+#include "model/symbol_remapping.h"
 
 // Where a count lies, in a profile that leaves out the counts that it did not see. Both are hashes.
 struct view_place {
@@ -136,6 +137,25 @@ static inline uint64_t view_add(uint64_t a, uint64_t b)
 {
 	return a + b < a ? UINT64_MAX : a + b;
 }
+
+// Whether the functions need places, as they do for a diff.
+struct view_pairing {
+	bool wanted;
+	const struct symbol_remapping
+		*remapping; // Names that it joins give one place. May be NULL.
+};
+
+struct view_count {
+	struct view_place place;
+	uint64_t value;
+};
+
+typedef VECTOR(struct view_count) view_count_list;
+
+// Sets a function's counts and weight, and marks it as run if it has any weight. With places, it
+// sorts the list and sums the counts of one place.
+void view_take_counts(struct view_function *function, view_count_list *list, bool with_places,
+                      struct arena *arena);
 
 // Sets num_ran and weight from the functions.
 void view_sum_up(struct view *view);

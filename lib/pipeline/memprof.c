@@ -255,3 +255,35 @@ bool memprof_load(struct memprof_file *file, struct merge_source *source, const 
 	memprof_binary_free(binary);
 	return ok || error_in_file(err, source->path);
 }
+
+// Of a dump, those that a merge would keep.
+static uint32_t fields_to_show(const struct memprof_file *file)
+{
+	if (file->encoding != MEMPROF_RAW)
+		return file->schema;
+	struct memprof_schema schema = memprof_schema_default();
+	uint32_t fields = 0;
+	for (size_t i = 0; i < schema.count; i++)
+		fields |= UINT32_C(1) << schema.ids[i];
+	return fields;
+}
+
+bool memprof_load_sum(struct memprof_file *file, struct merge_source *sources, size_t count,
+                      const char *binary, bool wants_names, const struct context *context,
+                      struct error *err)
+{
+	if (count == 1)
+		return memprof_load(file, sources, binary, wants_names, context, err);
+	CLEANUP(memprof_sum_free) struct memprof_sum sum = {0};
+	file->encoding = MEMPROF_YAML;
+	for (size_t i = 0; i < count; i++) {
+		CLEANUP(memprof_file_free) struct memprof_file one = {0};
+		if (!memprof_load(&one, &sources[i], binary, wants_names, context, err))
+			return false;
+		file->schema |= fields_to_show(&one);
+		memprof_sum_add(&sum, &one.profile);
+	}
+	file->profile = *memprof_sum_finish(&sum);
+	sum.profile = (struct memprof_profile){0};
+	return true;
+}

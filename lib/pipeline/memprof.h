@@ -63,3 +63,8 @@ bool memprof_half_write(void *half, uint64_t offset, struct buffer *section, str
 // indexed file gets the functions' names from its counters and from the binary, which may be NULL.
 bool memprof_load(struct memprof_file *file, struct merge_source *source, const char *binary,
                   bool wants_names, const struct context *context, struct error *err);
+
+// Likewise for the sum of several inputs, which counts as a YAML file.
+bool memprof_load_sum(struct memprof_file *file, struct merge_source *sources, size_t count,
+                      const char *binary, bool wants_names, const struct context *context,
+                      struct error *err);

@@ -5,6 +5,7 @@
 #define PIECE_FUNCTIONS 8192
 #define PREFETCH_AHEAD 16
 #define ROUNDING 1e-9
+#define WHOLE 0x1p60 // A share of 1 as an integer: sums of those do not depend on their order.
 
 // The sum, over pairs of counts, of the smaller of their shares. It is kept as two integers, so
 // that it is exact, and the same in any order.
@@ -59,10 +60,10 @@ static uint64_t next_context(struct stretch *stretch)
 
 // The measure for samples: in each context, the overlap within the function, less the part by
 // which its share moved, weighted by its mean share.
-static double similarity(const struct common *whole, const struct view_function *base,
-                         const struct view_function *test)
+static uint64_t similarity(const struct common *whole, const struct view_function *base,
+                           const struct view_function *test)
 {
-	double sum = 0;
+	uint64_t sum = 0;
 	struct stretch a = {base}, b = {test};
 	uint64_t in_base = next_context(&a), in_test = next_context(&b);
 	while (a.at < a.end && b.at < b.end) {
@@ -72,8 +73,9 @@ static double similarity(const struct common *whole, const struct view_function 
 			add_by_place(&inner, a, b);
 			double before = inner.base_total / whole->base_total;
 			double after = inner.test_total / whole->test_total;
-			sum += common_share(&inner) * (1 - fabs(before - after)) *
-			       (before + after) / 2;
+			double share = common_share(&inner) * (1 - fabs(before - after)) *
+			               (before + after) / 2;
+			sum += (uint64_t)(MIN(MAX(share, 0), 1) * WHOLE);
 		}
 		in_base = order <= 0 ? next_context(&a) : in_base;
 		in_test = order >= 0 ? next_context(&b) : in_test;
@@ -83,7 +85,7 @@ static double similarity(const struct common *whole, const struct view_function 
 
 struct score {
 	struct common common;
-	double similarity;
+	uint64_t similarity;
 };
 
 struct scoring {
@@ -146,7 +148,7 @@ double diff_overlap(const struct view *base, const struct view *test,
 	for (size_t i = 0; i < pieces; i++) {
 		common.from_base = view_add(common.from_base, scores[i].common.from_base);
 		common.from_test = view_add(common.from_test, scores[i].common.from_test);
-		share += scores[i].similarity;
+		share += (double)scores[i].similarity / WHOLE;
 	}
 	share += common_share(&common);
 	return share > 1 - ROUNDING ? 100 : share * 100;
