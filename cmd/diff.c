@@ -7,6 +7,7 @@
 #include "reader/symbol_remapping.h"
 #include "report/diff_json.h"
 #include "report/diff_text.h"
+#include "sample.h"
 
 #define EXIT_LIMIT_MISSED 2
 #define DEFAULT_TOP_N 10
@@ -75,11 +76,31 @@ static bool load_views(struct call *call, struct sources *sources,
 		in_base++;
 	struct view_request request = {files, in_base, .context_sensitive = args->context_sensitive,
 	                               .pairing = {true, remapping}};
-	if (!kind_view(kind, call, &request, base, err))
+	if (!kind->view(call, &request, base, err))
 		return false;
 	request.files += in_base;
 	request.num_files = sources->files.count - in_base;
-	return kind_view(kind, call, &request, test, err);
+	return kind->view(call, &request, test, err);
+}
+
+static bool check_views(const struct call *call, const struct view *base, const struct view *test,
+                        bool remaps, struct error *err)
+{
+	const char *const *paths = call->operands.items;
+	if (base->num_functions && test->num_functions &&
+	    base->has_contexts != test->has_contexts) {
+		error_set(err, ERROR_INCOMPATIBLE,
+		          "only this profile has contexts; flatten both with merge "
+		          "--convert-sample-profile-layout=flat");
+		return error_in_file(err, paths[test->has_contexts]);
+	}
+	if (remaps && (base->lacks_names || test->lacks_names)) {
+		error_set(err, ERROR_USAGE,
+		          "--symbol-remapping needs the names of the functions, which this profile "
+		          "lacks");
+		return error_in_file(err, paths[!base->lacks_names]);
+	}
+	return true;
 }
 
 static void warn_if_weightless(const struct call *call, const struct view *view, const char *path)
@@ -148,13 +169,14 @@ static int run(struct call *call, struct error *err)
 	if (!check_percent("min-overlap", args->min_overlap, err) ||
 	    !check_percent("max-stale", args->max_stale, err) ||
 	    (remapping && !symbol_remapping_read(args->remapping_file, &rules, err)) ||
-	    !load_views(call, &sources, remapping, &base, &test, err))
+	    !load_views(call, &sources, remapping, &base, &test, err) ||
+	    !check_views(call, &base, &test, remapping, err))
 		return 1;
 	return report(call, &base, &test, remapping, err);
 }
 
-static const struct flag_group *const groups[] = {&diff_flags, &memprof_binary_flags, &kind_flags,
-                                                  &message_flags, NULL};
+static const struct flag_group *const groups[] = {
+	&diff_flags, &memprof_binary_flags, &sample_read_flags, &kind_flags, &message_flags, NULL};
 
 const struct command diff_command = {
 	.name = "diff",

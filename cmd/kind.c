@@ -70,18 +70,6 @@ const struct kind *kind_gather(struct call *call, struct sources *sources, size_
 	return check_roots_have_files(sources, err) ? kind : NULL;
 }
 
-static bool refuse_kind(const struct call *call, struct error *err)
-{
-	return error_set(err, ERROR_UNSUPPORTED, "%s does not take this kind of profile",
-	                 call->command->name);
-}
-
-bool kind_view(const struct kind *kind, const struct call *call, const struct view_request *request,
-               struct view *view, struct error *err)
-{
-	return kind->view ? kind->view(call, request, view, err) : refuse_kind(call, err);
-}
-
 bool kind_overlap(struct call *call, const char *path, struct error *err)
 {
 	CLEANUP(sources_free) struct sources sources = sources_new(call);
@@ -95,7 +83,8 @@ bool kind_overlap(struct call *call, const char *path, struct error *err)
 		}
 	}
 	if (!kind->overlap)
-		return refuse_kind(call, err);
+		return error_set(err, ERROR_UNSUPPORTED,
+		                 "overlap does not take this kind of profile; try diff");
 	CLEANUP(output_discard) struct output out = {0};
 	return output_open(&out, path, err) && kind->overlap(call, &sources, &out, err) &&
 	       output_commit(&out, err);

@@ -15,7 +15,7 @@ struct view_request {
 	struct view_pairing pairing;
 };
 
-// A NULL member means that the kind lacks that ability.
+// merge and overlap may be NULL.
 struct kind {
 	// The job that merge drives and writes; NULL with an error if the flags are wrong.
 	struct job *(*new_job)(const struct call *call, struct error *err);
@@ -49,9 +49,6 @@ const struct kind *kind_settle(const struct call *call, struct sources *sources)
 // that many (0: any number but none), or if one is a folder without profiles.
 const struct kind *kind_gather(struct call *call, struct sources *sources, size_t operands,
                                struct error *err);
-
-bool kind_view(const struct kind *kind, const struct call *call, const struct view_request *request,
-               struct view *view, struct error *err);
 
 // Gathers two operands and has their kind write their overlap to path.
 bool kind_overlap(struct call *call, const char *path, struct error *err);

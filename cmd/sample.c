@@ -1,6 +1,7 @@
 #include "sample.h"
 
 #include "merge.h"
+#include "pipeline/sample_view.h"
 #include <inttypes.h>
 
 enum pass { PASS_LAST, PASS_BASE, PASS_1, PASS_2, PASS_3, PASSES };
@@ -160,5 +161,13 @@ static struct job *new_job(const struct call *call, struct error *err)
 	return sample_job_new(&call->context, &options, err);
 }
 
+static bool load_view(const struct call *call, const struct view_request *request,
+                      struct view *view, struct error *err)
+{
+	const struct sample_read_options options = sample_read_options_of(call);
+	return sample_view_load(view, request->files, request->num_files, &options,
+	                        request->pairing, &call->context, err);
+}
+
 const struct kind sample_kind = {
-	.new_job = new_job, .show = sample_show, .overlap = sample_show_overlap};
+	.new_job = new_job, .show = sample_show, .overlap = sample_show_overlap, .view = load_view};

@@ -31,6 +31,20 @@ static bool show_sections(const struct call *call, struct sources *sources, stru
 	return true;
 }
 
+// A readable name is hard to give in full, so any part of it selects. False if none does.
+static bool show_by_readable_name(const struct sample_profile *profile, const char *part,
+                                  struct pool *pool, struct output *out)
+{
+	CLEANUP(vector_free) sample_root_list roots = {0};
+	for (size_t i = 0; i < profile->roots.count; i++)
+		if (span_contains(profile->roots.items[i].function.name->text, span_of(part)))
+			*vector_push(&roots) = profile->roots.items[i];
+	struct sample_profile selection = *profile;
+	selection.roots = roots;
+	sample_show_functions(&selection, NULL, pool, out);
+	return roots.count > 0;
+}
+
 static void show_profile(const struct call *call, const struct sample_profile *profile,
                          const char *function, struct output *out)
 {
@@ -41,7 +55,8 @@ static void show_profile(const struct call *call, const struct sample_profile *p
 		sample_names_demangle(profile->names);
 	if (args->format == SHOW_JSON)
 		sample_show_json(profile, call->context.pool, out);
-	else
+	else if (!function || !args->demangle ||
+	         !show_by_readable_name(profile, function, call->context.pool, out))
 		sample_show_functions(profile, function ? &only : NULL, call->context.pool, out);
 	if (args->symbol_list)
 		sample_show_symbols(profile, out);

@@ -97,7 +97,8 @@ static void warn_of_text_flags(const struct call *call, enum show_format format)
 	for (size_t i = 0; i < call->given.count; i++) {
 		const struct given_flag *given = &call->given.items[i];
 		const char *name = given->flag->name;
-		bool counts = given->group == &kind_flags || given->group == &message_flags ||
+		bool counts = given->group == &sample_read_flags || given->group == &kind_flags ||
+		              given->group == &message_flags ||
 		              is_among(name, always, COUNT_OF(always)) ||
 		              (format != SHOW_FOLDED && !strcmp(name, "top-n")) ||
 		              (format == SHOW_JSON && is_among(name, in_json, COUNT_OF(in_json)));
@@ -122,7 +123,7 @@ static bool show_view(const struct call *call, const struct kind *kind, struct s
 	};
 	warn_of_text_flags(call, (enum show_format)args->format);
 	CLEANUP(view_free) struct view view = {0};
-	if (!kind_view(kind, call, &request, &view, err))
+	if (!kind->view(call, &request, &view, err))
 		return false;
 	if (args->demangle)
 		view_demangle(&view, call->context.pool);
@@ -141,8 +142,6 @@ static bool show(struct call *call, struct error *err)
 	// LLVM has a JSON of its own for samples.
 	bool from_view = view_reports[args->format].write &&
 	                 !(args->format == SHOW_JSON && kind == &sample_kind);
-	if (!from_view && !kind->show)
-		return error_set(err, ERROR_UNSUPPORTED, "show does not take this kind of profile");
 	return (from_view ? show_view(call, kind, &sources, &out, err)
 	                  : kind->show(call, &sources, &out, err)) &&
 	       output_commit(&out, err);

@@ -46,7 +46,7 @@ struct view_provider {
 	void (*list_sites)(const void *source, const struct view_function *function,
 	                   struct view_sites *sites);
 	void (*grow_tree)(const void *source, struct view_tree *tree);
-	// Stands in for the functions' keys if a view lacks names.
+	// If not NULL, it stands in for the functions' keys when a view lacks names.
 	uint64_t (*number_key)(const struct view_function *function);
 	void (*free_source)(void *source);
 };
@@ -60,7 +60,9 @@ struct view {
 	uint64_t weight;                              // Of all functions. It saturates.
 	struct view_figure figures[VIEW_MAX_FIGURES]; // What the kind adds to those three.
 	size_t num_figures;
-	bool demangled, lacks_names;
+	bool demangled;
+	bool lacks_names;  // Its functions go by numbers.
+	bool has_contexts; // Its places tell callers apart.
 	struct arena arena;
 };
 

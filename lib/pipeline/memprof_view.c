@@ -131,6 +131,7 @@ void memprof_view(struct view *view, struct memprof_file *file, struct view_pair
 	memprof_contexts(&source->file.profile, &source->contexts);
 	source->frame_names = name_frames(&source->file.profile, &view->arena);
 	add_functions(view, pairing);
+	view->lacks_names = !source->file.profile.names.count;
 	view_sum_up(view);
 	add_figures(view, &source->contexts);
 }

@@ -75,7 +75,7 @@ static uint64_t similarity(const struct common *whole, const struct view_functio
 			double after = inner.test_total / whole->test_total;
 			double share = common_share(&inner) * (1 - fabs(before - after)) *
 			               (before + after) / 2;
-			sum += (uint64_t)(MIN(MAX(share, 0), 1) * WHOLE);
+			sum = view_add(sum, (uint64_t)(MIN(MAX(share, 0), 1) * WHOLE));
 		}
 		in_base = order <= 0 ? next_context(&a) : in_base;
 		in_test = order >= 0 ? next_context(&b) : in_test;
@@ -98,7 +98,8 @@ static void score_pair(struct score *score, const struct view_function *base,
                        const struct view_function *test, bool by_context)
 {
 	if (by_context)
-		score->similarity += similarity(&score->common, base, test);
+		score->similarity =
+			view_add(score->similarity, similarity(&score->common, base, test));
 	else if (base->places)
 		add_by_place(&score->common, (struct stretch){base, 0, base->num_counts},
 		             (struct stretch){test, 0, test->num_counts});

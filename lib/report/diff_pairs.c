@@ -167,7 +167,8 @@ void diff_pair(struct diff_pairs *pairs, const struct view *base, const struct v
 	struct matching matching = {pairs,
 	                            {base, .remapping = remapping},
 	                            {test, .remapping = remapping},
-	                            base->lacks_names || test->lacks_names};
+	                            base->provider->number_key &&
+	                                    (base->lacks_names || test->lacks_names)};
 	pair_unchanged(&matching, pool);
 	list_singles(&matching, &matching.base);
 	list_singles(&matching, &matching.test);
