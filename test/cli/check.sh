@@ -3,9 +3,9 @@
 
 mixed_folder() {
 	mkdir runs
-	cp "$DATA/instr/clang22/dso.1.profraw" runs/1-raw
+	cp "$DATA/instr/clang13/dso.1.profraw" runs/1-raw
 	gzip <"$DATA/instr/written/v7.profdata" >runs/2-indexed
-	head -c 1000 runs/1-raw >runs/3-cut
+	head -c 200 runs/1-raw >runs/3-cut
 	touch runs/4-empty
 	functions 1 >runs/5-text
 	cp "$DATA/gcda/runs/a/gcc12-pgo.gcda" runs/6-gcc
@@ -15,7 +15,7 @@ test_each_file_gets_a_line() {
 	mixed_folder
 	refuses '1 of 6 files is bad: runs/3-cut' proftool check runs >report
 	equal "$(wc -l <report)" 6
-	grep -qE '^ok  runs/1-raw: instr, raw, version 10 \(.*22\), [0-9]+ functions, binary id [0-9a-f]+$' report
+	grep -qE '^ok  runs/1-raw: instr, raw, version 7 \(LLVM 13\), 8 functions, binary id [0-9a-f]+$' report
 	contains report 'ok  runs/2-indexed: instr, indexed, version 7'
 	grep -qE '^bad runs/3-cut: offset [0-9]+: truncated' report
 	contains report 'ok  runs/4-empty: empty'

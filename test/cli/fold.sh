@@ -99,9 +99,9 @@ test_a_skipped_input_stays_and_a_failed_merge_removes_nothing() {
 	one f 1 >good
 	head -c 1000 "$RAW/ir.1.profraw" >bad
 	refuses truncated fold good bad -o total
-	equal "$(ls -A | xargs)" "bad good stderr"
+	equal "$(shopt -s dotglob && echo *)" "bad good stderr"
 	warns 'merged 1 of 2 inputs' fold --failure-mode=all good bad -o total
-	equal "$(ls -A | xargs)" "bad stderr total"
+	equal "$(shopt -s dotglob && echo *)" "bad stderr total"
 	refuses '1 of 1 inputs' fold --failure-mode=all bad -o total
 }
 
@@ -166,8 +166,8 @@ test_the_output_must_be_a_file() {
 }
 
 test_appended_shards_keep_the_total() {
-	for name in a b c; do one $name 1 >$name; done
-	for part in 1 2; do proftool merge --append --shard=$part/2 a b c -o total; done
+	for name in a b c; do one $name 1 >$name.run; done
+	for part in 1 2; do proftool merge --append --shard=$part/2 ./*.run -o total; done
 	equal "$(counts total | xargs)" "a 1 b 1 c 1"
 }
 

@@ -3,11 +3,11 @@
 
 test_gzip_data_without_a_profile_is_refused_at_its_start() {
 	head -c 3000000 /dev/zero | gzip >zeros
-	head -c 3000000 <(yes text) | gzip >text
+	head -c 3000000 <(yes words) | gzip >text
 	for file in zeros text; do
 		# Had it been inflated whole, the missing end would be the error.
-		head -c -8 $file >cut
-		refuses 'cut: not a profile: the gzip data' proftool merge cut -o out
+		head -c -8 $file >short
+		refuses 'short: not a profile: the gzip data' proftool merge short -o out
 	done
 }
 
