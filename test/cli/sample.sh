@@ -1,0 +1,159 @@
+# shellcheck shell=bash
+# Merging, showing and comparing sample profiles.
+
+S=$DATA/sample
+
+as_text() {
+	proftool merge --text "$@"
+}
+
+# refuses_text TEXT PRINTF_FORMAT
+refuses_text() {
+	printf '%b' "$2" >in
+	refuses "$1" proftool merge --sample in -o out
+	[ ! -e out ]
+}
+
+# nested DEPTH: a function with that many levels of inlined callees.
+nested() {
+	awk -v n="$1" 'BEGIN { print "f:1:1"; for (i = 0; i < n; i++) { s = s " "; print s "1: g:1" } }'
+}
+
+test_results_are_those_of_llvm() {
+	local name words
+	while read -r name words; do
+		read -ra words <<<"$words"
+		(cd "$S" && proftool "${words[@]}" 2>/dev/null) >got
+		diff "$S/wanted/$name" got || fail "$name differs"
+	done < <(grep -v '^#' "$S/wanted/commands")
+}
+
+test_each_encoding_keeps_its_bytes_and_reads_back() {
+	local pair
+	for pair in bin:--binary ext:--extbinary split.ext:--split-layout md5.ext:--use-md5; do
+		quietly proftool merge "${pair#*:}" "$S/line.1.txt" -o out
+		cmp out "$S/written/line.1.${pair%:*}"
+	done
+	for pair in bin ext split.ext zlib.ext; do
+		cmp <(as_text "$S/written/line.1.$pair" 2>/dev/null) <(as_text "$S/line.1.txt")
+	done
+	for pair in 1 2 3 407; do
+		quietly proftool merge --gcc --afdo-version=$pair "$S/sums.txt" -o out
+		cmp out "$S/written/sums.v$pair.afdo"
+		cmp <(as_text out) <(as_text "$S/sums.txt")
+	done
+}
+
+test_old_releases_are_read_and_written() {
+	proftool merge --llvm=11 --extbinary "$S/line.1.txt" -o out
+	cmp out "$S/old/line.1.llvm11.ext"
+	proftool merge --llvm=11 --extbinary --use-md5 "$S/line.1.txt" -o out
+	cmp out "$S/old/line.1.llvm11.md5.ext"
+	proftool merge --llvm=13 --extbinary "$S/line.1.txt" -o out
+	cmp out "$S/old/line.1.llvm13.ext"
+	proftool merge --llvm=16 "$S/line.1.txt" -o out
+	cmp out "$S/written/line.1.bin"
+	cmp <(as_text "$S/old/line.1.llvm16.compact") <(as_text "$S/written/line.1.md5.ext")
+	cmp <(as_text "$S/old/csprobe.1.llvm13.ext") <(as_text "$S/csprobe.1.txt")
+	proftool merge --llvm=13 --extbinary "$S/csprobe.1.txt" -o out
+	cmp <(as_text out) <(as_text "$S/csprobe.1.txt")
+	refuses 'LLVM 12 have no contexts' proftool merge --llvm=12 --extbinary "$S/cs.2.txt" -o out
+}
+
+test_a_text_error_names_its_line() {
+	refuses_text 'in:3: expected the header' 'f:1:1\n 1: 1\ng:2\n'
+	refuses_text 'in:1: an indented line' ' 1: 1\n'
+	refuses_text 'in:2: expected a count' 'f:1:1\n 1: 18446744073709551616\n'
+	refuses_text "in:2: expected 'LINE" 'f:1:1\n 65536: 1\n'
+	refuses_text 'in:2: expected NAME:COUNT' 'f:1:1\n 1: 1 g\n'
+	refuses_text 'in:2: expected !CFG' 'f:1:1\n !Colour: 3\n'
+	refuses_text 'in:3: a function' 'f:1:1\n !CFGChecksum: 3\n 1: 1\n'
+	refuses_text 'in:2: the line names a vtable twice' 'f:1:1\n 1: vtables v:1 v:2\n'
+	refuses_text 'in:2: repeated entries' 'f:18446744073709551615:1\nf:1:1\n'
+	refuses_text 'in:2: functions with and without' '[f]:1:1\ng:1:1\n'
+	refuses_text "in:1: a context lacks" '[f:1:1\n'
+}
+
+test_a_large_text_reads_alike_on_any_number_of_threads() {
+	awk 'BEGIN { for (i = 0; i < 90000; i++) printf "function%d:9:1\n %d: 9 callee%d:1\n", i % 7000, i % 999, i % 13 }' >in
+	proftool merge -j 1 in in -o one
+	proftool merge -j 4 in in -o four
+	cmp one four
+	echo ' oops' >>in
+	refuses in:180001 proftool merge -j 4 in -o out
+}
+
+test_inlining_has_a_limit() {
+	nested 1024 >in
+	proftool merge in -o out
+	cmp <(as_text out) in
+	nested 1025 >in
+	refuses 'in:1026: inlining passes the limit of 1024' proftool merge in -o out
+}
+
+test_a_cut_file_is_truncated_and_leaves_no_trace() {
+	local file
+	for file in line.1.bin line.1.ext line.1.zlib.ext sums.v3.afdo; do
+		head -c 600 "$S/written/$file" >in
+		warns truncated proftool merge --text --failure-mode=all in "$S/line.2.txt" -o out
+		cmp out <(as_text "$S/line.2.txt")
+	done
+}
+
+test_counts_saturate_and_the_first_checksum_stays() {
+	warns overflow proftool merge --text "$S/huge.txt" "$S/huge.txt" -o out
+	contains out 18446744073709551615
+	printf 'f:1:1\n 1: 1\n !CFGChecksum: 5\n' >a
+	printf 'f:7:7\n 1: 7\n !CFGChecksum: 6\n' >b
+	warns 'b: f: its checksum' proftool merge --text a b -o out
+	cmp out a
+}
+
+test_names_are_hashed_when_any_input_is() {
+	proftool merge --use-md5 "$S/line.2.txt" -o hashed
+	as_text hashed "$S/written/line.1.md5.ext" >wanted
+	cmp wanted <(as_text hashed "$S/line.1.txt")
+	cmp wanted <(as_text "$S/line.1.txt" hashed)
+	proftool overlap hashed "$S/line.2.txt" >report
+	contains report 'similarity: 100.000%'
+}
+
+test_what_a_format_cannot_hold_is_refused_or_announced() {
+	refuses contexts proftool merge --binary "$S/cs.2.txt" -o out
+	refuses contexts proftool merge --split-layout "$S/cs.2.txt" -o out
+	refuses 'hashed names' proftool merge --gcc "$S/written/line.1.md5.ext" -o out
+	printf 'f:1:1\n 1.65536: 1\n' >wide
+	refuses '16 bits' proftool merge --gcc wide -o out
+	printf '# A name with a NUL.\nf\0g:1:1\n' >odd
+	refuses NUL proftool merge odd -o out
+	refuses 'size limit' proftool merge --output-size-limit=300 "$S/line.1.txt" -o out
+	refuses 'not context-sensitive' proftool merge --failure-mode=warn "$S/cs.2.txt" "$S/line.1.txt" -o out
+	[ ! -e out ]
+	warns 'symbol list' proftool merge --text "$S/profgen.ext" -o out
+	warns use-md5 proftool merge --binary --use-md5 "$S/line.1.txt" -o out
+}
+
+test_symbol_lists_are_united_or_dropped() {
+	printf ' zeta \n\nalpha\nzeta\n' >list
+	proftool merge --prof-sym-list=list --drop-profile-symbol-list "$S/profgen.ext" -o out
+	equal "$(proftool show --show-prof-sym-list out | sed '1,/symbol list/d' | xargs)" 'alpha zeta'
+}
+
+test_show_sums_several_files_and_demangles() {
+	proftool merge "$S/line.1.txt" "$S/line.2.txt" -o sum
+	cmp <(proftool show --detailed-summary sum) <(proftool show --detailed-summary "$S"/line.[12].txt)
+	proftool show --demangle --function=_Z4rarej sum >report
+	contains report 'Function: rare(unsigned int): '
+}
+
+test_append_adds_to_the_output() {
+	proftool merge --append "$S/line.1.txt" -o total
+	proftool merge --append "$S/line.2.txt" -o total
+	cmp <(as_text total) <(as_text "$S"/line.[12].txt)
+}
+
+test_a_supplement_takes_one_instrumentation_profile() {
+	local flag=--supplement-instr-with-sample=$S/supplement.txt
+	refuses 'takes one' proftool merge "$flag" "$S/supplement.proftext" "$S/supplement.proftext" -o out
+	refuses 'takes one' proftool merge "$flag" "$S/line.1.txt" -o out
+}
