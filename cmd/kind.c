@@ -3,6 +3,7 @@
 #include "gcda.h"
 #include "instr.h"
 #include "memprof.h"
+#include "merge.h"
 #include "sample.h"
 
 #define FIELD(name) offsetof(struct kind_args, name)
@@ -39,9 +40,10 @@ const struct kind *kind_settle(const struct call *call, struct sources *sources)
 {
 	const struct kind_args *args = call_args(call, &kind_flags);
 	enum profile_kind kind = sources_settle_kind(sources, (enum profile_kind)args->kind);
-	// One indexed file may hold both of these, so either's flags may count.
+	// A merge may take both of these, so either's flags may count.
 	const unsigned mixing = KIND_INSTR | KIND_MEMPROF;
-	call_warn_of_idle_flags(call, kind & mixing ? mixing : kind);
+	call_warn_of_idle_flags(call,
+	                        call->command == &merge_command && kind & mixing ? mixing : kind);
 	return kinds[kind];
 }
 

@@ -346,12 +346,16 @@ static void read_each(struct reader *r, const char *what, void (*read_item)(stru
 
 static void read_data_access(struct reader *r, const char *what)
 {
+	enum { SAMPLED, COLD_SYMBOLS };
 	static const char *const keys[] = {"SampledRecords", "KnownColdSymbols",
 	                                   "KnownColdStrHashes", NULL};
-	static void (*const readers[])(struct reader *) = {read_datum, read_cold_symbol,
-	                                                   read_cold_hash};
-	for (struct mapping m = enter(r, what, keys, 0); next_key(r, &m);)
-		read_each(r, key_name(&m), readers[m.key]);
+	for (struct mapping m = enter(r, what, keys, 0); next_key(r, &m);) {
+		if (m.key == SAMPLED)
+			read_each(r, key_name(&m), read_datum);
+		else
+			read_each(r, key_name(&m),
+			          m.key == COLD_SYMBOLS ? read_cold_symbol : read_cold_hash);
+	}
 }
 
 bool memprof_yaml_read_with(struct span text, bool quickly, struct memprof_file *file,

@@ -144,7 +144,7 @@ static void put_record(struct writer *w, size_t index)
 			const struct memprof_alloc_site *soon = site + LOOK_AHEAD;
 			for (size_t k = 0; k < schema->count; k++)
 				__builtin_prefetch(&soon->stats->fields[schema->ids[k]]);
-			if (w->array.positions)
+			if (w->version->stacks == STACKS_IN_ARRAY)
 				__builtin_prefetch(&w->array.positions[soon->stack]);
 		}
 		put_stack_reference(w, site->stack);
