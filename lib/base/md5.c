@@ -64,7 +64,9 @@ INLINE void compress(struct hasher *h)
 {
 	words v[GROUPS][4];
 	memcpy(v, h->state, sizeof v);
+#ifndef __SANITIZE_ADDRESS__ // GCC takes minutes to instrument the unrolled steps.
 #pragma GCC unroll 64
+#endif
 	for (uint32_t step = 0; step < 64; step++) {
 		uint32_t round = step / 16, by = rounds[round].rotations[step % 4];
 		uint32_t word = (rounds[round].first_word + rounds[round].word_stride * step) % 16;
