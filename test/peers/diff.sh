@@ -1,0 +1,64 @@
+# shellcheck shell=bash
+# Other programs agree with our JSON, and with our reading of a remapping file.
+
+test_python_and_jq_read_the_json_of_every_profile() {
+	needs python3 jq
+	printf 'q"\\\xff\x01</script>\n1\n1\n5\n' >odd.proftext
+	find "$DATA" odd.proftext -type f \( -name '*.prof*' -o -name '*.gcda' \) -print0 |
+		xargs -0 python3 "$ROOT/test/peers/json_counts.py" "$PROFTOOL" >tally
+	contains tally instr
+	contains tally gcda
+	proftool diff --json odd.proftext "$DATA/instr/text/fe.proftext" |
+		jq -e '.stale == 100 and (.removed[0].name | endswith("</script>"))'
+}
+
+# program NAMESPACE NUMBER OTHER: no rule covers a change of OTHER.
+program() {
+	cat <<-END
+		#include <vector>
+		namespace $1 {
+		struct Box {
+			$2 size;
+			explicit Box($2 n) : size(n) {}
+			~Box() { size = 0; }
+			Box operator+(const Box &other) const { return Box(size + other.size); }
+		};
+		static $2 twice($2 n) { return 2 * n; }
+		template <class T> T pick(T a, T b) { return a < b ? a : b; }
+		template <$2 N> $2 fixed() { return N; }
+		$2 other($3 n) { return n > 1; }
+		$2 total(const std::vector<Box> &boxes, $2 limit)
+		{
+			$2 sum = 0;
+			auto add = [&]($2 n) { sum += pick(n, limit); };
+			for (const Box &box : boxes)
+				add(twice((box + box).size));
+			return sum + fixed<3>() + other(2);
+		}
+		}
+		int main() { return $1::total(std::vector<$1::Box>(5, $1::Box(2)), 7) == 0; }
+	END
+}
+
+test_a_remapping_matches_the_functions_that_clang_matches() {
+	needs clang++-22 jq
+	for release in 'old int char' 'fresh long short'; do
+		read -ra words <<<"$release"
+		program "${words[@]}" >main.cc
+		clang++-22 -fprofile-instr-generate main.cc -o main
+		LLVM_PROFILE_FILE=run.profraw ./main
+		proftool merge run.profraw -o "${words[0]}.profdata"
+	done
+	printf 'name 3old 5fresh\ntype i l\n' >rules
+	clang++-22 -w -fprofile-instr-use=old.profdata -fprofile-remapping-file=rules \
+		-S -emit-llvm main.cc -o main.ll
+	sed -n 's/^define[^@]*@"\?\([^"(]*\).* !prof .*/\1/p' main.ll | sort >theirs
+	proftool diff --json --symbol-remapping=rules old.profdata fresh.profdata >report
+	jq -r '(.added + .changed)[].name' report | sort >unmatched
+	proftool show --json fresh.profdata | jq -r '.functions[].name' | sort |
+		comm -23 - unmatched | sed 's/.*[:;]//' | sort >ours
+	diff theirs ours
+	contains ours _ZN5fresh3BoxC2El
+	contains ours _ZN5freshL5twiceEl
+	contains unmatched _ZN5fresh5otherEs
+}
