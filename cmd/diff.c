@@ -7,7 +7,6 @@
 #include "reader/symbol_remapping.h"
 #include "report/diff_json.h"
 #include "report/diff_text.h"
-#include "sample.h"
 
 #define EXIT_LIMIT_MISSED 2
 #define DEFAULT_TOP_N 10
@@ -175,8 +174,8 @@ static int run(struct call *call, struct error *err)
 	return report(call, &base, &test, remapping, err);
 }
 
-static const struct flag_group *const groups[] = {
-	&diff_flags, &memprof_binary_flags, &sample_read_flags, &kind_flags, &message_flags, NULL};
+static const struct flag_group *const groups[] = {&diff_flags, &memprof_binary_flags, &kind_flags,
+                                                  &message_flags, NULL};
 
 const struct command diff_command = {
 	.name = "diff",

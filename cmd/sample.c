@@ -2,6 +2,7 @@
 
 #include "merge.h"
 #include "pipeline/sample_view.h"
+#include "show.h"
 #include <inttypes.h>
 
 enum pass { PASS_LAST, PASS_BASE, PASS_1, PASS_2, PASS_3, PASSES };
@@ -164,7 +165,10 @@ static struct job *new_job(const struct call *call, struct error *err)
 static bool load_view(const struct call *call, const struct view_request *request,
                       struct view *view, struct error *err)
 {
-	const struct sample_read_options options = sample_read_options_of(call);
+	// diff has no flags for reading, and takes the files as they are.
+	const struct sample_read_options options = call->command == &show_command
+	                                                   ? sample_read_options_of(call)
+	                                                   : (struct sample_read_options){0};
 	return sample_view_load(view, request->files, request->num_files, &options,
 	                        request->pairing, &call->context, err);
 }

@@ -87,18 +87,26 @@ static bool is_among(const char *name, const char *const *names, size_t count)
 
 static void warn_of_text_flags(const struct call *call, enum show_format format)
 {
-	static const char *const always[] = {"show-format",   "json",           "folded",
-	                                     "html",          "output",         "num-threads",
-	                                     "function",      "demangle",       "showcs",
-	                                     "all-functions", "profiled-binary"};
+	static const char *const always[] = {"show-format",
+	                                     "json",
+	                                     "folded",
+	                                     "html",
+	                                     "output",
+	                                     "num-threads",
+	                                     "function",
+	                                     "demangle",
+	                                     "showcs",
+	                                     "all-functions",
+	                                     "profiled-binary",
+	                                     "profile-isfs",
+	                                     "fs-discriminator-pass"};
 	// JSON holds what these ask for in any case.
 	static const char *const in_json[] = {"counts", "ic-targets", "memop-sizes",
 	                                      "show-vtables"};
 	for (size_t i = 0; i < call->given.count; i++) {
 		const struct given_flag *given = &call->given.items[i];
 		const char *name = given->flag->name;
-		bool counts = given->group == &sample_read_flags || given->group == &kind_flags ||
-		              given->group == &message_flags ||
+		bool counts = given->group == &kind_flags || given->group == &message_flags ||
 		              is_among(name, always, COUNT_OF(always)) ||
 		              (format != SHOW_FOLDED && !strcmp(name, "top-n")) ||
 		              (format == SHOW_JSON && is_among(name, in_json, COUNT_OF(in_json)));

@@ -49,6 +49,11 @@ bool merge_tally_verdict(const struct merge_tally *tally, struct error *err)
 	if (tally->has_bad_total)
 		return error_set(err, ERROR_MALFORMED,
 		                 "nothing was added, as the total so far cannot be read");
+	if (tally->is_for_report)
+		return error_set(err, ERROR_MALFORMED,
+		                 "no report was made: %" PRIu64 " of %" PRIu64
+		                 " inputs cannot be read",
+		                 tally->bad_inputs, tally->inputs);
 	CLEANUP(buffer_free) struct buffer advice = {0};
 	if (is_past_limit(tally))
 		buffer_printf(&advice, ", and --max-skipped allows %" PRIu64, tally->limit);

@@ -56,6 +56,7 @@ struct merge_tally {
 	// This many sources at the start are the total so far. No mode skips them, and they are not
 	// counted as inputs.
 	uint64_t totals;
+	bool is_for_report; // The sum is only looked at, so the verdict speaks of no output.
 
 	uint64_t inputs, bad_inputs, bytes, bad_bytes;
 	bool has_bad_total;

@@ -194,13 +194,14 @@ uint64_t symbol_remapping_key(const struct symbol_remapping *remapping, struct s
 {
 	struct hashing hashing = {remapping};
 	struct span symbol = demangle_find_symbol(name);
-	// A C function counts as a name that stands alone.
-	if (!span_starts_with(symbol, span_of("_Z")))
+	struct span file = {name.data, name.size - symbol.size};
+	// A C function counts as a name that stands alone. So does "FILE:SYMBOL", a static function
+	// of a front-end profile, since clang looks for a symbol only after a semicolon.
+	if (!span_starts_with(symbol, span_of("_Z")) || span_ends_with(file, span_of(":")))
 		return apply_rules(&hashing, hash_of_name(name));
 	uint64_t hash;
 	if (!hash_fragment(&hashing, FRAGMENT_ENCODING, span_from(symbol, 2), &hash))
 		hash = hash_by_identifiers(&hashing, symbol);
-	struct span file = {name.data, name.size - symbol.size};
 	return file.size ? table_key_of_pair(table_key_of_bytes(file), hash) : hash;
 }
 

@@ -6,9 +6,8 @@ static bool merge_all(struct instr_total *total, struct merge_source *sources, s
                       const struct context *context, struct error *err)
 {
 	const struct instr_job_options options = {INSTR_JOB_DEFAULTS, .keeps_vtable_names = true};
-	struct merge_tally tally = {.mode = FAIL_ON_ANY};
 	struct job *job = total->job = instr_job_new(&options, context, err);
-	if (!job || !job_add(job, sources, count, &tally, err) || !job->type->finish(job, err))
+	if (!job || !job_sum(job, sources, count, err))
 		return false;
 	total->file.profile = *instr_job_profile(job);
 	return true;

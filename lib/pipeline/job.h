@@ -26,6 +26,14 @@ static inline bool job_add(struct job *job, struct merge_source *sources, size_t
 	return merge_drive(job->context, &job->type->steps, job, sources, count, tally, err);
 }
 
+// Adds all sources and finishes, for a report on their sum. Any bad one is an error.
+static inline bool job_sum(struct job *job, struct merge_source *sources, size_t count,
+                           struct error *err)
+{
+	struct merge_tally tally = {.mode = FAIL_ON_ANY, .is_for_report = true};
+	return job_add(job, sources, count, &tally, err) && job->type->finish(job, err);
+}
+
 // For CLEANUP on a pointer variable, which may be NULL.
 static inline void job_release(struct job **job)
 {

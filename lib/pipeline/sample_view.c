@@ -191,9 +191,7 @@ static bool load(struct source *source, struct merge_source *sources, size_t cou
 	}
 	struct job *job = source->job =
 		sample_job_new(context, &(struct sample_job_options){*options}, err);
-	if (!job ||
-	    !job_add(job, sources, count, &(struct merge_tally){.mode = FAIL_ON_ANY}, err) ||
-	    !job->type->finish(job, err))
+	if (!job || !job_sum(job, sources, count, err))
 		return false;
 	source->profile = sample_job_profile(job);
 	return true;

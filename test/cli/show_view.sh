@@ -115,5 +115,6 @@ test_several_files_show_as_their_merge() {
 	proftool show "$DATA"/gcda/runs/{a,b,c}/gcc12-pgo.gcda | cmp - wanted
 	echo 'no profile' >runs/notes
 	refuses runs/notes proftool show runs
+	contains stderr 'no report was made: 1 of 4'
 	refuses 'takes FILE' proftool show
 }

@@ -3,7 +3,7 @@
 
 test_python_and_jq_read_the_json_of_every_profile() {
 	needs python3 jq
-	printf 'q"\\\xff\x01</script>\n1\n1\n5\n' >odd.proftext
+	printf ':ir\nf\n1\n1\n0\n\nq"\\\xff\x01</script>\n1\n1\n5\n' >odd.proftext
 	find "$DATA" odd.proftext -type f \( -name '*.prof*' -o -name '*.gcda' \) -print0 |
 		xargs -0 python3 "$ROOT/test/peers/json_counts.py" "$PROFTOOL" >tally
 	contains tally instr
@@ -40,17 +40,18 @@ program() {
 	END
 }
 
-test_a_remapping_matches_the_functions_that_clang_matches() {
+# matches_like_clang GENERATE USE: those two are flags of clang.
+matches_like_clang() {
 	needs clang++-22 jq
 	for release in 'old int char' 'fresh long short'; do
 		read -ra words <<<"$release"
 		program "${words[@]}" >main.cc
-		clang++-22 -fprofile-instr-generate main.cc -o main
+		clang++-22 "$1" main.cc -o main
 		LLVM_PROFILE_FILE=run.profraw ./main
 		proftool merge run.profraw -o "${words[0]}.profdata"
 	done
 	printf 'name 3old 5fresh\ntype i l\n' >rules
-	clang++-22 -w -fprofile-instr-use=old.profdata -fprofile-remapping-file=rules \
+	clang++-22 -w "$2=old.profdata" -fprofile-remapping-file=rules \
 		-S -emit-llvm main.cc -o main.ll
 	sed -n 's/^define[^@]*@"\?\([^"(]*\).* !prof .*/\1/p' main.ll | sort >theirs
 	proftool diff --json --symbol-remapping=rules old.profdata fresh.profdata >report
@@ -59,6 +60,15 @@ test_a_remapping_matches_the_functions_that_clang_matches() {
 		comm -23 - unmatched | sed 's/.*[:;]//' | sort >ours
 	diff theirs ours
 	contains ours _ZN5fresh3BoxC2El
-	contains ours _ZN5freshL5twiceEl
 	contains unmatched _ZN5fresh5otherEs
+}
+
+test_a_remapping_of_a_front_end_profile_matches_what_clang_matches() {
+	matches_like_clang -fprofile-instr-generate -fprofile-instr-use
+	contains unmatched _ZN5freshL5twiceEl
+}
+
+test_a_remapping_of_an_ir_profile_matches_what_clang_matches() {
+	matches_like_clang -fprofile-generate -fprofile-use
+	contains ours _ZN5freshL5twiceEl
 }
