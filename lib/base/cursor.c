@@ -4,6 +4,15 @@
 
 uint64_t cursor_long_uleb(struct cursor *c, const char *what)
 {
+	// Most numbers end within three bytes, which need no check for overflow.
+	if (cursor_ok(c) && cursor_left(c) >= 3) {
+		const uint8_t *bytes = c->data + c->pos;
+		uint32_t has_third = bytes[1] >> 7, third = bytes[2] & -has_third;
+		if (bytes[0] >= 0x80 && third < 0x80) {
+			c->pos += 2 + has_third;
+			return (bytes[0] & 0x7fU) | (bytes[1] & 0x7fU) << 7 | third << 14;
+		}
+	}
 	uint64_t value = 0;
 	for (uint32_t shift = 0; cursor_ok(c); shift = MIN(shift + 7, 70)) {
 		uint8_t byte = cursor_u8(c, what);

@@ -83,8 +83,13 @@ static const struct sample_name *add(struct sample_names *names, const struct sa
 	size_t num_slots = atomic_load(&names->slots)->mask + 1;
 	if (names->list.count >= num_slots / 3)
 		grow(names, num_slots * 2);
-	struct sample_name *name = arena_copy(&names->arena, wanted, 1, sizeof *wanted);
-	name->text = arena_copy_span(&names->arena, wanted->text);
+	// The text follows the name, where it can be prefetched without a look at the name.
+	struct sample_name *name =
+		arena_zeroed(&names->arena, 1, sizeof *name + wanted->text.size + 1);
+	*name = *wanted;
+	name->text.data = (const char *)(name + 1);
+	if (wanted->text.size)
+		memcpy(name + 1, wanted->text.data, wanted->text.size);
 	name->index = (uint32_t)names->list.count;
 	*vector_push(&names->list) = name;
 	place(atomic_load(&names->slots), name);
@@ -120,6 +125,25 @@ const struct sample_name *sample_names_intern_hash(struct sample_names *names, u
 	while (rest /= 10);
 	struct span text = {digits + start, sizeof digits - start};
 	return intern(names, (struct sample_name){.text = text, .hash = hash, .is_hash = true});
+}
+
+void sample_names_prefetch(struct sample_names *names, const struct span *texts, size_t count)
+{
+	struct slots *slots = atomic_load_explicit(&names->slots, memory_order_acquire);
+	name_slot *homes[SAMPLE_NAMES_AHEAD];
+	for (size_t i = 0; i < count; i++) {
+		homes[i] = &slots->at[(size_t)table_key_of_bytes(texts[i]) & slots->mask];
+		__builtin_prefetch((const void *)homes[i]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		const char *name =
+			(const char *)atomic_load_explicit(homes[i], memory_order_relaxed);
+		if (!name)
+			continue;
+		__builtin_prefetch(name);
+		__builtin_prefetch(name + sizeof(struct sample_name));
+		__builtin_prefetch(name + sizeof(struct sample_name) + texts[i].size);
+	}
 }
 
 size_t sample_names_count(const struct sample_names *names)

@@ -20,6 +20,12 @@ void sample_names_release(struct sample_names **names); // Fits CLEANUP.
 const struct sample_name *sample_names_intern(struct sample_names *names, struct span text);
 const struct sample_name *sample_names_intern_hash(struct sample_names *names, uint64_t hash);
 
+#define SAMPLE_NAMES_AHEAD 256
+
+// Brings into the cache what interning these texts will touch. Waiting for many names at once is
+// far quicker than for each in turn. count is at most SAMPLE_NAMES_AHEAD.
+void sample_names_prefetch(struct sample_names *names, const struct span *texts, size_t count);
+
 // These two must not run beside interning.
 size_t sample_names_count(const struct sample_names *names);
 const struct sample_name *sample_names_at(const struct sample_names *names, size_t index);

@@ -1,8 +1,8 @@
 // A header line starts afresh, so a large text is cut at headers and its pieces are read side by
 // side.
-#include "base/text.h"
 #include "reader/sample_builder.h"
 #include "reader/sample_encodings.h"
+#include "reader/sample_lookahead.h"
 #include "reader/sample_words.h"
 
 #define SMALLEST_PIECE MIB
@@ -18,6 +18,7 @@ struct open_function {
 struct piece {
 	const struct input *in;
 	struct lines lines;
+	uint64_t line;        // The number of the one being read, within the piece.
 	const char *resident; // The text before it has been given back to the system.
 	struct sample_profile profile;
 	struct sample_builder builder;
@@ -29,7 +30,7 @@ struct piece {
 
 static bool refuse(struct piece *piece, const char *cause)
 {
-	return error_at_line(&piece->err, piece->lines.number, "%s", cause);
+	return error_at_line(&piece->err, piece->line, "%s", cause);
 }
 
 static void open_function(struct piece *piece, const struct sample_name *name, uint64_t location,
@@ -39,7 +40,7 @@ static void open_function(struct piece *piece, const struct sample_name *name, u
 	open->function =
 		(struct sample_function){.name = name, .location = location, .total = total};
 	open->mark = sample_builder_open(&piece->builder);
-	open->line = piece->lines.number;
+	open->line = piece->line;
 	piece->metadata_depth = 0;
 }
 
@@ -65,7 +66,7 @@ static bool read_header(struct piece *piece, struct span key)
 		return refuse(
 			piece,
 			"expected the header of a sample profile's function, NAME:TOTAL:HEAD");
-	struct sample_root root = {.source_line = piece->lines.number};
+	struct sample_root root = {.source_line = piece->line};
 	bool is_context = span_starts_with(key, span_of("["));
 	const char *fault = NULL;
 	if (is_context)
@@ -175,8 +176,7 @@ static bool read_entry(struct piece *piece, struct span rest)
 	if (!take_last_number(&rest, &value))
 		return refuse(piece, "expected a count, or an inlined callee as NAME:TOTAL");
 	if (piece->open.count > SAMPLE_DEPTH_LIMIT)
-		return error_at_line(&piece->err, piece->lines.number, SAMPLE_TOO_DEEP,
-		                     SAMPLE_DEPTH_LIMIT);
+		return error_at_line(&piece->err, piece->line, SAMPLE_TOO_DEEP, SAMPLE_DEPTH_LIMIT);
 	open_function(piece, sample_names_intern(piece->profile.names, rest), location, value);
 	return true;
 }
@@ -202,8 +202,20 @@ static void read_piece(void *pieces, size_t index)
 {
 	struct piece *piece = (struct piece *)pieces + index;
 	piece->builder = sample_builder_new(&piece->profile.arena);
-	for (struct span line; lines_next(&piece->lines, &line) && read_line(piece, line);)
-		continue;
+	struct error too_long = {0}; // Met ahead, so it must not hide an earlier line's error.
+	piece->lines.err = &too_long;
+	struct span window[LOOKAHEAD_LINES];
+	for (size_t count;
+	     !piece->err.code &&
+	     (count = sample_look_ahead(&piece->lines, piece->profile.names, window));) {
+		for (size_t i = 0; i < count && !piece->err.code; i++) {
+			piece->line++;
+			read_line(piece, window[i]);
+		}
+	}
+	piece->lines.err = NULL;
+	if (too_long.code)
+		error_copy(&piece->err, &too_long);
 	close_down_to(piece, 0);
 	sample_builder_free(&piece->builder);
 	vector_free(&piece->open);
@@ -240,7 +252,7 @@ static bool join_pieces(struct piece *pieces, size_t count, struct sample_profil
 		profile->traits.preinlined |= piece->profile.traits.preinlined;
 		arena_adopt(&profile->arena, &piece->profile.arena);
 		sample_profile_free(&piece->profile);
-		lines += piece->lines.number;
+		lines += piece->line;
 	}
 	profile->traits.contexts = first_context > 0;
 	if (first_plain && first_context)
@@ -262,8 +274,7 @@ bool sample_read_text(const struct input *in, struct pool *pool, struct sample_f
 		end = next_header(all, start + piece_size);
 		piece->in = in;
 		piece->resident = in->bytes.data + start;
-		piece->lines = (struct lines){
-			{piece->resident, end - start}, 0, all.terminator, &piece->err};
+		piece->lines = (struct lines){{piece->resident, end - start}, 0, all.terminator};
 		piece->profile.names = file->profile.names;
 	}
 	pool_for(pool, count, read_piece, pieces);
