@@ -1,7 +1,8 @@
 // Lays a tree out as nested rectangles whose areas are their weights.
 
 const TREEMAP = { height: 420, smallestArea: 260, header: 20, margin: 3, smallestGroup: 56 };
-const HUES = [214, 28, 152, 272, 350, 186, 48, 96, 318, 240];
+const PLAIN_HUE = 214; // Of the boxes that stand for no one group.
+const HUES = [28, 152, 272, 350, 186, 48, 96, 318];
 
 // Fills the rectangle with strips along its shorter side. A strip takes parts for as long as that
 // brings its worst one closer to a square.
@@ -59,14 +60,12 @@ function placeTreemap(node, area, inheritedHue, boxes) {
 	const parts = partsOf(node, smallest);
 	if (Number(node.self)) parts.push({ ...newNode(node, "itself", node.self), isSelf: true });
 	parts.sort((a, b) => Boolean(a.isRest) - Boolean(b.isRest) || b.weight - a.weight);
-	const nextHue = () => HUES[boxes.hues++ % HUES.length];
-	let looseHue; // Of the functions that no scope groups.
 	for (const box of squarify(parts, area)) {
 		joinLoneScopes(box);
 		// A box that takes most of the map leaves the choice of hues to its parts.
 		const dominates = inheritedHue === undefined && box.node.weight > 0.5 * node.weight;
 		const isLoose = !box.node.children.length && !box.scope;
-		box.hue = inheritedHue ?? (isLoose ? (looseHue ??= nextHue()) : nextHue());
+		box.hue = inheritedHue ?? (isLoose || dominates ? PLAIN_HUE : HUES[boxes.hues++ % HUES.length]);
 		box.isGroup =
 			box.node.children.length > 0 &&
 			!box.node.isRest &&
