@@ -25,6 +25,7 @@ void show_html(const struct call *call, struct view *view, struct output *out)
 	buffer_put_span(&title, strcmp(first, "-") ? last_part(first) : span_of("standard input"));
 	if (call->operands.count > 1)
 		buffer_printf(&title, " and %zu more", call->operands.count - 1);
-	const struct html_options options = {buffer_string(&title), args->function, args->top_n};
+	const struct html_options options = {
+		buffer_string(&title), args->all_functions ? NULL : args->function, args->top_n};
 	html_write(view, &options, call->context.pool, out);
 }

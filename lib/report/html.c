@@ -14,6 +14,8 @@ static void put_summary(struct json *json, const struct view *view)
 {
 	json_string(json, "kind", profile_kind_name(view->provider->kind));
 	json_string(json, "unit", view->provider->unit);
+	json_bool(json, "lacksNames", view->lacks_names);
+	json_bool(json, "hasContexts", view->has_contexts);
 	json_number(json, "functions", view->num_functions);
 	json_number(json, "ran", view->num_ran);
 	html_count(json, "weight", view->weight);

@@ -14,13 +14,6 @@ struct call_site {
 
 typedef VECTOR(struct call_site) call_sites;
 
-// A sample profile lists direct calls too. Only a second target shows that one is indirect.
-static bool is_indirect(const struct view *view, const struct view_site *site)
-{
-	return site->kind == SITE_CALL_TARGETS &&
-	       site->count >= (view->provider->kind == KIND_SAMPLE ? 2U : 1U);
-}
-
 static call_sites find_calls(const struct view *view, const view_list *list)
 {
 	struct view mangled = *view; // Few of the names will be shown.
@@ -33,7 +26,7 @@ static call_sites find_calls(const struct view *view, const view_list *list)
 		for (size_t k = 0; k < sites.sites.count; k++) {
 			const struct view_site *site = &sites.sites.items[k];
 			uint64_t total = 0;
-			for (size_t n = 0; is_indirect(view, site) && n < site->count; n++)
+			for (size_t n = 0; site->kind == SITE_CALL_TARGETS && n < site->count; n++)
 				total = view_add(total, sites.values.items[site->first + n].count);
 			if (total)
 				*vector_push(&calls) = (struct call_site){caller, k, total};

@@ -36,7 +36,8 @@ test_the_page_is_whole_and_refers_to_nothing_else() {
 test_the_summary_and_curve_are_exact() {
 	write_sample
 	page in
-	contains data '"kind":"instr","unit":"counts","functions":5,"ran":4,"weight":100,'
+	contains data '"kind":"instr","unit":"counts",'
+	contains data '"functions":5,"ran":4,"weight":100,'
 	contains data '"curve":[[1,70],[2,90],[3,99],[4,100]]'
 	contains data '"milestones":[[50,1],[90,2],[99,3]]'
 	contains data '"rows":[["io::read()",70,60,2,2,1,"_ZN2io4readEv"],["io::write()",20,20,1,2,1,'
@@ -123,6 +124,14 @@ test_indirect_calls_are_ranked() {
 	} >in
 	page in
 	contains data '"calls":{"size":2,"sites":[{"caller":"main","total":12,"size":2,"targets":[["g()",9],["f",3]]},'
+}
+
+test_a_sample_profile_has_its_inline_tree() {
+	printf '%s\n' main:30:1 ' 1: 10' ' 2: read:15' '  1: 15' ' 3: _Z5writev:5' '  1: 5' >in
+	page in
+	contains data '"stacks":{"size":3,"total":30,"nodes":[[0,"main",10,30],[1,"read",15,15],[1,"write()",5,5]]}'
+	page in --function=write
+	contains data '"stacks":{"size":2,"total":5,"nodes":[[0,"main",0,5],[1,"write()",5,5]]}'
 }
 
 test_a_profile_without_counts_has_a_page() {

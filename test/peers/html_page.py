@@ -18,6 +18,16 @@ SHOP = {
     b"main": [1],
     b"unused": [0, 0],
 }
+INLINED = b"""main:100:1
+ 1: 10
+ 2: 5 _Z4fastv:4 _Z4slowv:1
+ 3: _ZN2io4readEv:85
+  1: 25
+  2: decode:60
+   1: 60
+idle:100:1
+ 1: 100
+"""
 # Each name in the profile, and how it is to be shown.
 ODD_NAMES = {
     b"</script><script>hacked=1</script>": "</script><script>hacked=1</script>",
@@ -115,6 +125,27 @@ class PageTest(unittest.TestCase):
         self.expect("#trail button", "All", "shop")
         self.browser.click("#trail button", "All")
         self.assertIn("flush()\n11.0% \u00b7 io", self.browser.texts(".box"))
+
+    def test_flame_graph(self) -> None:
+        self.show(INLINED)
+        self.expect("[aria-pressed=true]", "Inline tree")
+        self.expect_boxes("All", "main", "io::read()", "decode", "idle")
+        self.browser.click(".box", "io::read()")
+        self.expect("#trail button", "All", "main", "io::read()")
+        outer, inner = self.browser.evaluate(
+            "[...document.querySelectorAll('.box')].map(n => n.offsetWidth)"
+        )
+        self.assertAlmostEqual(inner / outer, 60 / 85, delta=0.01)
+        self.browser.click("#graph-modes button", "Namespaces")
+        self.expect_boxes("main", "idle")
+        self.expect("#calls .brief", "main", "fast()", "slow()")
+
+    def test_a_deep_stack_is_drawn_in_parts(self) -> None:
+        frames = b"".join(b"%s1: f%d:1\n" % (b" " * depth, depth) for depth in range(1, 50))
+        self.show(b"f0:1:1\n" + frames + b" " * 50 + b"1: 1\n")
+        self.assertEqual(self.browser.texts(".box")[-1], "f30")
+        self.browser.click(".box", "f30")
+        self.assertEqual(self.browser.texts(".box")[-1], "f49")
 
     def test_odd_names_stay_text(self) -> None:
         first, *others = ODD_NAMES

@@ -3,6 +3,22 @@
 const byId = (id) => document.getElementById(id);
 const profile = JSON.parse(byId("data").textContent);
 
+// Kinds with `places` list only what they saw: counts of zero are missing, and so are idle functions.
+const kind = {
+	instr: { title: "LLVM instrumentation profile", ran: "of the functions ran" },
+	gcda: { title: "GCC profile", ran: "of the functions ran" },
+	sample: {
+		title: "Sample profile",
+		ran: "of its functions were sampled",
+		places: "Lines",
+	},
+	memprof: {
+		title: "MemProf heap profile",
+		ran: "of its functions allocated",
+		places: "Contexts",
+	},
+}[profile.kind];
+
 // A count is a number, or a string where a number would round it.
 const totalWeight = Number(profile.weight);
 const formatCount = (count) => BigInt(count).toLocaleString("en-US");

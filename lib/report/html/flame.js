@@ -16,7 +16,7 @@ function layOutFlame(focus, width) {
 		boxes.push({
 			node,
 			label,
-			hue: hueOf(node.name),
+			hue: node.parent ? hueOf(node.name) : PLAIN_HUE,
 			x,
 			y: depth * FLAME.row,
 			width: boxWidth,

@@ -77,7 +77,7 @@ function graphModes() {
 		legend: "Each area is the weight of a namespace, source file or function.",
 	};
 	const stacks = {
-		title: profile.kind === "sample" ? "Inline tree" : "Call stacks",
+		title: profile.kind === "sample" && !profile.hasContexts ? "Inline tree" : "Call stacks",
 		tree: profile.stacks,
 		layOut: layOutFlame,
 		nameOf: (node) => node.name,

@@ -1,12 +1,5 @@
 // The heading, the figures and the curve.
 
-const KIND_TITLES = {
-	instr: "LLVM instrumentation profile",
-	sample: "Sample profile",
-	memprof: "MemProf heap profile",
-	gcda: "GCC profile",
-};
-
 function addShape(tag, attributes, text = "") {
 	const svg = byId("curve");
 	const shape = document.createElementNS(svg.namespaceURI, tag);
@@ -79,10 +72,13 @@ function showConcentration() {
 function showSummary() {
 	document.title = `${profile.title} \u2013 proftool`;
 	byId("title").textContent = profile.title;
-	byId("subtitle").textContent =
-		KIND_TITLES[profile.kind] +
-		(profile.part ? `. Below the summary are only the names that hold \u201c${profile.part}\u201d.` : "");
+	const remarks = [`${kind.title}.`];
+	if (profile.lacksNames) remarks.push("Functions whose names are not known go by numbers.");
+	if (profile.part)
+		remarks.push(`Below the summary are only the names that hold \u201c${profile.part}\u201d.`);
+	byId("subtitle").textContent = remarks.join(" ");
 	byId("ran-share").textContent = formatShare(profile.ran, profile.functions);
+	byId("ran-text").textContent = kind.ran;
 	byId("ran-bar").append(bar(profile.ran, profile.functions));
 	const figures = [
 		["Functions", profile.functions],

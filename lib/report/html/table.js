@@ -16,6 +16,15 @@ const functions = profile.table.rows.map(([name, weight, largest, nonzero, count
 
 const exact = (count) => (typeof count === "string" ? BigInt(count) : count);
 
+const PLACES_COLUMN = { title: kind.places, cell: (f) => [formatCount(f.counts)], key: (f) => f.counts };
+
+const NONZERO_COLUMN = {
+	title: "Non-zero",
+	hint: "How many of the function's counts are above zero",
+	cell: (f) => [`${formatCount(f.nonzero)} of ${formatCount(f.counts)}`],
+	key: (f) => f.nonzero / f.counts || 0,
+};
+
 // Each has a cell's content, a key to sort by, and the direction of a first click.
 const COLUMNS = [
 	{ title: "#", style: "number faint", cell: (f) => [formatCount(f.rank)], key: (f) => f.rank, first: 1 },
@@ -38,12 +47,7 @@ const COLUMNS = [
 		cell: (f) => [formatCount(f.largest)],
 		key: (f) => exact(f.largest),
 	},
-	{
-		title: "Non-zero",
-		hint: "How many of the function's counts are above zero",
-		cell: (f) => [`${formatCount(f.nonzero)} of ${formatCount(f.counts)}`],
-		key: (f) => f.nonzero / f.counts || 0,
-	},
+	kind.places ? PLACES_COLUMN : NONZERO_COLUMN,
 ].map((column) => ({ style: "number", first: -1, ...column }));
 
 const listing = { column: COLUMNS[2], direction: -1, sorted: functions, limit: FIRST_ROWS };
