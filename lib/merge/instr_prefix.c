@@ -63,7 +63,8 @@ static void rename_site(const struct prefix_map *map, struct instr_site *site)
 		struct instr_value value = site->values[i], *same = site->values;
 		while (same < site->values + kept && same->value != value.value)
 			same++;
-		if (same == site->values + kept)
+		// Unknown targets are all 0, but are not the same one.
+		if (same == site->values + kept || !value.value)
 			site->values[kept++] = value;
 		else
 			same->count = saturating_add(same->count, value.count, 1, UINT64_MAX,

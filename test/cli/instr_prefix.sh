@@ -54,6 +54,13 @@ test_functions_that_become_one_but_do_not_fit_are_reported() {
 	record 'b/x.c;f' 3 | proftool merge --text - | diff - got
 }
 
+test_unknown_targets_stay_apart() {
+	local unknown=('** External Symbol **:4' '** External Symbol **:3')
+	{ record 'a/x.c;f' 5; record main 1 1 0 1 3 'a/x.c;f:5' "${unknown[@]}"; } >in
+	{ record 'b/x.c;f' 5; record main 1 1 0 1 3 'b/x.c;f:5' "${unknown[@]}"; } >wanted
+	maps_to wanted --prefix-map=a/=b/
+}
+
 test_traces_follow_and_keep_the_first_call() {
 	{
 		printf '%s\n' :ir :temporal_prof_traces 1 1 1 'a/x.c;f,main,b/x.c;f'
