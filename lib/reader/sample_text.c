@@ -198,6 +198,20 @@ static bool read_line(struct piece *piece, struct span line)
 	return read_entry(piece, line);
 }
 
+// A block of zeros, as a crash leaves it, could otherwise pass for part of a name.
+static void read_window(struct piece *piece, const struct span *window, size_t count)
+{
+	const char *end = window[count - 1].data + window[count - 1].size;
+	const char *zero = memchr(window->data, '\0', (size_t)(end - window->data));
+	for (size_t i = 0; i < count && !piece->err.code; i++) {
+		piece->line++;
+		if (zero && zero < window[i].data + window[i].size)
+			refuse(piece, "the line holds a NUL byte, so the text is damaged");
+		else
+			read_line(piece, window[i]);
+	}
+}
+
 static void read_piece(void *pieces, size_t index)
 {
 	struct piece *piece = (struct piece *)pieces + index;
@@ -208,10 +222,7 @@ static void read_piece(void *pieces, size_t index)
 	for (size_t count;
 	     !piece->err.code &&
 	     (count = sample_look_ahead(&piece->lines, piece->profile.names, window));) {
-		for (size_t i = 0; i < count && !piece->err.code; i++) {
-			piece->line++;
-			read_line(piece, window[i]);
-		}
+		read_window(piece, window, count);
 	}
 	piece->lines.err = NULL;
 	if (too_long.code)

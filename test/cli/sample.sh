@@ -71,6 +71,7 @@ test_a_text_error_names_its_line() {
 	refuses_text 'in:2: the line names a vtable twice' 'f:1:1\n 1: vtables v:1 v:2\n'
 	refuses_text 'in:2: repeated entries' 'f:18446744073709551615:1\nf:1:1\n'
 	refuses_text 'in:2: functions with and without' '[f]:1:1\ng:1:1\n'
+	refuses_text 'in:3: the line holds a NUL' 'f:1:1\n 1: 1\ng\0h:1:1\n'
 	refuses_text "in:1: a context lacks" '[f:1:1\n'
 }
 
@@ -124,8 +125,8 @@ test_what_a_format_cannot_hold_is_refused_or_announced() {
 	refuses 'hashed names' proftool merge --gcc "$S/written/line.1.md5.ext" -o out
 	printf 'f:1:1\n 1.65536: 1\n' >wide
 	refuses '16 bits' proftool merge --gcc wide -o out
-	printf '# A name with a NUL.\nf\0g:1:1\n' >odd
-	refuses NUL proftool merge odd -o out
+	printf 'f\0g\n' >odd
+	refuses NUL proftool merge --prof-sym-list=odd "$S/line.1.txt" -o out
 	refuses 'size limit' proftool merge --output-size-limit=300 "$S/line.1.txt" -o out
 	refuses 'not context-sensitive' proftool merge --failure-mode=warn "$S/cs.2.txt" "$S/line.1.txt" -o out
 	[ ! -e out ]
