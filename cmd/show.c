@@ -87,19 +87,21 @@ static bool is_among(const char *name, const char *const *names, size_t count)
 
 static void warn_of_text_flags(const struct call *call, enum show_format format)
 {
-	static const char *const always[] = {"show-format",
-	                                     "json",
-	                                     "folded",
-	                                     "html",
-	                                     "output",
-	                                     "num-threads",
-	                                     "function",
-	                                     "demangle",
-	                                     "showcs",
-	                                     "all-functions",
-	                                     "profiled-binary",
-	                                     "profile-isfs",
-	                                     "fs-discriminator-pass"};
+	static const char *const always[] = {
+		"show-format",
+		"json",
+		"folded",
+		"html",
+		"output",
+		"num-threads",
+		"function",
+		"demangle",
+		"showcs",
+		"all-functions",
+		"profiled-binary",
+		"profile-isfs",
+		"fs-discriminator-pass",
+	};
 	// JSON holds what these ask for in any case.
 	static const char *const in_json[] = {"counts", "ic-targets", "memop-sizes",
 	                                      "show-vtables"};

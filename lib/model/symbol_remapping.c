@@ -94,6 +94,8 @@ static bool hash_fragment(struct hashing *hashing, enum fragment_kind kind, stru
                           uint64_t *hash)
 {
 	// A substitution such as "St" or "Sa" is no name by the grammar, but stands for one.
+	if (kind == FRAGMENT_NAME && span_equal(text, span_of("St")))
+		text = span_of("3std");
 	bool as_type = kind == FRAGMENT_TYPE ||
 	               (kind == FRAGMENT_NAME && span_starts_with(text, span_of("S")));
 	CLEANUP(mangled_free) struct mangled mangled = {0};

@@ -20,7 +20,7 @@ write_releases() {
 		record same 1 30 10
 		record reshaped 9 20
 		record sleeps 4 0
-		record new 6 10
+		record fresh 6 10
 	} >new
 }
 
@@ -45,7 +45,7 @@ test_functions_fall_into_their_lists() {
 	contains report 'Stale:   40.000%'
 	equal "$(section report 'Changed in shape')" reshaped
 	equal "$(section report Removed)" gone
-	equal "$(section report Added)" new
+	equal "$(section report Added)" fresh
 	equal "$(section report 'No longer run')" sleeps
 	equal "$(section report 'Newly run')" wakes
 	equal "$(section report 'Moved in share')" 'wakes sleeps reshaped'
