@@ -102,6 +102,9 @@ bool correlate_show(const struct call *call, struct error *err)
 		                 "show takes a profile or --debug-info, not both");
 	if (shared->format != SHOW_TEXT && shared->format != SHOW_YAML)
 		return error_set(err, ERROR_USAGE, "--debug-info is shown only as text or YAML");
+	static const char *const for_profiles[] = {
+		"demangle", "top-n", "function", "all-functions", "counts", "hot-func-list", NULL};
+	call_warn_of_flags(call, for_profiles, "beside --debug-info");
 	const struct probes_show_options options = {.yaml = shared->format == SHOW_YAML,
 	                                            .names = shared->symbol_list,
 	                                            .section_size = shared->detailed_summary};

@@ -89,5 +89,9 @@ bool call_has(const struct call *call, const char *name);
 // Warns of each flag on the command line that does nothing for these kinds of profile.
 void call_warn_of_idle_flags(const struct call *call, unsigned kinds);
 
+// Warns of each flag on the command line that is among names, which end with NULL. where ends
+// the sentence "--FLAG has no effect".
+void call_warn_of_flags(const struct call *call, const char *const *names, const char *where);
+
 // 0 means one for each CPU that we may use.
 void call_start_threads(struct call *call, uint64_t threads);

@@ -51,6 +51,19 @@ const struct flag_group sample_read_flags = {
 	.kinds = KIND_SAMPLE,
 };
 
+// llvm-profdata takes these flags in every command, so we do too.
+void sample_warn_of_idle_thresholds(const struct call *call)
+{
+	static const char *const hot[] = {"profile-summary-cutoff-hot", "profile-summary-hot-count",
+	                                  NULL};
+	static const char *const cold[] = {"profile-summary-cutoff-cold",
+	                                   "profile-summary-cold-count", NULL};
+	if (strcmp(call->command->name, "overlap") != 0)
+		call_warn_of_flags(call, hot, "outside overlap");
+	if (strcmp(call->command->name, "merge") != 0)
+		call_warn_of_flags(call, cold, "outside merge");
+}
+
 struct sample_read_options sample_read_options_of(const struct call *call)
 {
 	const struct read_args *args = call_args(call, &sample_read_flags);
@@ -142,6 +155,7 @@ static struct job *new_job(const struct call *call, struct error *err)
 {
 	const struct merge_args *args = call_args(call, &merge_flags);
 	const struct sample_merge_args *own = call_args(call, &sample_merge_flags);
+	sample_warn_of_idle_thresholds(call);
 	struct sample_job_options options = own->options;
 	options.read = sample_read_options_of(call);
 	options.function = args->function;

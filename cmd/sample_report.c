@@ -96,6 +96,7 @@ bool sample_show(const struct call *call, struct sources *sources, struct output
 {
 	const struct show_args *args = call_args(call, &show_flags);
 	const char *function = args->function && *args->function ? args->function : NULL;
+	sample_warn_of_idle_thresholds(call);
 	if (args->format == SHOW_YAML)
 		return error_set(err, ERROR_USAGE,
 		                 "sample profiles are not shown as YAML; try --json");
@@ -128,6 +129,7 @@ const struct flag_group sample_overlap_flags = {.title = "Sample profiles",
 bool sample_show_overlap(const struct call *call, struct sources *sources, struct output *out,
                          struct error *err)
 {
+	sample_warn_of_idle_thresholds(call);
 	const struct overlap_args *args = call_args(call, &overlap_flags);
 	struct merge_source *files = sources->files.items;
 	struct sample_read_options reading = sample_read_options_of(call);
