@@ -15,6 +15,8 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 OWN_CPPFLAGS := -Ilib -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DWITH_ELF=$(WITH_ELF)
 # Fused multiply-adds would round the reports' figures differently from host to host.
 OWN_CFLAGS := -std=c11 -pthread -ffp-contract=off
+# One set of objects serves the program and the library. Hidden names keep -fPIC free of cost.
+OWN_CFLAGS += -fPIC -fvisibility=hidden
 LIBS := -liberty -ldeflate -lz -lmd -lm -lyaml
 ifneq ($(WITH_ELF),0)
 LIBS := -ldw -lelf $(LIBS)

@@ -69,7 +69,7 @@ static bool read_all(struct input *in, int fd, size_t expected, screen may_be_pr
 	return true;
 }
 
-static bool load(struct input *in, int fd, screen may_be_profile, struct error *err)
+static bool load(struct input *in, int fd, bool may_map, screen may_be_profile, struct error *err)
 {
 	if (fstat(fd, &in->status))
 		return error_from_errno(err, in->path, "read");
@@ -79,8 +79,8 @@ static bool load(struct input *in, int fd, screen may_be_profile, struct error *
 	if ((uint64_t)in->status.st_size > PTRDIFF_MAX)
 		memory_exhausted();
 	size_t size = (size_t)in->status.st_size;
-	void *mapping =
-		size < MAP_FROM ? MAP_FAILED : mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	bool maps = may_map && size >= MAP_FROM;
+	void *mapping = maps ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
 	if (mapping == MAP_FAILED)
 		return read_all(in, fd, size, NULL, err);
 	in->mapping = mapping;
@@ -143,10 +143,18 @@ bool input_open_screened(struct input *in, const char *path, screen may_be_profi
 	int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return error_from_errno(err, path, "open");
-	bool loaded = load(in, fd, may_be_profile, err);
+	bool loaded = load(in, fd, true, may_be_profile, err);
 	if (!standard)
 		close(fd);
 	return (loaded && decode(in, may_be_profile, err)) || error_in_file(err, path);
+}
+
+bool input_from_descriptor(struct input *in, const char *path, int fd, screen may_be_profile,
+                           struct error *err)
+{
+	*in = (struct input){.path = path};
+	return (load(in, fd, false, may_be_profile, err) && decode(in, may_be_profile, err)) ||
+	       error_in_file(err, path);
 }
 
 bool input_from_memory(struct input *in, const char *name, struct span bytes, struct error *err)

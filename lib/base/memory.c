@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <setjmp.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -9,6 +10,25 @@
 
 static void (*exhaustion_handler)(void);
 
+#ifdef __GLIBC__
+// After dlopen, glibc would otherwise allocate this on first use, and abort if it cannot.
+__attribute__((tls_model("initial-exec")))
+#endif
+static _Thread_local jmp_buf *innermost_try;
+
+bool memory_try(void (*work)(void *state), void *state)
+{
+	jmp_buf landing, *const outer = innermost_try;
+	if (setjmp(landing)) {
+		innermost_try = outer;
+		return false;
+	}
+	innermost_try = &landing;
+	work(state);
+	innermost_try = outer;
+	return true;
+}
+
 void memory_on_exhaustion(void (*handler)(void))
 {
 	exhaustion_handler = handler;
@@ -16,6 +36,8 @@ void memory_on_exhaustion(void (*handler)(void))
 
 void memory_exhausted(void)
 {
+	if (innermost_try)
+		longjmp(*innermost_try, 1);
 	if (exhaustion_handler)
 		exhaustion_handler();
 	abort();

@@ -7,6 +7,11 @@
 void memory_on_exhaustion(void (*handler)(void));
 _Noreturn void memory_exhausted(void);
 
+// For code whose process must go on. If memory runs out, work is left where it stands, with no
+// cleanup, and the result is false. What it was changing may be neither used nor freed, but an
+// arena, buffer, input or output can still be freed. work must use no other thread.
+bool memory_try(void (*work)(void *state), void *state);
+
 // All are released with free(). Large blocks ask for huge pages.
 __attribute__((malloc, returns_nonnull)) void *memory_alloc(size_t count, size_t width);
 __attribute__((malloc, returns_nonnull)) void *memory_zeroed(size_t count, size_t width);

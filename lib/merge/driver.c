@@ -32,6 +32,7 @@ void merge_tally_input(struct merge_tally *tally, const struct context *context,
 	}
 	if (!is_bad)
 		return;
+	tally->last_code = err->code;
 	bool fatal = is_total || tally->mode == FAIL_ON_ANY || is_past_limit(tally) ||
 	             err->code == ERROR_IO || err->code == ERROR_USAGE;
 	tally->doomed |= fatal;
@@ -59,7 +60,7 @@ bool merge_tally_verdict(const struct merge_tally *tally, struct error *err)
 		buffer_printf(&advice, ", and --max-skipped allows %" PRIu64, tally->limit);
 	else if (tally->mode == FAIL_ON_ANY && !all_bad)
 		buffer_put_string(&advice, " (--failure-mode=all skips damaged ones)");
-	return error_set(err, ERROR_MALFORMED,
+	return error_set(err, tally->last_code,
 	                 "no profile was written: %" PRIu64 " of %" PRIu64
 	                 " inputs cannot be merged%s",
 	                 tally->bad_inputs, tally->inputs, buffer_string(&advice));

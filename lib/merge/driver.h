@@ -60,6 +60,7 @@ struct merge_tally {
 
 	uint64_t inputs, bad_inputs, bytes, bad_bytes;
 	bool has_bad_total;
+	enum error_code last_code; // Of the latest bad input.
 	bool doomed; // The run will fail. It goes on only to name the other bad inputs.
 };
 
