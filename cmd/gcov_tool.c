@@ -1,7 +1,6 @@
 #include "gcov_tool.h"
 
 #include "gcda.h"
-#include "gcov_tool_flags.h"
 #include "help.h"
 #include "pipeline/gcda_store.h"
 #include "pipeline/gcda_stream.h"
@@ -108,12 +107,7 @@ static bool overlap(struct call *call, const struct gcov_tool_args *args, struct
 	return output_commit(&out, err);
 }
 
-static const struct subcommand {
-	const char *name, *operands, *summary;
-	enum gcov_tool_action action;
-	size_t fewest_operands, most_operands;
-	bool (*run)(struct call *call, const struct gcov_tool_args *args, struct error *err);
-} subcommands[] = {
+static const struct gcov_tool_subcommand subcommands[] = {
 	{"merge", "DIR1 DIR2", "sum two folders into merged_profile", GCOV_TOOL_MERGE, 2, 2, merge},
 	{"merge-stream", "[FILE]", "add a stream to the files that it names",
          GCOV_TOOL_MERGE_STREAM, 0, 1, merge_stream},
@@ -121,6 +115,11 @@ static const struct subcommand {
 	{"overlap", "DIR1 DIR2", "measure how alike two folders are", GCOV_TOOL_OVERLAP, 2, 2,
          overlap},
 };
+
+const struct gcov_tool_subcommand *gcov_tool_subcommand_at(size_t index)
+{
+	return index < COUNT_OF(subcommands) ? &subcommands[index] : NULL;
+}
 
 static bool print_help(struct error *err)
 {
@@ -130,7 +129,7 @@ static bool print_help(struct error *err)
 	buffer_printf(&out.pending, "proftool " NAME ": %s\nUsage: proftool " NAME " %s\n",
 	              gcov_tool_command.summary, gcov_tool_command.operands);
 	for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
-		const struct subcommand *sub = &subcommands[i];
+		const struct gcov_tool_subcommand *sub = &subcommands[i];
 		buffer_printf(&out.pending, "\n%s %s: %s\n", sub->name, sub->operands,
 		              sub->summary);
 		gcov_tool_put_flags(sub->action, &out.pending);
@@ -140,7 +139,7 @@ static bool print_help(struct error *err)
 	return output_commit(&out, err);
 }
 
-static bool run_subcommand(struct call *call, const struct subcommand *sub,
+static bool run_subcommand(struct call *call, const struct gcov_tool_subcommand *sub,
                            struct gcov_tool_args *args, struct error *err)
 {
 	if (!gcov_tool_parse(sub->action, &call->operands, args, err))

@@ -55,15 +55,7 @@ static bool parse_threshold(const char *text, struct gcov_tool_args *args)
 
 #define SETS(name) .field = offsetof(struct gcov_tool_args, name)
 
-// A flag either sets a bool, or has a value that it parses.
-static const struct row {
-	unsigned actions;
-	char letter; // 0 if it has none.
-	const char *name, *help;
-	const char *value, *wanted;
-	bool (*parse)(const char *text, struct gcov_tool_args *args);
-	size_t field;
-} rows[] = {
+static const struct gcov_tool_flag rows[] = {
 	{GCOV_TOOL_MERGE | GCOV_TOOL_REWRITE, 'o', "output", "write the result to this folder",
          "DIR", "the name of a folder", parse_output},
 	{GCOV_TOOL_MERGE | GCOV_TOOL_MERGE_STREAM, 'w', "weight",
@@ -85,6 +77,11 @@ static const struct row {
 	{EVERY_ACTION, 'v', "verbose", "name each file of the result", SETS(verbose)},
 	{EVERY_ACTION, 0, "help", "print this text", SETS(help)},
 };
+
+const struct gcov_tool_flag *gcov_tool_flag_at(size_t index)
+{
+	return index < COUNT_OF(rows) ? &rows[index] : NULL;
+}
 
 struct getopt_tables {
 	char letters[2 * COUNT_OF(rows) + 3];
@@ -111,7 +108,7 @@ static struct getopt_tables tables_for(enum gcov_tool_action action)
 	return tables;
 }
 
-static const struct row *find_row(enum gcov_tool_action action, int id)
+static const struct gcov_tool_flag *find_row(enum gcov_tool_action action, int id)
 {
 	for (size_t i = 0; id && i < COUNT_OF(rows); i++)
 		if (rows[i].actions & action &&
@@ -120,7 +117,7 @@ static const struct row *find_row(enum gcov_tool_action action, int id)
 	return NULL;
 }
 
-static bool apply(const struct row *row, const char *value, struct gcov_tool_args *args,
+static bool apply(const struct gcov_tool_flag *row, const char *value, struct gcov_tool_args *args,
                   struct error *err)
 {
 	if (row->parse)
@@ -144,7 +141,7 @@ bool gcov_tool_parse(enum gcov_tool_action action, const word_list *words,
 		                     tables.options, NULL);
 		if (id == -1)
 			break;
-		const struct row *row = find_row(action, id);
+		const struct gcov_tool_flag *row = find_row(action, id);
 		if (id == OPERAND)
 			*vector_push(&args->operands) = optarg;
 		else if (!row)
@@ -161,7 +158,7 @@ bool gcov_tool_parse(enum gcov_tool_action action, const word_list *words,
 
 void gcov_tool_put_flags(enum gcov_tool_action action, struct buffer *out)
 {
-	for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
+	for (const struct gcov_tool_flag *row = rows; row < rows + COUNT_OF(rows); row++) {
 		if (!(row->actions & action) || !row->letter)
 			continue;
 		size_t start = out->size;

@@ -25,6 +25,19 @@ struct gcov_tool_args {
 	struct gcda_overlap_options overlap;
 };
 
+// A flag either sets a bool, or has a value that it parses.
+struct gcov_tool_flag {
+	unsigned actions;
+	char letter; // 0 if it has none.
+	const char *name, *help;
+	const char *value, *wanted;
+	bool (*parse)(const char *text, struct gcov_tool_args *args);
+	size_t field;
+};
+
+// NULL past the last one.
+const struct gcov_tool_flag *gcov_tool_flag_at(size_t index);
+
 // words starts with the subcommand. Free the operands after a failure too.
 bool gcov_tool_parse(enum gcov_tool_action action, const word_list *words,
                      struct gcov_tool_args *args, struct error *err);

@@ -2,14 +2,14 @@
 
 CLANG_FORMAT ?= clang-format-22
 CLANG_TIDY ?= clang-tidy-22
-FILES ?= $(wildcard cmd/*.[ch] lib/*.h lib/*/*.[ch] test/*/*.[ch] examples/*/*.[ch])
+FILES ?= $(wildcard cmd/*.[ch] lib/*.h lib/*/*.[ch] test/*/*.[ch] tools/*/*.[ch] examples/*/*.[ch])
 SCRIPTS = $(shell grep -rlE '^\#(!.*(ba)?sh$$| shellcheck shell=)' .ci scripts test $(wildcard examples))
 # A stamp for each file, so that a second run checks only what has changed.
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
 
-.PHONY: lint format lint-format lint-types lint-layers lint-scripts
+.PHONY: lint format lint-format lint-types lint-layers lint-scripts lint-man
 
-lint: lint-format lint-types lint-layers lint-scripts $(TIDY_STAMPS) ## check format, types, layers and scripts
+lint: lint-format lint-types lint-layers lint-scripts lint-man $(TIDY_STAMPS) ## check the code, scripts and man pages
 
 format: ## rewrite the C files in the project's format
 	$(CLANG_FORMAT) -i $(FILES)
@@ -18,13 +18,18 @@ lint-format: | $(AFTER_DEPS)
 	@$(CLANG_FORMAT) --dry-run --Werror $(FILES)
 
 lint-types: | $(AFTER_DEPS)
-	@$(MAKE) -s BUILD=$(BUILD)/strict CFLAGS='-O0 -Werror' $(BUILD)/strict/proftool
+	@$(MAKE) -s BUILD=$(BUILD)/strict CFLAGS='-O0 -Werror' $(BUILD)/strict/proftool \
+		$(BUILD)/strict/write-completions
 
 lint-layers:
 	@scripts/check-layers
 
 lint-scripts: | $(AFTER_DEPS)
 	@shellcheck -x $(SCRIPTS)
+
+# Whether a page that ours refer to is installed depends on the machine.
+lint-man: | $(AFTER_DEPS)
+	@! mandoc -Tlint man/*.1 2>&1 | grep -v -e 'referenced manual not found' -e 'outdated mandoc.db'
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy | $(AFTER_DEPS)
 	@mkdir -p $(@D)

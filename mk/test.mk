@@ -10,7 +10,7 @@ SANITIZER_OPTIONS := ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=
 sanitized: | $(AFTER_DEPS)
 	@$(MAKE) BUILD=$(SANITIZED) CFLAGS='$(SANITIZE)' $(SANITIZED)/proftool $(SANITIZED)/unit-tests
 
-test: sanitized ## run the unit and command-line tests under ASan and UBSan
+test: sanitized installable ## run the unit and command-line tests under ASan and UBSan
 	$(SANITIZER_OPTIONS) $(SANITIZED)/unit-tests
 	$(SANITIZER_OPTIONS) test/run $(SANITIZED)/proftool test/cli/*.sh
 

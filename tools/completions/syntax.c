@@ -1,0 +1,105 @@
+#include "syntax.h"
+
+#include "gcov_tool.h"
+#include "help.h"
+
+static struct syntax *add_child(struct syntax *parent, const char *name, const char *summary,
+                                struct arena *arena)
+{
+	CLEANUP(buffer_free) struct buffer path = {0};
+	buffer_printf(&path, "%s %s", parent->path, name);
+	struct syntax *child = vector_push(&parent->children);
+	*child = (struct syntax){name, summary, arena_copy_span(arena, buffer_span(&path)).data};
+	return child;
+}
+
+static void add_spellings(struct syntax *syntax, struct syntax_flag flag, const char *alias)
+{
+	*vector_push(&syntax->flags) = flag;
+	flag.name = alias;
+	if (alias)
+		*vector_push(&syntax->flags) = flag;
+}
+
+static enum syntax_value value_of(const struct flag *flag)
+{
+	switch (flag->type) {
+	case FLAG_BOOL:
+	case FLAG_WORD:
+	case FLAG_NUMBER_OR_BARE:
+		return VALUE_IS_ABSENT;
+	case FLAG_CHOICE:
+		return VALUE_IS_CHOICE;
+	case FLAG_PATH:
+	case FLAG_LIST:
+		return VALUE_IS_PATH;
+	default:
+		return VALUE_IS_FREE;
+	}
+}
+
+static void add_group(struct syntax *syntax, const struct flag_group *group, struct arena *arena)
+{
+	for (const struct flag *flag = group->flags; flag->name; flag++) {
+		CLEANUP(buffer_free) struct buffer choices = {0};
+		for (const char *const *choice = flag->choices; choice && *choice; choice++)
+			buffer_printf(&choices, "%s%s", choices.size ? " " : "", *choice);
+		const struct syntax_flag row = {flag->name, flag->help, flag->value, value_of(flag),
+		                                arena_copy_span(arena, buffer_span(&choices)).data};
+		add_spellings(syntax, row, flag->alias);
+	}
+}
+
+static void add_gcov_tool_flags(struct syntax *syntax, unsigned action, struct arena *arena)
+{
+	const struct gcov_tool_flag *flag;
+	for (size_t i = 0; (flag = gcov_tool_flag_at(i)); i++) {
+		if (!(flag->actions & action))
+			continue;
+		struct syntax_flag row = {flag->name, flag->help, flag->value};
+		if (flag->value)
+			row.value = strcmp(flag->value, "DIR") ? VALUE_IS_FREE : VALUE_IS_PATH;
+		struct span letter = arena_copy_span(arena, (struct span){&flag->letter, 1});
+		add_spellings(syntax, row, flag->letter ? letter.data : NULL);
+	}
+}
+
+static void add_command(struct syntax *program, const struct command *command, struct arena *arena)
+{
+	struct syntax *syntax = add_child(program, command->name, command->summary, arena);
+	if (command == &gcov_tool_command) {
+		const struct gcov_tool_subcommand *sub;
+		for (size_t i = 0; (sub = gcov_tool_subcommand_at(i)); i++)
+			add_gcov_tool_flags(add_child(syntax, sub->name, sub->summary, arena),
+			                    sub->action, arena);
+		return;
+	}
+	for (const struct flag_group *const *group = command->groups; *group; group++)
+		add_group(syntax, *group, arena);
+	add_group(syntax, &help_flags, arena);
+}
+
+void syntax_of_program(struct syntax *program, struct arena *arena)
+{
+	*program = (struct syntax){.name = "proftool", .path = "proftool"};
+	add_spellings(program, (struct syntax_flag){"help", "list the commands"}, NULL);
+	add_spellings(program, (struct syntax_flag){"version", "print the version"}, NULL);
+	for (const struct command *const *command = commands; *command; command++)
+		add_command(program, *command, arena);
+}
+
+void syntax_free(struct syntax *syntax)
+{
+	for (size_t i = 0; i < syntax->children.count; i++)
+		syntax_free(&syntax->children.items[i]);
+	vector_free(&syntax->children);
+	vector_free(&syntax->flags);
+}
+
+void syntax_walk(const struct syntax *syntax,
+                 void (*visit)(const struct syntax *syntax, struct buffer *out), struct buffer *out)
+{
+	visit(syntax, out);
+	for (size_t i = 0; i < syntax->children.count; i++)
+		syntax_walk(&syntax->children.items[i], visit, out);
+}
