@@ -140,15 +140,12 @@ const struct flag_group sample_merge_flags = {
 
 static enum sample_encoding encoding_of(const struct merge_args *args)
 {
-	static const enum sample_encoding encodings[] = {[FORMAT_DEFAULT] = SAMPLE_EXTENSIBLE,
-	                                                 [FORMAT_TEXT] = SAMPLE_TEXT,
+	static const enum sample_encoding encodings[] = {[FORMAT_TEXT] = SAMPLE_TEXT,
 	                                                 [FORMAT_BINARY] = SAMPLE_BINARY,
 	                                                 [FORMAT_EXTBINARY] = SAMPLE_EXTENSIBLE,
 	                                                 [FORMAT_GCC] = SAMPLE_GCC};
-	if (args->format == FORMAT_DEFAULT && args->llvm &&
-	    !sample_release(args->llvm)->prefers_extensible)
-		return SAMPLE_BINARY;
-	return encodings[args->format];
+	return args->format == FORMAT_DEFAULT ? sample_default_encoding(args->llvm)
+	                                      : encodings[args->format];
 }
 
 static struct job *new_job(const struct call *call, struct error *err)

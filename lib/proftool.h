@@ -40,7 +40,7 @@ typedef struct proftool_error {
 	char message[1020]; /* For people: the file, the place and the cause. Empty on success. */
 } proftool_error;
 
-/* Profiles. One is checked whole when it is opened, and never changes. */
+/* Profiles. One is checked when it is opened, and never changes. */
 
 typedef struct proftool_profile proftool_profile;
 

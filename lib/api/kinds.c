@@ -2,8 +2,12 @@
 
 #include "pipeline/gcda.h"
 #include "pipeline/gcda_view.h"
+#include "pipeline/instr.h"
 #include "pipeline/instr_view.h"
+#include "pipeline/memprof_view.h"
+#include "pipeline/sample_view.h"
 #include "reader/detect.h"
+#include "reader/instr_indexed.h"
 
 static struct job *new_instr_job(const uint64_t options[API_OPTIONS], const struct context *context,
                                  struct error *err)
@@ -24,6 +28,35 @@ static bool load_instr_view(struct view *view, struct merge_source *source,
 	return instr_view_load(view, source, 1, &options, context, err);
 }
 
+static bool load_memprof_view(struct view *view, struct merge_source *source,
+                              const struct context *context, struct error *err)
+{
+	CLEANUP(memprof_file_free) struct memprof_file file = {0};
+	if (!memprof_load(&file, source, NULL, true, context, err))
+		return false;
+	memprof_view(view, &file, (struct view_pairing){0});
+	return true;
+}
+
+static struct job *new_sample_job(const uint64_t options[API_OPTIONS],
+                                  const struct context *context, struct error *err)
+{
+	uint64_t llvm = options[PROFTOOL_OPTION_LLVM];
+	const struct sample_job_options chosen = {
+		.write.llvm = llvm,
+		.write.encoding =
+			options[PROFTOOL_OPTION_TEXT] ? SAMPLE_TEXT : sample_default_encoding(llvm),
+	};
+	return sample_job_new(context, &chosen, err);
+}
+
+static bool load_sample_view(struct view *view, struct merge_source *source,
+                             const struct context *context, struct error *err)
+{
+	return sample_view_load(view, source, 1, &(struct sample_read_options){0},
+	                        (struct view_pairing){0}, context, err);
+}
+
 static struct job *new_gcda_job(const uint64_t options[API_OPTIONS], const struct context *context,
                                 struct error *err)
 {
@@ -38,26 +71,38 @@ static bool load_gcda_view(struct view *view, struct merge_source *source,
 	return gcda_view_load(view, source, 1, context, err);
 }
 
-#define EVERY_OPTION                    \
-	{[PROFTOOL_OPTION_LLVM] = true, \
-	 [PROFTOOL_OPTION_TEXT] = true, \
-	 [PROFTOOL_OPTION_SPARSE] = true}
+#define LLVM_OPTIONS (1U << PROFTOOL_OPTION_LLVM | 1U << PROFTOOL_OPTION_TEXT)
+#define INSTR_OPTIONS (LLVM_OPTIONS | 1U << PROFTOOL_OPTION_SPARSE)
 
 static const struct api_kind kinds[] = {
-	[KIND_INSTR] = {PROFTOOL_KIND_INSTR, EVERY_OPTION, new_instr_job, load_instr_view},
-	[KIND_MEMPROF] = {PROFTOOL_KIND_MEMPROF, EVERY_OPTION, new_instr_job, load_instr_view},
-	[KIND_GCDA] = {PROFTOOL_KIND_GCDA, {false}, new_gcda_job, load_gcda_view},
+	[KIND_INSTR] = {PROFTOOL_KIND_INSTR, INSTR_OPTIONS, new_instr_job, load_instr_view},
+	[KIND_SAMPLE] = {PROFTOOL_KIND_SAMPLE, LLVM_OPTIONS, new_sample_job, load_sample_view},
+	// These may be merged with instrumentation profiles, so they share their job.
+	[KIND_MEMPROF] = {PROFTOOL_KIND_MEMPROF, INSTR_OPTIONS, new_instr_job, load_memprof_view},
+	[KIND_GCDA] = {PROFTOOL_KIND_GCDA, 0, new_gcda_job, load_gcda_view},
 };
+
+static bool indexes_only_memprof(struct span bytes)
+{
+	CLEANUP(arena_free) struct arena arena = {0};
+	struct indexed_table table = {0};
+	struct instr_file file = {0};
+	struct error left_to_the_reader = {0};
+	return instr_indexed_open(bytes, &arena, &table, &file, &left_to_the_reader) &&
+	       file.memprof_offset && !table.num_entries;
+}
 
 const struct api_kind *api_kind_of(const struct input *in, struct error *err)
 {
 	enum encoding encoding = detect_encoding(in->bytes);
 	enum profile_kind kind = detect_kind(encoding);
+	if (encoding == ENCODING_INSTR_INDEXED && indexes_only_memprof(in->bytes))
+		kind = KIND_MEMPROF;
 	// The debug information is read by elfutils, which exits when memory runs out.
 	if (encoding == ENCODING_MEMPROF_RAW)
 		error_set(err, ERROR_UNSUPPORTED,
 		          "a raw MemProf dump needs its program; index it with `proftool merge`");
-	else if (kind && kinds[kind].kind)
+	else if (kind)
 		return &kinds[kind];
 	else
 		detect_refuse(in->bytes, KIND_INSTR, err);

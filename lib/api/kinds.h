@@ -8,7 +8,7 @@
 
 struct api_kind {
 	proftool_kind kind;
-	bool takes[API_OPTIONS];
+	unsigned options; // A bit for each that it takes.
 	struct job *(*new_job)(const uint64_t options[API_OPTIONS], const struct context *context,
 	                       struct error *err);
 	// The caller frees the view, also after a failure.

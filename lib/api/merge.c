@@ -84,7 +84,7 @@ proftool_status proftool_merge_set(proftool_merge *merge, proftool_option option
 static bool start_job(proftool_merge *merge, const struct api_kind *kind, struct error *err)
 {
 	for (size_t i = 0; i < API_OPTIONS; i++)
-		if (merge->options[i] && !kind->takes[i])
+		if (merge->options[i] && !(kind->options >> i & 1))
 			return error_set(err, ERROR_USAGE,
 			                 "%s means nothing for this kind of profile",
 			                 option_rows[i].name);

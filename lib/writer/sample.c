@@ -25,6 +25,12 @@ static bool require(bool present, const char *feature, const struct sample_write
 	                 options->llvm, feature);
 }
 
+enum sample_encoding sample_default_encoding(uint64_t llvm)
+{
+	return !llvm || sample_release(llvm)->prefers_extensible ? SAMPLE_EXTENSIBLE
+	                                                         : SAMPLE_BINARY;
+}
+
 bool sample_write_check(const struct sample_write_options *options, const struct context *context,
                         struct error *err)
 {

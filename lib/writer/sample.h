@@ -18,6 +18,9 @@ struct sample_write_options {
 	bool hash_names, compress, partial, vtables; // For the extensible encoding alone.
 };
 
+// What that release of LLVM writes unless told otherwise. llvm may be 0.
+enum sample_encoding sample_default_encoding(uint64_t llvm);
+
 // Checks what does not depend on the profile, and warns of options that the encoding ignores.
 bool sample_write_check(const struct sample_write_options *options, const struct context *context,
                         struct error *err);

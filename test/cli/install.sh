@@ -75,6 +75,10 @@ test_the_host_survives_the_failure_of_any_allocation() {
 	gzip <"$DATA/instr/text/ir.proftext" >text.gz
 	survives_exhaustion "$DATA"/instr/clang22/{ir.[12].profraw,vtable.profdata} "$PWD/text.gz"
 	survives_exhaustion "$DATA"/gcda/runs/{a,abc}/gcc10-pgo.gcda
+	printf 'main:35:1\n 1: 10 f:10\n 2: g:25\n  1: 25\n' >samples.txt
+	proftool merge --compress-all-sections samples.txt -o samples.bin
+	survives_exhaustion "$PWD"/samples.{txt,bin}
+	survives_exhaustion "$DATA"/memprof/{basic.yaml,pool-v4.memprofdata}
 }
 
 # completes WORD...: what bash offers for the last word.

@@ -254,3 +254,29 @@ Test(api, names_gcda_functions_from_their_notes)
 			cr_expect_eq(first_count(function), 4 * first_count(named));
 	}
 }
+
+Test(api, merges_sample_profiles)
+{
+	const char text[] = "main:30:1\n 1: 10\n 2: 20\n";
+	cr_assert_eq(proftool_merge_add_buffer(merge, text, strlen(text), 2, NULL), PROFTOOL_OK);
+	cr_assert_eq(proftool_merge_add_buffer(merge, text, strlen(text), 1, NULL), PROFTOOL_OK);
+	PROFILE *sum = open_result();
+	cr_expect_eq(proftool_profile_kind(sum), PROFTOOL_KIND_SAMPLE);
+	uint64_t counts[2];
+	cr_assert_eq(proftool_function_counts(proftool_profile_find(sum, "main", NULL), counts, 2),
+	             2);
+	cr_expect_arr_eq(counts, ((uint64_t[]){30, 60}), sizeof counts);
+}
+
+Test(api, merges_memprof_profiles_but_no_raw_dumps)
+{
+	expect_error(add_bytes("testdata/memprof/pool-a.memprofraw", 1), PROFTOOL_ERROR_UNSUPPORTED,
+	             "needs its program");
+	PROFILE *yaml = open_path("testdata/memprof/basic.yaml");
+	cr_assert_eq(proftool_merge_add_profile(merge, yaml, 1, NULL), PROFTOOL_OK);
+	PROFILE *sum = open_result();
+	cr_expect_eq(proftool_profile_kind(yaml), PROFTOOL_KIND_MEMPROF);
+	cr_expect_eq(proftool_profile_kind(sum), PROFTOOL_KIND_MEMPROF);
+	cr_expect_eq(proftool_profile_num_functions(sum), proftool_profile_num_functions(yaml));
+	cr_expect_gt(first_count(proftool_profile_function(sum, 0)), 0);
+}
