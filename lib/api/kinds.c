@@ -74,13 +74,19 @@ static bool load_gcda_view(struct view *view, struct merge_source *source,
 #define LLVM_OPTIONS (1U << PROFTOOL_OPTION_LLVM | 1U << PROFTOOL_OPTION_TEXT)
 #define INSTR_OPTIONS (LLVM_OPTIONS | 1U << PROFTOOL_OPTION_SPARSE)
 
-static const struct api_kind kinds[] = {
-	[KIND_INSTR] = {PROFTOOL_KIND_INSTR, INSTR_OPTIONS, new_instr_job, load_instr_view},
-	[KIND_SAMPLE] = {PROFTOOL_KIND_SAMPLE, LLVM_OPTIONS, new_sample_job, load_sample_view},
-	// These may be merged with instrumentation profiles, so they share their job.
-	[KIND_MEMPROF] = {PROFTOOL_KIND_MEMPROF, INSTR_OPTIONS, new_instr_job, load_memprof_view},
-	[KIND_GCDA] = {PROFTOOL_KIND_GCDA, 0, new_gcda_job, load_gcda_view},
-};
+static const struct api_kind instr = {PROFTOOL_KIND_INSTR, INSTR_OPTIONS, new_instr_job,
+                                      load_instr_view};
+static const struct api_kind sample = {PROFTOOL_KIND_SAMPLE, LLVM_OPTIONS, new_sample_job,
+                                       load_sample_view};
+// These may be merged with instrumentation profiles, so they share their job.
+static const struct api_kind memprof = {PROFTOOL_KIND_MEMPROF, INSTR_OPTIONS, new_instr_job,
+                                        load_memprof_view};
+static const struct api_kind gcda = {PROFTOOL_KIND_GCDA, 0, new_gcda_job, load_gcda_view};
+
+static const struct api_kind *const kinds[] = {[KIND_INSTR] = &instr,
+                                               [KIND_SAMPLE] = &sample,
+                                               [KIND_MEMPROF] = &memprof,
+                                               [KIND_GCDA] = &gcda};
 
 static bool indexes_only_memprof(struct span bytes)
 {
@@ -103,7 +109,7 @@ const struct api_kind *api_kind_of(const struct input *in, struct error *err)
 		error_set(err, ERROR_UNSUPPORTED,
 		          "a raw MemProf dump needs its program; index it with `proftool merge`");
 	else if (kind)
-		return &kinds[kind];
+		return kinds[kind];
 	else
 		detect_refuse(in->bytes, KIND_INSTR, err);
 	error_in_file(err, in->path);

@@ -81,15 +81,14 @@ proftool_status proftool_merge_set(proftool_merge *merge, proftool_option option
 	return repeat_failure(merge, error);
 }
 
-static bool start_job(proftool_merge *merge, const struct api_kind *kind, struct error *err)
+static struct job *new_job(const proftool_merge *merge, const struct api_kind *kind,
+                           struct error *err)
 {
 	for (size_t i = 0; i < API_OPTIONS; i++)
 		if (merge->options[i] && !(kind->options >> i & 1))
-			return error_set(err, ERROR_USAGE,
-			                 "%s means nothing for this kind of profile",
-			                 option_rows[i].name);
-	merge->job = kind->new_job(merge->options, &merge->listener.context, err);
-	return merge->job;
+			error_set(err, ERROR_USAGE, "%s means nothing for this kind of profile",
+			          option_rows[i].name);
+	return err->code ? NULL : kind->new_job(merge->options, &merge->listener.context, err);
 }
 
 struct addition {
@@ -121,7 +120,9 @@ static void add_input(void *state, struct error *err)
 	if (err->code || !lend_input(addition, &in, err))
 		return;
 	const struct api_kind *kind = api_kind_of(&in, err);
-	if (!kind || (!merge->job && !start_job(merge, kind, err)))
+	if (kind && !merge->job)
+		merge->job = new_job(merge, kind, err);
+	if (!kind || !merge->job)
 		return;
 	struct merge_source source = {.path = in.path, .weight = addition->weight, .opened = &in};
 	struct merge_tally tally = {.mode = FAIL_ON_ANY};

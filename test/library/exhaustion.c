@@ -12,7 +12,7 @@ static unsigned long countdown;
 
 static bool fails(void)
 {
-	return countdown && !--countdown;
+	return countdown ? --countdown == 0 : false;
 }
 
 #define WRAP(type, name, failure, parameters, arguments)              \
