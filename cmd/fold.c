@@ -184,7 +184,7 @@ static bool leave_note(struct fold *fold, const removals *list, const char *witn
                        struct error *err)
 {
 	CLEANUP(buffer_free) struct buffer note = {0};
-	return !fold->appends || (removals_to_note(list, witness, &note, err) &&
+	return !fold->appends || (removals_to_note(list, fold->output, witness, &note, err) &&
 	                          fold_lock_write_note(&fold->lock, buffer_span(&note), err));
 }
 

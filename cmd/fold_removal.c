@@ -1,5 +1,6 @@
-// A note is the mark, the witness's state, the number of files, and for each its state, a byte
-// for sets_aside and its absolute path with a NUL. Without a witness it is only the mark.
+// A note is the mark, the states of the old output and the witness, the number of files, and for
+// each its state, a byte for sets_aside and its absolute path with a NUL. Without a witness it is
+// only the mark.
 #include "fold_removal.h"
 
 #include "base/cursor.h"
@@ -103,16 +104,17 @@ static void put_state(struct buffer *note, struct file_state state)
 	buffer_put_u64(note, state.modified_ns);
 }
 
-bool removals_to_note(const removals *list, const char *witness, struct buffer *note,
-                      struct error *err)
+bool removals_to_note(const removals *list, const char *output, const char *witness,
+                      struct buffer *note, struct error *err)
 {
 	buffer_put_string(note, NOTE_MARK);
 	if (!witness)
 		return true;
-	struct stat status;
+	struct stat old, status;
 	CLEANUP(memory_release) char *folder = getcwd(NULL, 0);
 	if (!folder || stat(witness, &status))
 		return error_from_errno(err, NULL, "list the inputs to delete");
+	put_state(note, stat(output, &old) ? (struct file_state){0} : state_of(&old));
 	put_state(note, state_of(&status));
 	buffer_put_u64(note, list->count);
 	for (size_t i = 0; i < list->count; i++) {
@@ -144,6 +146,7 @@ enum removal_verdict removals_from_note(struct span note, const char *output, st
 		return REMOVALS_VOID;
 	if (!cursor_left(&c))
 		return REMOVALS_UNKNOWN;
+	struct file_state old = take_state(&c);
 	struct file_state witness = take_state(&c);
 	struct stat status;
 	for (uint64_t left = cursor_u64(&c, "the count"); left && cursor_ok(&c); left--) {
@@ -154,6 +157,9 @@ enum removal_verdict removals_from_note(struct span note, const char *output, st
 		if (!stat(file.path, &status) && status.st_ino == file.state.inode)
 			*vector_push(list) = file;
 	}
-	bool is_due = cursor_ok(&c) && !stat(output, &status) && is_in_state(&status, witness);
-	return is_due ? REMOVALS_DUE : REMOVALS_VOID;
+	if (!cursor_ok(&c) || stat(output, &status))
+		return REMOVALS_VOID;
+	if (is_in_state(&status, witness))
+		return REMOVALS_DUE;
+	return is_in_state(&status, old) ? REMOVALS_VOID : REMOVALS_UNKNOWN;
 }

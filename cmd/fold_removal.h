@@ -28,13 +28,13 @@ bool removal_has_writer(const char *path);
 bool removals_run(const removals *list, const struct context *context, struct error *err);
 
 // witness is the file that becomes the output, or NULL if that cannot be told yet.
-bool removals_to_note(const removals *list, const char *witness, struct buffer *note,
-                      struct error *err);
+bool removals_to_note(const removals *list, const char *output, const char *witness,
+                      struct buffer *note, struct error *err);
 
 enum removal_verdict {
 	REMOVALS_VOID,   // The output never got these inputs.
 	REMOVALS_DUE,    // The output is the witness.
-	REMOVALS_UNKNOWN // The note has no witness.
+	REMOVALS_UNKNOWN // The note has no witness, or something else has replaced the output.
 };
 
 enum removal_verdict removals_from_note(struct span note, const char *output, struct arena *arena,

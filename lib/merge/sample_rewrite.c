@@ -95,7 +95,7 @@ struct sample_folder sample_mask_discriminators(struct sample_profile *profile, 
 void sample_warn_of(struct sample_folder outcome, const struct context *context, const char *path)
 {
 	if (outcome.mismatched)
-		context_warn(context, WARNING_GENERAL, path,
+		context_warn(context, WARNING_HASH_MISMATCH, path,
 		             "functions that now share a name differ in their checksums; the first "
 		             "of each is kept");
 	if (outcome.overflowed)

@@ -25,6 +25,15 @@ test_appending_one_by_one_equals_the_flat_merge() {
 	equal "$(ls -A)" $'stderr\ntotal'
 }
 
+test_sample_profiles_fold_too() {
+	for count in 1 20; do
+		printf 'main:%d:0\n 1: %d\n' $count $count >run
+		quietly fold run -o total
+	done
+	equal "$(proftool merge --text total | xargs)" 'main:21:0 1: 21'
+	refuses 'its kind is instrumentation' proftool merge --append "$RAW/ir.1.profraw" -o total
+}
+
 test_a_folder_of_gcda_files_can_be_the_total() {
 	mkdir work
 	cp -r "$DATA"/gcda/runs/{a,b,c} work
@@ -187,6 +196,15 @@ test_the_next_call_completes_one_that_was_killed_at_any_step() {
 		equal "$(echo runs/* runs/.*.lock)" "runs/stderr runs/total runs/.*.lock"
 		rm -r runs
 	done
+}
+
+test_a_total_that_was_replaced_after_a_kill_costs_no_input() {
+	needs strace
+	one f 1 >run
+	injected /^unlink signal=KILL merge --append --remove-inputs run -o total || true
+	one f 10 | proftool merge - -o total
+	warns 'an earlier call was killed' fold run -o total
+	equal "$(counts total)" "f 11"
 }
 
 test_a_kill_while_a_folder_is_replaced_is_reported() {

@@ -53,3 +53,15 @@ test_a_line_past_the_limit_is_refused() {
 	truncate -s 257M input
 	refuses 'input:2: the line passes the limit of 256 MiB' proftool merge -r input /dev/null -o out
 }
+
+# A quadratic step would take minutes on these.
+test_a_hundred_thousand_targets_or_a_long_common_prefix_are_no_trouble() {
+	needs_native
+	{ printf 'f:1:1\n 1: 1' && seq -f ' t%.0f:1' 100000 -1 1 | tr -d '\n'; } >targets
+	proftool merge --text targets targets -o out
+	equal "$(tr ' ' '\n' <out | grep -c '^t.*:2$')" 100000
+	functions 100000 | sed "s/^f/f$(printf '%0200d' 0)/" >prefixed
+	proftool merge prefixed -o out
+	proftool check out >report
+	contains report '100000 functions'
+}
