@@ -96,3 +96,13 @@ eventually() {
 	done
 	fail "it never came true: $*"
 }
+
+# Skips a test that reads a binary if proftool was built with WITH_ELF=0.
+needs_elf() {
+	proftool show --debug-info="$DATA/correlate/dwarf.debug" >/dev/null 2>.elf || true
+	if grep -q WITH_ELF=0 .elf; then
+		echo "this build cannot read binaries"
+		exit 77
+	fi
+	rm .elf
+}

@@ -10,6 +10,7 @@ store() {
 }
 
 test_debug_info_gives_the_records() {
+	needs_elf
 	for threads in 1 3; do
 		quietly proftool merge -j "$threads" --text --debug-info="$C/dwarf.debug" \
 			"$C"/dwarf{,-b,,,}.profraw -o out
@@ -18,12 +19,14 @@ test_debug_info_gives_the_records() {
 }
 
 test_a_function_that_the_linker_removed_gets_a_warning() {
+	needs_elf
 	warns 'never_called: left out' proftool merge --text --debug-info="$C/dwarf-opt.debug" \
 		"$C/dwarf-opt.profraw" -o out
 	diff out "$C/dwarf-opt.proftext"
 }
 
 test_sections_give_the_records() {
+	needs_elf
 	for name in sections sections32; do
 		quietly proftool merge --text --binary-file="$C/$name.debug" "$C/$name.profraw" -o out
 		diff out "$C/$name.proftext"
@@ -31,12 +34,14 @@ test_sections_give_the_records() {
 }
 
 test_indexed_inputs_merge_beside_them() {
+	needs_elf
 	proftool merge --debug-info="$C/dwarf.debug" "$C"/dwarf{,-b}.profraw -o total
 	proftool merge --text --debug-info="$C/dwarf.debug" total \
 		--weighted-input="3,$C/dwarf.profraw" | diff - "$C/dwarf.proftext"
 }
 
 test_each_input_finds_its_binary_by_build_id() {
+	needs_elf
 	local flags=(--text --correlate=debug-info --debug-file-directory={absent,store})
 	store "$C/dwarf.debug"
 	refuses 'its binary is missing' proftool merge "${flags[@]}" "$C/sections.profraw"
@@ -48,6 +53,7 @@ test_each_input_finds_its_binary_by_build_id() {
 }
 
 test_the_wrong_binary_is_an_error() {
+	needs_elf
 	refuses 'it has the build id cab787c3' proftool merge --debug-info="$C/dwarf.debug" \
 		"$C/dwarf-opt.profraw" -o out
 	# The same profile without its 32 bytes of build id.
@@ -64,6 +70,7 @@ test_the_wrong_binary_is_an_error() {
 }
 
 test_a_binary_of_the_wrong_sort_is_an_error() {
+	needs_elf
 	local run=$C/dwarf.profraw
 	refuses 'no section __llvm_covdata' proftool merge --binary-file="$C/dwarf.debug" "$run" -o out
 	refuses 'sections.debug' proftool merge --debug-info="$C/sections.debug" "$run" -o out
@@ -77,6 +84,7 @@ test_a_binary_of_the_wrong_sort_is_an_error() {
 }
 
 test_a_forgotten_or_needless_binary_is_noticed() {
+	needs_elf
 	warns --debug-info proftool merge "$C/dwarf.profraw" -o out
 	refuses 'correlation is not necessary' proftool merge --debug-info="$C/dwarf.debug" \
 		"$DATA/instr/clang22/ir.1.profraw" -o out
@@ -91,6 +99,7 @@ test_flags_that_contradict_are_refused() {
 }
 
 test_show_describes_a_binary() {
+	needs_elf
 	local binary=--debug-info=$C/dwarf.debug
 	proftool show --show-format=yaml "$binary" | diff - "$C/dwarf.yaml"
 	equal "$(proftool show "$binary")" 'Found 8 functions'

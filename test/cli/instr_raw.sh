@@ -42,6 +42,7 @@ test_coverage_bytes_say_only_whether_a_block_ran() {
 }
 
 test_counters_without_records_are_summed_too() {
+	needs_elf
 	local binary=--debug-info=$DATA/correlate/dwarf.debug
 	quietly proftool merge --raw "$DATA"/correlate/dwarf{,-b}.profraw \
 		--weighted-input="3,$DATA/correlate/dwarf.profraw" -o sum
