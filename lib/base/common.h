@@ -15,7 +15,12 @@
 #define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
 // A u64 that may lie anywhere in a file's bytes.
+#ifdef __arm__
+// With may_alias, GCC for 32-bit Arm passes such a value in the wrong pair of registers.
+typedef uint64_t unaligned_u64 __attribute__((aligned(1)));
+#else
 typedef uint64_t unaligned_u64 __attribute__((aligned(1), may_alias));
+#endif
 
 static inline uint16_t load_u16(const void *from, bool swap)
 {

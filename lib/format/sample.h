@@ -58,6 +58,7 @@ const struct sample_release *sample_release(uint64_t llvm);
 #define AFDO_TAG_FUNCTIONS UINT32_C(0xac000000)
 #define AFDO_TAG_MODULES UINT32_C(0xae000000)
 #define AFDO_TAG_WORKING_SET UINT32_C(0xaf000000)
+#define AFDO_WORKING_SET_SIZE ((size_t)128 * 12)
 #define AFDO_CALL_TARGET 7
 #define AFDO_NO_FILE UINT32_MAX
 #define AFDO_DEFAULT_VERSION 2

@@ -203,6 +203,16 @@ void sample_decode_functions(struct sample_decoder *decoder)
 	}
 }
 
+// It is not used, but shows a cut.
+static void skip_function_table(struct cursor *c)
+{
+	static const char what[] = "the function table";
+	for (uint64_t left = cursor_uleb(c, what); left && cursor_ok(c); left--) {
+		cursor_uleb(c, what);
+		cursor_uleb(c, what);
+	}
+}
+
 bool sample_read_binary(struct span bytes, bool compact, struct sample_file *file,
                         struct error *err)
 {
@@ -214,7 +224,9 @@ bool sample_read_binary(struct span bytes, bool compact, struct sample_file *fil
 	sample_decode_names(&decoder, compact ? NAMES_AS_ULEB : NAMES_AS_TEXT);
 	if (compact) {
 		uint64_t end = cursor_u64(c, "the offset of the function table");
-		*c = cursor_section(c, end - c->pos, "the functions");
+		struct cursor functions = cursor_section(c, end - c->pos, "the functions");
+		skip_function_table(c);
+		*c = functions;
 	}
 	sample_decode_functions(&decoder);
 	// Nothing else marks the end of a raw file, which could be cut between two functions.

@@ -146,6 +146,18 @@ static void read_functions(struct reader *reader)
 	}
 }
 
+// Nothing in them is used, but they show a cut. GCC does without the working set.
+static void skip_last_sections(struct cursor *c)
+{
+	static const char modules[] = "the modules", working_set[] = "the working set";
+	uint32_t tag = cursor_u32(c, modules);
+	cursor_u32(c, modules);
+	if (cursor_u32(c, modules) || tag != AFDO_TAG_MODULES || !cursor_left(c))
+		return;
+	if (cursor_u32(c, working_set) == AFDO_TAG_WORKING_SET && cursor_u32(c, working_set))
+		cursor_take(c, AFDO_WORKING_SET_SIZE, 1, working_set);
+}
+
 bool sample_read_gcc(struct span bytes, struct sample_file *file, struct error *err)
 {
 	static const char what[] = "the header";
@@ -166,6 +178,7 @@ bool sample_read_gcc(struct span bytes, struct sample_file *file, struct error *
 		skip_summary(&reader.c);
 	read_names(&reader);
 	read_functions(&reader);
+	skip_last_sections(&reader.c);
 	if (err->code)
 		return false;
 	sample_settle_roots(&reader.builder.folder, &file->profile.roots);

@@ -2,8 +2,6 @@
 #include "writer/sample_encodings.h"
 #include <inttypes.h>
 
-#define WORKING_SET_SIZE ((size_t)128 * 12)
-
 struct encoder {
 	const struct sample_writer *writer;
 	const struct afdo_layout *layout;
@@ -128,7 +126,7 @@ bool sample_write_gcc(const struct sample_writer *writer, struct output *out, st
 	end_section(&encoder, AFDO_TAG_FUNCTIONS, out);
 	buffer_put_u32(&encoder.body, 0);
 	end_section(&encoder, AFDO_TAG_MODULES, out);
-	buffer_put_repeated(&encoder.body, '\0', WORKING_SET_SIZE);
+	buffer_put_repeated(&encoder.body, '\0', AFDO_WORKING_SET_SIZE);
 	end_section(&encoder, AFDO_TAG_WORKING_SET, out);
 	buffer_free(&encoder.body);
 	vector_free(&encoder.scratch);

@@ -78,3 +78,24 @@ test_a_kind_can_be_insisted_on() {
 	refuses 'is bad' proftool check --gcda "$DATA/instr/clang22/ir.1.profraw" >report
 	contains report 'its kind is instrumentation'
 }
+
+# every_cut FILE STEP: prints the lengths at which a cut copy passes.
+every_cut() {
+	local size length
+	size=$(wc -c <"$1")
+	rm -rf cuts
+	mkdir cuts
+	for ((length = size - 1; length > 0; length -= $2)); do
+		head -c $length "$1" >cuts/$length
+	done
+	{ proftool check cuts 2>/dev/null || true; } | sed -n 's|^ok  cuts/\([0-9]*\):.*|\1|p'
+}
+
+test_a_cut_binary_profile_never_passes() {
+	for file in "$DATA"/{instr/clang22/vtable.{1.profraw,profdata},gcda/written/gcc12-pgo.gcda} \
+		"$DATA"/sample/written/{line.1.{bin,ext},sums.v3.afdo} "$DATA"/sample/*/*.compact \
+		"$DATA"/memprof/{pool-a.memprofraw,data-access.memprofdata}; do
+		proftool check "$file" >/dev/null
+		equal "$file: $(every_cut "$file" 29)" "$file: "
+	done
+}

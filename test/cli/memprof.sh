@@ -35,6 +35,7 @@ call_site() {
 }
 
 test_raw_dumps_are_symbolized_as_by_llvm() {
+	needs_elf
 	shows_as pool-varied "$M/pool-varied.memprofraw" "$POOL"
 	shows_as pool-pie "$M/pool-pie.memprofraw" --profiled-binary="$M/pool-pie.debug"
 	for name in pool-histogram wrapped; do
@@ -50,6 +51,7 @@ test_sections_are_shown_as_by_llvm() {
 }
 
 test_merge_writes_the_bytes_of_llvm() {
+	needs_elf
 	for version in 3 4; do
 		quietly proftool merge --llvm=22 --memprof-version=$version "$POOL" "$M/pool-a.memprofraw" -o out
 		cmp out "$M/pool-v$version.memprofdata"
@@ -79,6 +81,7 @@ test_old_sections_convert_to_new_ones() {
 }
 
 test_the_versions_follow_the_inputs() {
+	needs_elf
 	while read -r file section words; do
 		# shellcheck disable=SC2086 # words is a list.
 		(cd "$M" && proftool merge "$POOL" $words) >out
@@ -109,6 +112,7 @@ total() {
 }
 
 test_two_dumps_merge_to_their_sum_on_any_thread_count() {
+	needs_elf
 	for threads in 1 3; do
 		quietly proftool merge -j $threads --memprof-full-schema "$POOL" "$M"/pool-{a,b}.memprofraw -o $threads
 	done
@@ -139,6 +143,7 @@ test_the_last_data_access_profile_wins_with_a_warning() {
 }
 
 test_counts_and_heap_profiles_mix_in_any_order() {
+	needs_elf
 	counts >c
 	quietly proftool merge c "$POOL" "$M/pool-a.memprofraw" -o first
 	quietly proftool merge "$POOL" "$M/pool-a.memprofraw" c -o second
@@ -160,6 +165,7 @@ test_counts_and_heap_profiles_mix_in_any_order() {
 }
 
 test_a_skipped_input_leaves_no_trace() {
+	needs_elf
 	head -c 1500 "$M/pool-b.memprofraw" >short
 	refuses 'short: offset 0: truncated' proftool merge "$POOL" short "$M/pool-a.memprofraw" -o out
 	warns 'wrapped.memprofraw' proftool merge --llvm=22 --failure-mode=all "$POOL" short "$M"/{wrapped,pool-a}.memprofraw -o out
@@ -167,6 +173,7 @@ test_a_skipped_input_leaves_no_trace() {
 }
 
 test_errors_say_which_binary_is_wanted() {
+	needs_elf
 	printf '\xcf\xfa\xed\xfe....' >mach
 	printf 'MZ......' >windows
 	head -c 4000 "$M/pool" >short
@@ -246,6 +253,7 @@ test_what_show_prints_merges_back() {
 }
 
 test_top_n_lists_each_context_once_with_all_its_runs() {
+	needs_elf
 	proftool merge "$POOL" "$M"/pool-{a,a}.memprofraw -o twice
 	quietly proftool show --memory --top-n=1 "$POOL" twice >shown
 	diff - shown <<-END
