@@ -48,10 +48,10 @@ bool merge_tally_verdict(const struct merge_tally *tally, struct error *err)
 	if (!tally->doomed && !(all_bad && tally->mode == FAIL_ON_ALL))
 		return true;
 	if (tally->has_bad_total)
-		return error_set(err, ERROR_MALFORMED,
+		return error_set(err, tally->last_code,
 		                 "nothing was added, as the total so far cannot be read");
 	if (tally->is_for_report)
-		return error_set(err, ERROR_MALFORMED,
+		return error_set(err, tally->last_code,
 		                 "no report was made: %" PRIu64 " of %" PRIu64
 		                 " inputs cannot be read",
 		                 tally->bad_inputs, tally->inputs);
