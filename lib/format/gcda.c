@@ -134,6 +134,8 @@ const struct gcda_layout *gcda_take_version(struct cursor *c, uint32_t *version)
 		          "the version is that of GCC %" PRIu32 ".%" PRIu32
 		          "; the oldest that can be read is 4.7",
 		          release.major, release.minor);
+	else if (c->size < 16) // Up to there, an AutoFDO file looks the same.
+		error_at_offset(c->err, c->size, "truncated inside the header");
 	else
 		error_at_offset(c->err, c->pos - 4, "0x%08" PRIx32 " is no version of GCC",
 		                *version);

@@ -98,4 +98,5 @@ test_a_cut_binary_profile_never_passes() {
 		proftool check "$file" >/dev/null
 		equal "$file: $(every_cut "$file" 29)" "$file: "
 	done
+	refuses truncated proftool merge <(head -c 12 "$DATA/sample/written/sums.v3.afdo") -o out
 }
