@@ -32,6 +32,10 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 
+# A short line stands for each long command, unless V=1. `make -s` prints neither.
+SILENT := $(findstring s,$(filter-out -%,$(firstword $(MAKEFLAGS))))
+brief = $(if $(V)$(SILENT),,@echo '$(1) $@';)
+
 # In `make deps test`, nothing may be compiled before the packages are there.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
@@ -41,11 +45,11 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 all: $(BUILD)/proftool ## build build/proftool, optimized
 
 $(BUILD)/proftool: $(CMD_OBJECTS) $(LIB_OBJECTS)
-	$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
+	$(call brief,link)$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
 
 $(BUILD)/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(COMPILE) -c -o $@ $<
+	$(call brief,compile)$(COMPILE) -c -o $@ $<
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 14
