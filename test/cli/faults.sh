@@ -61,6 +61,18 @@ test_a_failed_write_replaces_no_file_of_a_folder() {
 	done
 }
 
+test_a_signal_while_threads_write_a_folder_leaves_no_temporary_file() {
+	needs strace
+	needs_native
+	mkdir run
+	tee run/{1..200}.gcda <"$DATA/gcda/runs/a/gcc12-pgo.gcda" >/dev/null
+	for n in 1 10 40; do
+		injected write "signal=TERM:when=$n" merge -j 4 run -o out 2>stderr || true
+		contains stderr SIGTERM
+		equal "$(ls -A out)" ""
+	done
+}
+
 test_a_full_device_and_a_size_limit_are_errors() {
 	prepare 1000
 	refuses '/dev/full: cannot write: No space left' proftool merge input -o /dev/full

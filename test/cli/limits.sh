@@ -65,3 +65,21 @@ test_a_hundred_thousand_targets_or_a_long_common_prefix_are_no_trouble() {
 	proftool check out >report
 	contains report '100000 functions'
 }
+
+test_gzip_members_are_joined_and_damage_in_them_is_named() {
+	functions 100 >plain
+	{ gzip <plain && gzip <plain && head -c 512 /dev/zero; } >twice
+	proftool merge --text twice | cmp - <(proftool merge --text plain plain)
+	gzip <plain >packed
+	head -c -9 packed >short
+	refuses 'truncated inside the gzip data' proftool merge short -o out
+	{ head -c -8 packed && printf 12345678; } >changed
+	refuses 'damaged gzip data' proftool merge changed -o out
+}
+
+test_a_remapping_file_or_a_pattern_that_makes_no_sense_is_refused() {
+	functions 1 >input
+	printf 'f0 g\nlonely\n' >names
+	refuses 'names:2:' proftool merge -r names input -o out
+	refuses 'is no regular expression' proftool merge --function='(' input -o out
+}
