@@ -19,8 +19,7 @@ struct view_request {
 struct kind {
 	// The job that merge drives and writes; NULL with an error if the flags are wrong.
 	struct job *(*new_job)(const struct call *call, struct error *err);
-	// Replaces that whole procedure if an input is a folder, for a kind whose result is one
-	// too.
+	// Replaces that whole procedure if an input is a folder, and the result is one too.
 	bool (*merge)(const struct call *call, struct sources *sources, struct merge_tally *tally,
 	              struct error *err);
 	// show reports on the sum of all sources. For overlap they have two roots.

@@ -173,9 +173,6 @@ static bool run_job(const struct call *call, const struct kind *kind, struct fol
 {
 	const struct merge_args *args = call_args(call, &merge_flags);
 	struct sources *sources = fold->sources;
-	if (!kind->new_job)
-		return error_set(err, ERROR_UNSUPPORTED,
-		                 "merge does not take this kind of profile");
 	CLEANUP(job_release) struct job *job = kind->new_job(call, err);
 	CLEANUP(output_discard) struct output out = {0};
 	if (!job || !output_open(&out, args->output, err))

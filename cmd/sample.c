@@ -46,8 +46,8 @@ const struct flag_group sample_read_flags = {
 	.flags = read_flags,
 	.size = sizeof(struct read_args),
 	.defaults = &(const struct read_args){.contextless = true,
-                                              .hot = {SAMPLE_HOT_CUTOFF},
-                                              .cold = {SAMPLE_COLD_CUTOFF}},
+                                              .hot = {SUMMARY_HOT_CUTOFF},
+                                              .cold = {SUMMARY_COLD_CUTOFF}},
 	.kinds = KIND_SAMPLE,
 };
 

@@ -1,5 +1,6 @@
 #include "sources.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "base/walk.h"
 #include "format/encoding.h"
@@ -39,7 +40,7 @@ static bool is_included(const word_list *includes, const char *relative)
 {
 	if (!includes || !includes->count)
 		return true;
-	const char *slash = strrchr(relative, '/'), *name = slash ? slash + 1 : relative;
+	const char *name = path_file_name(relative);
 	for (size_t i = 0; i < includes->count; i++)
 		if (!fnmatch(includes->items[i], strchr(includes->items[i], '/') ? relative : name,
 		             0))

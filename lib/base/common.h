@@ -12,6 +12,7 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
+#define CACHE_LINE 64
 #define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
 // A u64 that may lie anywhere in a file's bytes.

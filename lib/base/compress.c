@@ -29,11 +29,12 @@ void inflater_free(struct inflater *inflater)
 	inflater->state = NULL;
 }
 
-void compress_deflate(struct span plain, int level, struct buffer *out)
+void compress_deflate(struct span plain, struct buffer *out)
 {
 	uLongf bound = compressBound(plain.size), size = bound;
 	Bytef *packed = (Bytef *)buffer_extend(out, bound);
-	if (compress2(packed, &size, (const Bytef *)plain.data, plain.size, level) != Z_OK)
+	if (compress2(packed, &size, (const Bytef *)plain.data, plain.size, Z_BEST_COMPRESSION) !=
+	    Z_OK)
 		memory_exhausted();
 	out->size -= bound - size;
 }

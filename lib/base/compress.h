@@ -18,8 +18,8 @@ struct inflater {
 bool inflater_run(struct inflater *inflater, struct span packed, char *plain, size_t plain_size);
 void inflater_free(struct inflater *inflater);
 
-// Appends a zlib stream. It is zlib's own, whose bytes LLVM's files hold.
-void compress_deflate(struct span plain, int level, struct buffer *out);
+// Appends a zlib stream. It is zlib's own at level 9, whose bytes LLVM's files hold.
+void compress_deflate(struct span plain, struct buffer *out);
 
 bool compress_is_gzip(struct span bytes);
 

@@ -1,5 +1,6 @@
 #include "base/output.h"
 
+#include "base/path.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -17,8 +18,7 @@
 
 static size_t folder_length(const char *path)
 {
-	const char *slash = strrchr(path, '/');
-	return slash ? (size_t)(slash - path) + 1 : 0;
+	return (size_t)(path_file_name(path) - path);
 }
 
 // Unlike realpath, this also follows a link whose target does not exist yet.

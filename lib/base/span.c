@@ -97,8 +97,3 @@ bool span_to_integer(struct span text, uint64_t *value)
 		return parse_digits(text, 8, value);
 	}
 }
-
-int span_order(const void *a, const void *b)
-{
-	return span_compare(*(const struct span *)a, *(const struct span *)b);
-}

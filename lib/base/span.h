@@ -55,6 +55,3 @@ bool span_to_decimal(struct span text, uint64_t *value);
 
 // Also takes 0x, 0b, 0o and a leading 0 for octal, as LLVM's tools do.
 bool span_to_integer(struct span text, uint64_t *value);
-
-// span_compare for qsort on an array of spans.
-int span_order(const void *a, const void *b);

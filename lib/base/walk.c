@@ -1,6 +1,7 @@
 #include "base/walk.h"
 
 #include "base/buffer.h"
+#include "base/path.h"
 #include "base/table.h"
 #include "base/temporary.h"
 #include <dirent.h>
@@ -24,11 +25,6 @@ struct ancestor {
 
 typedef VECTOR(const char *) paths;
 
-static bool needs_slash(const char *folder)
-{
-	return !span_ends_with(span_of(folder), span_of("/"));
-}
-
 static void add_file(struct walk *walk, const char *path)
 {
 	*vector_push(walk->files) = (struct walk_file){path, path + walk->root_size};
@@ -41,7 +37,7 @@ static bool list_folder(struct walk *walk, const char *folder, paths *others)
 	if (!listing)
 		return error_from_errno(walk->err, folder, "open the folder");
 	CLEANUP(buffer_free) struct buffer path = {0};
-	buffer_printf(&path, needs_slash(folder) ? "%s/" : "%s", folder);
+	path_put_folder(&path, folder);
 	size_t prefix = path.size;
 	for (;;) {
 		errno = 0;
@@ -112,7 +108,9 @@ static int by_path(const void *a, const void *b)
 
 bool walk_folder(const char *folder, struct arena *arena, walk_files *files, struct error *err)
 {
-	struct walk walk = {arena, files, strlen(folder) + needs_slash(folder), err};
+	CLEANUP(buffer_free) struct buffer root = {0};
+	path_put_folder(&root, folder);
+	struct walk walk = {arena, files, root.size, err};
 	size_t first = files->count;
 	bool ok = visit(&walk, folder, NULL);
 	table_free(&walk.visits);

@@ -3,10 +3,9 @@
 #include "base/cursor.h"
 #include "base/text.h"
 #include "format/magic.h"
+#include "format/sample.h"
 
 #define AUTOFDO_TAG_AT 12
-#define AUTOFDO_NAMES_TAG UINT32_C(0xaa000000)
-#define AUTOFDO_OLD_NAMES_TAG UINT32_C(0xa8000000)
 
 static bool starts_with_u64(struct span bytes, uint64_t magic)
 {
@@ -25,7 +24,7 @@ static bool is_autofdo(struct span bytes)
 	if (!span_starts_with(bytes, span_of("adcg")) || bytes.size < AUTOFDO_TAG_AT + 4)
 		return false;
 	uint32_t tag = load_u32(bytes.data + AUTOFDO_TAG_AT, HOST_IS_BIG_ENDIAN);
-	return tag == AUTOFDO_NAMES_TAG || tag == AUTOFDO_OLD_NAMES_TAG;
+	return tag == AFDO_TAG_NAMES || tag == AFDO_TAG_SUMMARY;
 }
 
 static enum encoding detect_binary(struct span bytes)

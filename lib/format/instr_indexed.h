@@ -6,6 +6,8 @@
 #define INDEXED_OLDEST_WRITTEN 4
 #define INDEXED_PREVIOUS 11 // What --write-prev-version means, in every release that has it.
 #define INDEXED_SUMMARY_FIELDS 6
+#define INDEXED_ENTRY_HEADER 24  // The name's hash, its size, and the size of its records.
+#define NAME_LIST_SEPARATOR '\1' // Raw files and MemProf sections have such lists too.
 
 struct indexed_version {
 	uint32_t number;

@@ -57,6 +57,12 @@ static inline uint64_t raw_pointer(const struct raw_module *module, const uint8_
 	return module->pointer_size == 8 ? load_u64(at, module->swap) : load_u32(at, module->swap);
 }
 
+// 0 if the compiler recorded none.
+static inline uint64_t raw_function_address(const struct raw_module *module, size_t index)
+{
+	return raw_pointer(module, raw_record(module, index) + module->fields.address);
+}
+
 static inline void raw_store_pointer(const struct raw_module *module, uint8_t *at, uint64_t value)
 {
 	if (module->pointer_size == 8)

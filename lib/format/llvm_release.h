@@ -21,6 +21,11 @@ struct llvm_release {
 // NULL outside LLVM_OLDEST to LLVM_NEWEST.
 const struct llvm_release *llvm_release(uint64_t number);
 
+static inline const struct llvm_release *llvm_release_or_default(const struct llvm_release *release)
+{
+	return release ? release : llvm_release(LLVM_DEFAULT);
+}
+
 // Its readers reject the value kinds from this one up.
 static inline enum instr_value_kind llvm_value_kinds(const struct llvm_release *release)
 {

@@ -7,7 +7,6 @@
 #define MEMPROF_NEWEST_SECTION 4
 #define MEMPROF_DEFAULT_SECTION 3
 #define MEMPROF_OLDEST_LLVM 15
-#define MEMPROF_NAME_SEPARATOR '\1'
 
 // Stated limit: the frames of one call stack.
 #define MEMPROF_DEPTH_LIMIT 65536

@@ -22,6 +22,8 @@ struct sample_section {
 
 typedef VECTOR(struct sample_section) sample_section_list;
 
+#define SECTION_ENTRY_SIZE 32 // In the table.
+
 // The first two flags are for any section, and the rest for the type in their name.
 #define SECTION_COMPRESSED (UINT64_C(1) << 0)
 #define SECTION_FLAT (UINT64_C(1) << 1)

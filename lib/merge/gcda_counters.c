@@ -1,5 +1,7 @@
 #include "merge/gcda_counters.h"
 
+#include "base/stable_sort.h"
+
 #define SLOTS ((size_t)4)
 #define LISTED_PAIRS ((size_t)32)
 
@@ -94,6 +96,12 @@ static struct pair *first_rarest(struct pair *pairs, size_t count)
 	return rarest;
 }
 
+static int by_falling_count(const void *first, const void *second)
+{
+	const struct pair *a = first, *b = second;
+	return (a->count < b->count) - (a->count > b->count);
+}
+
 static void call_topn_site(int64_t *target, const int64_t *source)
 {
 	struct pair all[2 * SLOTS];
@@ -103,14 +111,7 @@ static void call_topn_site(int64_t *target, const int64_t *source)
 	for (size_t i = 0; i < SLOTS; i++)
 		if (!add_to_known(all, count, more[i]))
 			all[count++] = more[i];
-	// An insertion sort, because ties must keep their order.
-	for (size_t i = 1; i < count; i++) {
-		struct pair moved = all[i];
-		size_t at = i;
-		for (; at && all[at - 1].count < moved.count; at--)
-			all[at] = all[at - 1];
-		all[at] = moved;
-	}
+	STABLE_SORT(all, count, by_falling_count);
 	memcpy(target + 1, all, SLOTS * sizeof *all);
 }
 
@@ -142,11 +143,6 @@ static void fixed_topn_site(int64_t *target, const int64_t *source)
 			rarest->count = gcda_subtract(rarest->count, more[i].count);
 	}
 	target[0] = sum_of_totals(target[0], source[0], dropped);
-}
-
-static size_t listed_width(const int64_t *site)
-{
-	return 2 + 2 * (size_t)site[1];
 }
 
 // target must have room for the source's pairs behind its own.
@@ -181,11 +177,11 @@ static void fold_listed_topn(struct fold *fold)
 	target->count = 0;
 	for (size_t i = 0; i < target->sites; i++) {
 		int64_t *site = target->values + target->count;
-		memcpy(site, old, listed_width(old) * sizeof *site);
+		memcpy(site, old, gcda_listed_width(old) * sizeof *site);
 		listed_topn_site(site, source);
-		target->count += listed_width(site);
-		old += listed_width(old);
-		source += listed_width(source);
+		target->count += gcda_listed_width(site);
+		old += gcda_listed_width(old);
+		source += gcda_listed_width(source);
 	}
 }
 
@@ -240,7 +236,7 @@ void gcda_counters_scale(enum gcda_rule rule, struct gcda_counters *counters,
 	int64_t *site = counters->values;
 	size_t fixed_width = gcda_site_width(rule);
 	for (size_t i = 0; site && row->count_step && i < counters->sites; i++) {
-		size_t width = fixed_width ? fixed_width : listed_width(site);
+		size_t width = fixed_width ? fixed_width : gcda_listed_width(site);
 		if (row->starts_with_total) {
 			bool dropped = site[0] < 0;
 			site[0] = negated_if(dropped,

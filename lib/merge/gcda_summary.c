@@ -139,8 +139,7 @@ void gcda_summaries_fold(struct gcda_file *target, const struct gcda_file *sourc
 static void scale_program(struct gcda_program *program, const struct gcda_scale *scale,
                           struct arena *arena)
 {
-	// A weight stands for more runs of the same size; the other scales for runs of another
-	// size.
+	// A weight stands for more runs, and the other scales for longer or shorter ones.
 	if (scale->method == GCDA_BY_WEIGHT)
 		program->runs = (uint32_t)gcda_scale_count(scale, program->runs);
 	else

@@ -1,5 +1,6 @@
 #include "merge/instr.h"
 
+#include "base/span_set.h"
 #include "format/instr_indexed.h"
 #include "merge/instr_traces.h"
 #include <inttypes.h>
@@ -7,11 +8,6 @@
 
 // Clang 22 clears the top bits of its digests, and looks for that only from this version on.
 #define VERSION_OF_NARROW_DIGESTS 13
-
-struct span_set {
-	VECTOR(struct span) list;
-	struct table by_key;
-};
 
 struct instr_sum {
 	struct instr_sum_options options;
@@ -38,16 +34,9 @@ struct instr_sum *instr_sum_new(const struct instr_sum_options *options,
 	                   options->renames);
 	if (options->plain_path_only)
 		instr_records_use_plain_path(&sum->records);
-	trace_reservoir_init(&sum->traces,
-	                     options->release ? options->release : llvm_release(LLVM_DEFAULT),
+	trace_reservoir_init(&sum->traces, llvm_release_or_default(options->release),
 	                     options->trace_capacity, options->longest_trace);
 	return sum;
-}
-
-static void free_set(struct span_set *set)
-{
-	vector_free(&set->list);
-	table_free(&set->by_key);
 }
 
 void instr_sum_free(struct instr_sum *sum)
@@ -56,8 +45,8 @@ void instr_sum_free(struct instr_sum *sum)
 		return;
 	instr_records_free(&sum->records);
 	trace_reservoir_free(&sum->traces);
-	free_set(&sum->binary_ids);
-	free_set(&sum->vtable_names);
+	span_set_free(&sum->binary_ids);
+	span_set_free(&sum->vtable_names);
 	arena_free(&sum->arena);
 	free(sum);
 }
@@ -65,17 +54,8 @@ void instr_sum_free(struct instr_sum *sum)
 static void add_to_set(struct span_set *set, const struct span *items, size_t count,
                        struct arena *arena)
 {
-	for (size_t i = 0; i < count; i++) {
-		struct table_probe probe = table_probe(&set->by_key, table_key_of_bytes(items[i]));
-		uint32_t index;
-		while ((index = table_next(&probe)) != TABLE_ABSENT &&
-		       !span_equal(set->list.items[index], items[i]))
-			;
-		if (index != TABLE_ABSENT)
-			continue;
-		table_add(&set->by_key, probe.key, (uint32_t)set->list.count);
-		*vector_push(&set->list) = arena_copy_span(arena, items[i]);
-	}
+	for (size_t i = 0; i < count; i++)
+		span_set_intern(set, items[i], arena);
 }
 
 static bool excludes(uint64_t flags, uint64_t other_flags)
@@ -167,10 +147,8 @@ void instr_sum_add_records(struct instr_sum *sum, const struct instr_addend *add
 
 static void publish_set(struct span_set *set, struct span **items, size_t *count)
 {
-	if (set->list.count)
-		qsort(set->list.items, set->list.count, sizeof *set->list.items, span_order);
 	*items = set->list.items;
-	*count = set->list.count;
+	*count = spans_sort_distinct(set->list.items, set->list.count);
 }
 
 struct instr_profile *instr_sum_finish(struct instr_sum *sum)

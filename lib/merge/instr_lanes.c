@@ -16,7 +16,7 @@ struct finding {
 struct instr_lane {
 	struct arena arena;
 	VECTOR(struct finding) findings;
-	char apart[64]; // Keeps the lanes off each other's cache lines.
+	char apart[CACHE_LINE]; // Keeps the lanes off each other's cache lines.
 };
 
 struct batch {

@@ -2,10 +2,10 @@
 
 #include "base/buffer.h"
 #include "base/md5.h"
+#include "base/span_set.h"
 #include "merge/instr_site.h"
 #include "merge/instr_store.h"
 #include "model/static_name.h"
-#include <stdlib.h>
 
 bool prefix_map_init(struct prefix_map *map, const char *const *rules, size_t count,
                      struct error *err)
@@ -139,18 +139,13 @@ static void rename_traces(struct prefix_map *map, struct instr_profile *profile)
 static void rename_vtables(const struct prefix_map *map, struct instr_profile *profile)
 {
 	struct span *names = profile->vtable_names;
-	size_t count = profile->num_vtable_names, kept = 0;
+	size_t count = profile->num_vtable_names;
 	for (size_t i = 0; i < count; i++) {
 		const struct rename *rename = renames_find(&map->renames, md5_name(names[i]));
 		if (rename)
 			names[i] = rename->name;
 	}
-	if (count)
-		qsort(names, count, sizeof *names, span_order);
-	for (size_t i = 0; i < count; i++)
-		if (!kept || !span_equal(names[kept - 1], names[i]))
-			names[kept++] = names[i];
-	profile->num_vtable_names = kept;
+	profile->num_vtable_names = spans_sort_distinct(names, count);
 }
 
 bool prefix_map_apply(struct prefix_map *map, struct instr_profile *profile,

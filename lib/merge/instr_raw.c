@@ -4,8 +4,6 @@
 #include "base/counts.h"
 #include "merge/instr_site.h"
 
-#define COUNTER_LIMIT (INSTR_PSEUDO_WARM - 1)
-
 struct raw_total_state {
 	struct fingerprint identity;
 	uint64_t ceiling; // No counter of a record exceeds it.
@@ -13,7 +11,7 @@ struct raw_total_state {
 
 // All that the records say, less the addresses. Unlike the reader's fingerprint, it holds even
 // where a function's address leads into another library, which moves from run to run.
-static struct fingerprint print_records(const struct raw_module *module)
+static struct fingerprint fingerprint_records(const struct raw_module *module)
 {
 	const struct raw_fields *fields = &module->fields;
 	CLEANUP(buffer_free) struct buffer facts = {0};
@@ -37,11 +35,11 @@ static struct fingerprint print_records(const struct raw_module *module)
 static struct fingerprint shape_of(struct raw_sum *sum, const struct raw_profile *profile)
 {
 	if (!profile->part->run)
-		return print_records(&profile->module);
+		return fingerprint_records(&profile->module);
 	uint32_t index = table_intern(&sum->shape_by_layout, profile->part->run->layout->id,
 	                              (uint32_t)sum->shapes.count);
 	if (index == sum->shapes.count)
-		*vector_push(&sum->shapes) = print_records(&profile->module);
+		*vector_push(&sum->shapes) = fingerprint_records(&profile->module);
 	return sum->shapes.items[index];
 }
 
@@ -125,7 +123,7 @@ static void add_cells(const struct cursor *sums, const struct cursor *cells, uin
 	for (size_t at = 0; at < cursor_left(sums); at += 8) {
 		uint64_t sum = saturating_add(load_u64(to + at, sums->swap),
 		                              load_u64(from + at, sums->swap), weight,
-		                              COUNTER_LIMIT, overflowed);
+		                              INSTR_LARGEST_COUNT, overflowed);
 		store_u64(to + at, sum, sums->swap);
 	}
 }
@@ -142,9 +140,9 @@ static void add_counters(const struct raw_module *total, struct raw_total_state 
 	}
 	bool may_overflow = false;
 	// The reader bounds only the counters that a record owns.
-	uint64_t ceiling = total->num_records ? profile->part->ceiling : COUNTER_LIMIT;
-	state->ceiling =
-		saturating_add(state->ceiling, ceiling, weight, COUNTER_LIMIT - 1, &may_overflow);
+	uint64_t ceiling = total->num_records ? profile->part->ceiling : INSTR_LARGEST_COUNT;
+	state->ceiling = saturating_add(state->ceiling, ceiling, weight, INSTR_LARGEST_COUNT - 1,
+	                                &may_overflow);
 	if (may_overflow || total->swap || total->counters.pos % 8)
 		add_cells(&total->counters, &profile->module.counters, weight, overflowed);
 	else

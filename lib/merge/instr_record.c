@@ -4,10 +4,9 @@
 
 struct instr_rules instr_rules_for(const struct llvm_release *release)
 {
-	bool has_pseudo_counts =
-		(release ? release : llvm_release(LLVM_DEFAULT))->has_pseudo_counts;
+	bool has_pseudo_counts = llvm_release_or_default(release)->has_pseudo_counts;
 	return (struct instr_rules){
-		.counter_limit = has_pseudo_counts ? INSTR_PSEUDO_WARM - 1 : UINT64_MAX,
+		.counter_limit = has_pseudo_counts ? INSTR_LARGEST_COUNT : UINT64_MAX,
 		.has_pseudo_counts = has_pseudo_counts,
 		.forgets_weight = release != NULL,
 	};

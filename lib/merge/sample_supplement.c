@@ -49,8 +49,8 @@ static const struct sample_name *name_of(const struct supplement *all, struct sp
 static struct thresholds thresholds_of(const struct sample_summary *summary)
 {
 	return (struct thresholds){
-		sample_threshold_of(summary, (struct sample_threshold){SAMPLE_HOT_CUTOFF}),
-		sample_threshold_of(summary, (struct sample_threshold){SAMPLE_COLD_CUTOFF})};
+		sample_threshold_of(summary, (struct sample_threshold){SUMMARY_HOT_CUTOFF}),
+		sample_threshold_of(summary, (struct sample_threshold){SUMMARY_COLD_CUTOFF})};
 }
 
 static struct thresholds instr_thresholds(const struct instr_profile *profile)
@@ -64,7 +64,7 @@ static struct thresholds instr_thresholds(const struct instr_profile *profile)
 			                  record->num_counters);
 	struct summary_row rows[2];
 	histogram_rows(&histogram, summary.total,
-	               (const uint32_t[]){SAMPLE_HOT_CUTOFF, SAMPLE_COLD_CUTOFF}, 2, rows);
+	               (const uint32_t[]){SUMMARY_HOT_CUTOFF, SUMMARY_COLD_CUTOFF}, 2, rows);
 	return (struct thresholds){rows[0].min_count, rows[1].min_count};
 }
 
@@ -170,7 +170,7 @@ static void scale_record(struct instr_record *record, uint64_t numerator, uint64
 {
 	for (size_t i = 0; i < record->num_counters; i++)
 		record->counters[i] = MIN(scaled(record->counters[i], numerator, denominator),
-		                          INSTR_PSEUDO_WARM - 1);
+		                          INSTR_LARGEST_COUNT);
 	const struct instr_extras *extras = record->extras;
 	for (size_t i = 0; extras && extras->sites && i < instr_sites_before(extras, VALUE_KINDS);
 	     i++)

@@ -108,6 +108,12 @@ static inline int64_t gcda_subtract(int64_t a, int64_t b)
 // The values in each site of a rule; 0 for GCDA_LISTED_TOPN, whose sites vary.
 size_t gcda_site_width(enum gcda_rule rule);
 
+// The values in that site of GCDA_LISTED_TOPN.
+static inline size_t gcda_listed_width(const int64_t *site)
+{
+	return 2 + 2 * (size_t)site[1];
+}
+
 // Empty for a function that was not linked in.
 struct gcda_counters gcda_arcs(const struct gcda_file *file, const struct gcda_function *function);
 

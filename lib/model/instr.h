@@ -14,10 +14,12 @@
 #define INSTR_ENTRY_ONLY (UINT64_C(1) << 61)
 #define INSTR_MEMPROF (UINT64_C(1) << 62)
 #define INSTR_TEMPORAL (UINT64_C(1) << 63)
+#define INSTR_ALL_FLAGS (UINT64_MAX << 55)
 
 // A first counter from here up is no count: it marks the function as warm or hot.
 #define INSTR_PSEUDO_WARM (UINT64_MAX - 1)
 #define INSTR_PSEUDO_HOT UINT64_MAX
+#define INSTR_LARGEST_COUNT (INSTR_PSEUDO_WARM - 1)
 
 // Binary files hold at most this many values at a site.
 #define INSTR_SITE_LIMIT 255
@@ -89,6 +91,13 @@ static inline struct span instr_name(const struct instr_record *record)
 static inline bool instr_is_context_sensitive(const struct instr_record *record)
 {
 	return record->hash >> 60 & 1;
+}
+
+// An IR profile may hold a second, context-sensitive set of records. Others have only one set.
+static inline bool instr_is_in_set(const struct instr_record *record, uint64_t flags,
+                                   bool context_sensitive)
+{
+	return !(flags & INSTR_IR) || instr_is_context_sensitive(record) == context_sensitive;
 }
 
 static inline bool instr_has_pseudo_count(const struct instr_record *record)

@@ -1,6 +1,7 @@
 // instr_names.h: finds the names of a profile by their hashes, and the records that share one.
 #pragma once
 #include "base/memory.h"
+#include "base/span_set.h"
 #include "base/table.h"
 #include "model/instr.h"
 
@@ -11,7 +12,7 @@ struct instr_names {
 	size_t count;
 	uint32_t *next; // For each record the next one of its name, or 0 after the last.
 	struct table first_by_ref, other_by_ref;
-	VECTOR(struct span) others; // Vtables, and call targets without a record.
+	span_list others; // Vtables, and call targets without a record.
 };
 
 // Knows the profile's functions and vtables.

@@ -7,8 +7,7 @@ enum sample_rule {
 	// Parts of one record. The last checksum and attributes that are given hold.
 	SAMPLE_PARTS,
 	// Records from different runs. The first one's attributes hold, and one whose checksum
-	// differs
-	// from an earlier one's is dropped.
+	// differs from an earlier one's is dropped.
 	SAMPLE_RECORDS,
 };
 

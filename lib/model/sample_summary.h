@@ -2,9 +2,6 @@
 #pragma once
 #include "model/sample.h"
 
-#define SAMPLE_HOT_CUTOFF 990000
-#define SAMPLE_COLD_CUTOFF 999999
-
 // A threshold is a count that was given outright, or else the least count within a cutoff.
 struct sample_threshold {
 	uint64_t cutoff, count;

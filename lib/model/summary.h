@@ -6,6 +6,8 @@
 
 #define SUMMARY_SCALE 1000000 // Cutoffs are in millionths.
 #define SUMMARY_CUTOFFS 16
+#define SUMMARY_HOT_CUTOFF 990000
+#define SUMMARY_COLD_CUTOFF 999999
 #define HISTOGRAM_DIRECT 1024
 
 extern const uint32_t summary_default_cutoffs[SUMMARY_CUTOFFS];

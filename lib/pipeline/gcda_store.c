@@ -1,6 +1,7 @@
 #include "pipeline/gcda_store.h"
 
 #include "base/output.h"
+#include "base/path.h"
 #include "base/walk.h"
 #include "writer/gcda.h"
 #include <errno.h>
@@ -57,8 +58,7 @@ static bool prepare_paths(struct store *store, const char *folder, struct arena 
 {
 	CLEANUP(buffer_free) struct buffer path = {0};
 	if (folder)
-		buffer_printf(&path, span_ends_with(span_of(folder), span_of("/")) ? "%s" : "%s/",
-		              folder);
+		path_put_folder(&path, folder);
 	size_t prefix = path.size;
 	if (!make_folders(buffer_string(&path), 0, paths, err))
 		return false;

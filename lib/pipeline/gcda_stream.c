@@ -1,6 +1,6 @@
 #include "pipeline/gcda_stream.h"
 
-#include "base/table.h"
+#include "base/span_set.h"
 #include "merge/gcda.h"
 #include "reader/gcda.h"
 #include <errno.h>
@@ -11,7 +11,7 @@ struct stream_merge {
 	struct gcda_stream_weights weights;
 	struct arena *paths;
 	VECTOR(struct gcda_object) objects; // Each origin is the path in its one true spelling.
-	struct table by_origin;
+	struct span_set origins;
 };
 
 // Two spellings of one file must share a sum, or the second would overwrite the first. Unlike
@@ -55,15 +55,12 @@ static struct gcda_object *object_at(struct stream_merge *merge, struct span pat
 {
 	CLEANUP(buffer_free) struct buffer origin = {0};
 	put_true_path(&origin, path);
-	uint64_t key = table_key_of_bytes(buffer_span(&origin));
-	struct table_probe probe = table_probe(&merge->by_origin, key);
-	for (uint32_t index; (index = table_next(&probe)) < merge->objects.count;)
-		if (!strcmp(merge->objects.items[index].origin, buffer_string(&origin)))
-			return &merge->objects.items[index];
-	table_add(&merge->by_origin, key, (uint32_t)merge->objects.count);
+	uint32_t index = span_set_intern(&merge->origins, buffer_span(&origin), merge->paths);
+	if (index < merge->objects.count)
+		return &merge->objects.items[index];
 	struct gcda_object *object = vector_push(&merge->objects);
 	*object = (struct gcda_object){arena_copy_span(merge->paths, path).data,
-	                               arena_copy_span(merge->paths, buffer_span(&origin)).data};
+	                               merge->origins.list.items[index].data};
 	return read_old_file(object, merge->weights.on_disk, err) ? object : NULL;
 }
 
@@ -96,6 +93,6 @@ bool gcda_stream_merge(const struct context *context, const struct input *stream
 	while (ok && cursor_left(&c))
 		ok = add_entry(&merge, &c);
 	*tree = (struct gcda_tree){merge.objects.items, merge.objects.count};
-	table_free(&merge.by_origin);
+	span_set_free(&merge.origins);
 	return ok || error_in_file(err, stream->path);
 }

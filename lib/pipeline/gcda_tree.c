@@ -1,6 +1,7 @@
 // The order of an object's inputs matters, so each thread takes whole objects.
 #include "pipeline/gcda_tree.h"
 
+#include "base/path.h"
 #include "base/sort.h"
 #include "reader/gcda.h"
 #include "reader/gcno.h"
@@ -18,8 +19,7 @@ struct tree_merge {
 	struct merge_source *sources;
 	struct outcome *outcomes;
 	struct sort_item *by_path;
-	size_t *starts; // Where each object's sources begin in by_path, and where the last ones
-	                // end.
+	size_t *starts; // Of each object's sources in by_path, and of their end.
 	struct gcda_tree *tree;
 };
 
@@ -32,10 +32,7 @@ static struct error *keep_error(const struct error *err)
 
 static const char *path_in_tree(const struct merge_source *source)
 {
-	if (source->relative)
-		return source->relative;
-	const char *slash = strrchr(source->path, '/');
-	return slash ? slash + 1 : source->path;
+	return source->relative ? source->relative : path_file_name(source->path);
 }
 
 static void group_by_path(struct tree_merge *merge, struct pool *pool, size_t count)

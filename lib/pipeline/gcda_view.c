@@ -32,7 +32,7 @@ static void list_targets(const struct source *source, enum gcda_rule rule,
 	size_t first_pair = rule == GCDA_SINGLE ? 0 : rule == GCDA_LISTED_TOPN ? 2 : 1;
 	for (size_t at = 0; counters->values && at < counters->count;) {
 		const int64_t *site = counters->values + at;
-		size_t size = width ? width : 2 + 2 * (size_t)site[1];
+		size_t size = width ? width : gcda_listed_width(site);
 		view_begin_site(sites, SITE_CALL_TARGETS);
 		for (size_t pair = first_pair; pair + 1 < size; pair += 2)
 			add_target(source, site + pair, sites);

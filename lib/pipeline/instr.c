@@ -83,7 +83,7 @@ static void add_items(void *state, struct merge_item *const *items, size_t count
 
 static const struct llvm_release *release_of(const struct instr_job *job)
 {
-	return job->options.release ? job->options.release : llvm_release(LLVM_DEFAULT);
+	return llvm_release_or_default(job->options.release);
 }
 
 static void warn_of_repeated_sizes(const struct instr_job *job)

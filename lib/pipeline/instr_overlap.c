@@ -37,11 +37,9 @@ struct comparison {
 	struct instr_overlap_piece *scores; // One for each piece of the test.
 };
 
-// Only in IR profiles does a bit of the hash tell the two sorts of record apart.
 static bool is_compared(const struct side *side, const struct instr_record *record)
 {
-	return !(side->loaded.file.profile.flags & INSTR_IR) ||
-	       instr_is_context_sensitive(record) == side->context_sensitive;
+	return instr_is_in_set(record, side->loaded.file.profile.flags, side->context_sensitive);
 }
 
 static void add_sums(const struct side *side, const struct piece *piece,

@@ -1,4 +1,4 @@
-// instr_show.h: reads one instrumentation file and reports on it.
+// instr_show.h: reads instrumentation files and reports on them.
 #pragma once
 #include "merge/driver.h"
 #include "report/instr_show.h"

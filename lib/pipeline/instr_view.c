@@ -102,8 +102,9 @@ struct building {
 
 static bool is_taken(const struct building *building, const struct instr_record *record)
 {
-	return building->options->both_sets || !(building->file->profile.flags & INSTR_IR) ||
-	       instr_is_context_sensitive(record) == building->options->context_sensitive;
+	return building->options->both_sets ||
+	       instr_is_in_set(record, building->file->profile.flags,
+	                       building->options->context_sensitive);
 }
 
 static void set_piece(const struct building *building, size_t index,

@@ -160,13 +160,14 @@ uint32_t memprof_half_plan(struct memprof_half *half, uint32_t indexed_version)
 		return indexed_version;
 	uint32_t section = half->wanted_section;
 	uint32_t last_reader = memprof_section_version(section)->last_llvm;
+	// No compiler reads both that section and so new a file.
+	bool is_outdated = indexed_version > llvm_release(last_reader)->indexed_version;
 	if (half->options.has_version)
 		section = (uint32_t)half->options.version;
 	else if (half->release)
 		section = memprof_section_of_llvm(half->release->number);
-	else if (indexed_version > llvm_release(last_reader)->indexed_version)
-		section = MEMPROF_DEFAULT_SECTION; // No compiler reads both that file and that
-		                                   // section.
+	else if (is_outdated)
+		section = MEMPROF_DEFAULT_SECTION;
 	half->wanted_section = section;
 	half->indexed_version =
 		MAX(indexed_version, memprof_section_version(section)->least_indexed_version);

@@ -1,6 +1,7 @@
 #include "reader/correlate.h"
 
 #include "base/sort.h"
+#include "base/span_set.h"
 #include "reader/correlate_binary.h"
 #include "reader/instr_values.h"
 #include <pthread.h>
@@ -18,21 +19,18 @@ struct correlator {
 	struct correlate_options options;
 	pthread_mutex_t lock;
 	VECTOR(struct entry) entries;
-	struct table by_path;
+	struct span_set paths; // One for each entry.
 	struct arena arena;
 };
 
 // The entry stays in place until the next is added.
 static struct entry *entry_of(struct correlator *correlator, const char *path)
 {
-	struct table_probe probe =
-		table_probe(&correlator->by_path, table_key_of_bytes(span_of(path)));
-	for (uint32_t index; (index = table_next(&probe)) != TABLE_ABSENT;)
-		if (!strcmp(correlator->entries.items[index].path, path))
-			return &correlator->entries.items[index];
-	table_add(&correlator->by_path, probe.key, (uint32_t)correlator->entries.count);
+	uint32_t index = span_set_intern(&correlator->paths, span_of(path), &correlator->arena);
+	if (index < correlator->entries.count)
+		return &correlator->entries.items[index];
 	struct entry *entry = vector_push(&correlator->entries);
-	*entry = (struct entry){arena_copy_span(&correlator->arena, span_of(path)).data};
+	*entry = (struct entry){correlator->paths.list.items[index].data};
 	correlated_binary_read(&entry->binary, entry->path, correlator->options.source,
 	                       &entry->err);
 	return entry;
@@ -59,7 +57,7 @@ void correlator_free(struct correlator *correlator)
 	for (size_t i = 0; i < correlator->entries.count; i++)
 		correlated_binary_free(&correlator->entries.items[i].binary);
 	vector_free(&correlator->entries);
-	table_free(&correlator->by_path);
+	span_set_free(&correlator->paths);
 	arena_free(&correlator->arena);
 	pthread_mutex_destroy(&correlator->lock);
 	free(correlator);

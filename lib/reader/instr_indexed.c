@@ -4,10 +4,7 @@
 #include "model/instr_names.h"
 #include <inttypes.h>
 
-#define KNOWN_FLAGS (UINT64_MAX << 55)
 #define SEGMENT_BYTES (256 * KIB)
-#define ENTRY_HEADER 24
-#define CACHE_LINE 64
 #define PREFETCH_DISTANCE (2 * KIB)
 
 struct offsets {
@@ -20,15 +17,15 @@ static bool read_header(struct cursor *c, struct indexed_table *table, struct in
 	cursor_u64(c, "the header");
 	uint64_t word = cursor_u64(c, "the header");
 	const struct indexed_version *version = table->version =
-		indexed_version(word & ~KNOWN_FLAGS);
+		indexed_version(word & ~INSTR_ALL_FLAGS);
 	if (!version)
 		return error_set(c->err, ERROR_UNSUPPORTED,
 		                 "indexed version %" PRIu64
 		                 " is unknown; this proftool reads 1 to %d",
-		                 word & ~KNOWN_FLAGS, INDEXED_NEWEST);
+		                 word & ~INSTR_ALL_FLAGS, INDEXED_NEWEST);
 	file->version = version->number;
 	file->wanted_version = MAX(version->number, INDEXED_OLDEST_WRITTEN);
-	file->profile.flags = word & KNOWN_FLAGS & ~(INSTR_CORRELATED | INSTR_MEMPROF);
+	file->profile.flags = word & INSTR_ALL_FLAGS & ~(INSTR_CORRELATED | INSTR_MEMPROF);
 	cursor_u64(c, "the header");
 	uint64_t hash_type = cursor_u64(c, "the header");
 	if (hash_type)
@@ -242,7 +239,7 @@ static void read_entry(struct cursor *c, struct segment_reading *reading, size_t
 	for (size_t end = MIN(offset + PREFETCH_DISTANCE, c->size); line < end; line += CACHE_LINE)
 		__builtin_prefetch(c->data + line);
 	reading->prefetched = line;
-	const uint8_t *header = cursor_take(c, 1, ENTRY_HEADER, "a table entry");
+	const uint8_t *header = cursor_take(c, 1, INDEXED_ENTRY_HEADER, "a table entry");
 	if (!header)
 		return;
 	uint64_t name_ref = load_u64(header, c->swap), name_size = load_u64(header + 8, c->swap),

@@ -2,9 +2,9 @@
 
 #include "base/compress.h"
 #include "base/md5.h"
+#include "format/instr_indexed.h"
 #include <stdlib.h>
 
-#define SEPARATOR '\1'
 #define GROUP_BYTES (192 * KIB) // The inflated names of one task stay in a core's cache.
 #define PREFETCH_AHEAD 16
 // Chunks are remembered only while they cost less than this plus the names themselves.
@@ -52,7 +52,7 @@ static void unpack_chunk(struct chunk *chunk, struct inflater *inflater, char *r
 		chunk->fault = "the names are damaged: their zlib data does not inflate";
 	for (bool more = rest.size > 0; more && !chunk->fault; chunk->num_names++) {
 		struct span *name = vector_push(names);
-		more = span_split(&rest, SEPARATOR, name);
+		more = span_split(&rest, NAME_LIST_SEPARATOR, name);
 		if (!name->size)
 			chunk->fault = "the names are damaged: one is empty";
 	}

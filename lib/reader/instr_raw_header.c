@@ -3,8 +3,6 @@
 #include "format/magic.h"
 #include <inttypes.h>
 
-#define KNOWN_FLAGS (UINT64_MAX << 55)
-
 struct sizes {
 	uint64_t ids, records, before_counters, cells, after_counters, bitmap, after_bitmap;
 	uint64_t uniform, after_uniform, names, vtables, vtable_names;
@@ -28,13 +26,14 @@ static bool read_magic(struct cursor *c, struct raw_module *module)
 static bool read_version(struct cursor *c, struct raw_module *module)
 {
 	uint64_t word = cursor_u64(c, "the header");
-	module->flags = word & KNOWN_FLAGS;
-	module->version = raw_version(word & ~KNOWN_FLAGS);
+	module->flags = word & INSTR_ALL_FLAGS;
+	module->version = raw_version(word & ~INSTR_ALL_FLAGS);
 	if (!module->version)
 		return error_set(c->err, ERROR_UNSUPPORTED,
 		                 "raw version %" PRIu64 " is unknown; this proftool reads %" PRIu32
 		                 " to %" PRIu32,
-		                 word & ~KNOWN_FLAGS, raw_oldest_version(), raw_newest_version());
+		                 word & ~INSTR_ALL_FLAGS, raw_oldest_version(),
+		                 raw_newest_version());
 	module->fields = raw_fields(module->version, module->pointer_size);
 	return true;
 }

@@ -9,7 +9,6 @@
 #define PIECE_RECORDS (BLOCK_RECORDS * PIECE_BLOCKS)
 #define PIECE_BYTES (512 * KIB)
 #define LARGEST_RECORD 72
-#define CACHE_LINE 64
 
 // What one task found. Pieces are hashed as bytes, so this has no padding.
 struct piece {

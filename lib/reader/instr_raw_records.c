@@ -120,30 +120,26 @@ static void decode_piece(void *shared, size_t begin, size_t end)
 		              &piece->err);
 }
 
-static uint64_t address_of(const struct raw_module *module, size_t index)
-{
-	return raw_pointer(module, raw_record(module, index) + module->fields.address);
-}
-
 // Of several functions that were folded to one address, the first names it.
 static void index_addresses(struct raw_binary *binary, const struct raw_module *module)
 {
 	size_t count = module->num_records, first = 0;
-	while (first < count && !address_of(module, first))
+	while (first < count && !raw_function_address(module, first))
 		first++;
 	if (first == count)
 		return;
 	binary->first_addressed = first;
 	struct table *table = &binary->record_by_distance;
 	table_reserve(table, count - first);
-	uint64_t base = address_of(module, first);
+	uint64_t base = raw_function_address(module, first);
 	for (size_t i = first; i < count; i++) {
 		if (i + PREFETCH_AHEAD < count)
-			table_prefetch(
-				table,
-				raw_wrap(module, address_of(module, i + PREFETCH_AHEAD) - base));
-		if (address_of(module, i))
-			table_intern(table, raw_wrap(module, address_of(module, i) - base),
+			table_prefetch(table, raw_wrap(module, raw_function_address(
+								       module, i + PREFETCH_AHEAD) -
+			                                               base));
+		if (raw_function_address(module, i))
+			table_intern(table,
+			             raw_wrap(module, raw_function_address(module, i) - base),
 			             (uint32_t)i);
 	}
 }

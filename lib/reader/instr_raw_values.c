@@ -153,8 +153,7 @@ bool raw_values_read(struct cursor *c, const struct raw_module *module,
 	struct translator translator = {.module = module,
 	                                .binary = binary,
 	                                .pieces = ARENA_ZEROED(arena, struct piece, count)};
-	translator.first_address = raw_pointer(module, raw_record(module, binary->first_addressed) +
-	                                                       module->fields.address);
+	translator.first_address = raw_function_address(module, binary->first_addressed);
 	sort_vtables(&translator);
 	find_pieces(c, binary->num_sited, translator.pieces);
 	pool_for_ranges(pool, binary->num_sited, PIECE_BLOCKS, read_piece, &translator);

@@ -2,12 +2,11 @@
 #pragma once
 #include "base/arena.h"
 #include "base/cursor.h"
+#include "base/span_set.h"
 #include "model/instr.h"
 
 // Reads one value block into the sites and num_sites of extras. Values stay as the file has them.
 bool instr_values_read(struct cursor *c, struct arena *arena, struct instr_extras *extras);
-
-typedef VECTOR(struct span) span_list;
 
 // Appends all ids of the section. They point into the file.
 bool instr_binary_ids_read(struct cursor section, span_list *ids);

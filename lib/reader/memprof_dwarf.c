@@ -2,6 +2,7 @@
 
 #if WITH_ELF
 #include "base/md5.h"
+#include "base/path.h"
 #include "base/sort.h"
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -228,7 +229,7 @@ static void describe(struct scope *scope)
 static bool is_in_runtime(Dwarf_Line *row)
 {
 	const char *path = dwarf_linesrc(row, NULL, NULL);
-	const char *slash = path ? strrchr(path, '/') : NULL, *name = slash ? slash + 1 : path;
+	const char *name = path ? path_file_name(path) : NULL;
 	return name && (!strcmp(name, "memprof_malloc_linux.cpp") ||
 	                !strcmp(name, "memprof_interceptors.cpp") ||
 	                !strcmp(name, "memprof_new_delete.cpp"));

@@ -1,6 +1,8 @@
 #include "reader/memprof_yaml.h"
 
 #include "base/md5.h"
+#include "base/span_set.h"
+#include "format/instr_indexed.h"
 #include "format/memprof.h"
 #include "reader/yaml_input.h"
 #include <inttypes.h>
@@ -12,7 +14,8 @@ struct reader {
 	VECTOR(uint32_t) frames; // Of the stack being read.
 	const char *field_names[MEMPROF_FIELDS_END];
 	struct table guid_by_name; // Indexes of the profile's names, by their bytes.
-	struct table sampled, cold_symbols, cold_hashes;
+	struct table sampled, cold_hashes;
+	struct span_set cold_symbols;
 };
 
 static void reader_free(struct reader *r)
@@ -21,7 +24,7 @@ static void reader_free(struct reader *r)
 	vector_free(&r->frames);
 	table_free(&r->guid_by_name);
 	table_free(&r->sampled);
-	table_free(&r->cold_symbols);
+	span_set_free(&r->cold_symbols);
 	table_free(&r->cold_hashes);
 }
 
@@ -241,7 +244,7 @@ static void read_record(struct reader *r)
 static struct span read_listed_name(struct reader *r, const char *what)
 {
 	struct span name = yaml_input_scalar(&r->in, what);
-	if (!name.size || memchr(name.data, MEMPROF_NAME_SEPARATOR, name.size))
+	if (!name.size || memchr(name.data, NAME_LIST_SEPARATOR, name.size))
 		REFUSE(r, "%s must not be empty, nor hold the byte 1", what);
 	return arena_copy_span(&r->profile->arena, name);
 }
@@ -321,12 +324,8 @@ static void read_cold_symbol(struct reader *r)
 {
 	struct memprof_data_access *data = &r->profile->data_access;
 	struct span symbol = read_symbol(r, "a cold symbol");
-	struct table_probe probe = table_probe(&r->cold_symbols, table_key_of_bytes(symbol));
-	for (uint32_t index; (index = table_next(&probe)) != TABLE_ABSENT;)
-		if (span_equal(data->cold_symbols.items[index], symbol))
-			return;
-	table_add(&r->cold_symbols, probe.key, (uint32_t)data->cold_symbols.count);
-	*vector_push(&data->cold_symbols) = symbol;
+	if (span_set_intern(&r->cold_symbols, symbol, NULL) == data->cold_symbols.count)
+		*vector_push(&data->cold_symbols) = symbol;
 }
 
 static void read_cold_hash(struct reader *r)

@@ -4,8 +4,6 @@
 #include "reader/sample_encodings.h"
 #include <inttypes.h>
 
-#define TABLE_ENTRY_SIZE 32
-
 // A metadata section waits until all functions are known, with the tables of its time.
 struct metadata {
 	struct sample_decoder decoder;
@@ -41,7 +39,7 @@ bool sample_read_section_table(struct span bytes, sample_section_list *sections,
 	sample_decode_start(&c);
 	uint64_t count = cursor_u64(&c, what);
 	struct cursor table = c;
-	cursor_take(&c, count, TABLE_ENTRY_SIZE, what);
+	cursor_take(&c, count, SECTION_ENTRY_SIZE, what);
 	for (uint64_t i = 0; i < count && cursor_ok(&c); i++) {
 		struct sample_section *section = vector_push(sections);
 		section->type = cursor_u64(&table, what);

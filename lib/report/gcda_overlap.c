@@ -1,5 +1,6 @@
 #include "report/gcda_overlap.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include <inttypes.h>
 
@@ -40,10 +41,9 @@ static enum warmth warmth_of(const struct comparison *c, size_t side, const stru
 static void put_name(const struct comparison *c, const char *path)
 {
 	CLEANUP(buffer_free) struct buffer name = {0};
-	const char *slash = strrchr(path, '/');
 	if (c->options->full_names)
 		buffer_put_string(&name, "./");
-	text_put_printable(&name, span_of(slash && !c->options->full_names ? slash + 1 : path));
+	text_put_printable(&name, span_of(c->options->full_names ? path : path_file_name(path)));
 	buffer_printf(c->out, "%*s", NAME_WIDTH, buffer_string(&name));
 }
 

@@ -86,7 +86,7 @@ static void put_values(struct buffer *out, enum gcda_rule rule,
 	for (size_t at = 0, next_site = 0; at < counters->count; at++) {
 		bool starts_site = at == next_site;
 		if (starts_site)
-			next_site += width ? width : 2 + 2 * (size_t)counters->values[at + 1];
+			next_site += width ? width : gcda_listed_width(counters->values + at);
 		if (at)
 			buffer_put_string(out, starts_site && width != 1 ? "; " : ", ");
 		buffer_printf(out, "%" PRId64, counters->values[at]);

@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define HOT_CUTOFF 990000
-
 struct ranked {
 	struct span name;
 	uint64_t largest;
@@ -151,9 +149,9 @@ void instr_show_piece(struct instr_show *show, size_t index, const struct instr_
 {
 	struct piece piece = {0};
 	init_piece(show, &piece);
+	uint64_t flags = show->file->profile.flags;
 	for (size_t i = 0; i < count; i++)
-		if (!piece.printer.is_ir ||
-		    instr_is_context_sensitive(&records[i]) == show->options->context_sensitive)
+		if (instr_is_in_set(&records[i], flags, show->options->context_sensitive))
 			add_record(show, &piece, &records[i]);
 	show->pieces[index] = piece;
 }
@@ -221,7 +219,7 @@ static void put_top(const ranking *ranked, uint64_t top_n, struct buffer *out)
 
 static void put_hot(const ranking *ranked, const struct summary_row *rows, struct buffer *out)
 {
-	while (rows->cutoff < HOT_CUTOFF)
+	while (rows->cutoff < SUMMARY_HOT_CUTOFF)
 		rows++;
 	buffer_printf(out, "# Hot count threshold: %" PRIu64 "\n", rows->min_count);
 	for (size_t i = 0; i < ranked->count && ranked->items[i].largest >= rows->min_count; i++) {
@@ -300,9 +298,10 @@ static void put_closing_parts(struct instr_show *show, struct buffer *out)
 bool instr_show_finish(struct instr_show *show, struct output *out, struct error *err)
 {
 	const struct instr_show_options *options = show->options;
-	if (options->hot_functions && options->cutoffs[options->num_cutoffs - 1] < HOT_CUTOFF)
+	if (options->hot_functions &&
+	    options->cutoffs[options->num_cutoffs - 1] < SUMMARY_HOT_CUTOFF)
 		return error_set(err, ERROR_USAGE, "--hot-func-list needs a cutoff of at least %d",
-		                 HOT_CUTOFF);
+		                 SUMMARY_HOT_CUTOFF);
 	if (options->list_below_cutoff && !options->as_text)
 		buffer_printf(&out->pending,
 		              "The list of functions with the maximum counter less than %" PRIu64

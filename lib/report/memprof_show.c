@@ -1,6 +1,7 @@
 #include "report/memprof_show.h"
 
 #include "base/sort.h"
+#include "base/span_set.h"
 #include "format/memprof.h"
 #include "report/yaml.h"
 #include <inttypes.h>
@@ -181,7 +182,7 @@ static void put_cold_lists(const struct memprof_data_access *data, struct arena 
 {
 	size_t count = data->cold_symbols.count;
 	struct span *symbols = arena_copy(arena, data->cold_symbols.items, count, sizeof *symbols);
-	qsort(symbols, count, sizeof *symbols, span_order);
+	count = spans_sort_distinct(symbols, count);
 	if (count)
 		buffer_put_string(out, "  KnownColdSymbols:\n");
 	for (size_t i = 0; i < count; i++) {

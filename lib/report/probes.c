@@ -1,9 +1,9 @@
 #include "report/probes.h"
 
+#include "base/span_set.h"
 #include "base/text.h"
 #include "report/yaml.h"
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define INDENT "    "
 
@@ -39,10 +39,8 @@ static void put_names(const struct instr_probe *probes, size_t count, struct out
 	CLEANUP(memory_release) struct span *names = memory_alloc(count, sizeof *names);
 	for (size_t i = 0; i < count; i++)
 		names[i] = probes[i].name;
-	qsort(names, count, sizeof *names, span_order);
+	count = spans_sort_distinct(names, count);
 	for (size_t i = 0; i < count; i++) {
-		if (i && span_equal(names[i - 1], names[i]))
-			continue;
 		text_put_printable(&out->pending, names[i]);
 		buffer_put_char(&out->pending, '\n');
 		output_drain(out);

@@ -65,7 +65,7 @@ void sample_show_hot(const struct sample_profile *profile, uint64_t most, struct
 	static const char *const titles[] = {"Total sample (%)", "Max sample", "Entry sample",
 	                                     "Function name"};
 	uint64_t threshold = sample_threshold_of(&profile->summary,
-	                                         (struct sample_threshold){SAMPLE_HOT_CUTOFF});
+	                                         (struct sample_threshold){SUMMARY_HOT_CUTOFF});
 	uint64_t total = 0, hot_total = 0;
 	CLEANUP(vector_free) VECTOR(struct hot_root) hot = {0};
 	for (size_t i = 0; i < profile->roots.count; i++) {

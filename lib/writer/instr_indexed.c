@@ -8,7 +8,6 @@
 
 #define SUMMARY_SIZE (8 * (size_t)(2 + INDEXED_SUMMARY_FIELDS + 3 * SUMMARY_CUTOFFS))
 #define RECORDS_PER_SURVEY 16384
-#define ZLIB_BEST 9
 
 // What one thread found in its share of the records. The arrays go by context sensitivity.
 struct survey {
@@ -144,14 +143,14 @@ void instr_name_list_write(const struct span *names, size_t count, struct buffer
 	CLEANUP(buffer_free) struct buffer packed = {0};
 	for (size_t i = 0; i < count; i++) {
 		if (i)
-			buffer_put_char(&plain, '\1');
+			buffer_put_char(&plain, NAME_LIST_SEPARATOR);
 		buffer_put_span(&plain, names[i]);
 	}
 	size_t start = out->size;
 	buffer_put_u64(out, 0);
 	if (!plain.size)
 		return;
-	compress_deflate(buffer_span(&plain), ZLIB_BEST, &packed);
+	compress_deflate(buffer_span(&plain), &packed);
 	buffer_put_uleb(out, plain.size);
 	buffer_put_uleb(out, packed.size);
 	buffer_put_span(out, buffer_span(&packed));

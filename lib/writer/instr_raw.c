@@ -8,15 +8,10 @@ struct addresser {
 	struct table functions, vtables; // Their indexes, by name hash.
 };
 
-static uint64_t function_address(const struct raw_module *module, size_t index)
-{
-	return raw_pointer(module, raw_record(module, index) + module->fields.address);
-}
-
 static void index_functions(const struct raw_module *module, struct table *functions)
 {
 	for (uint32_t i = 0; i < module->num_records; i++)
-		if (function_address(module, i))
+		if (raw_function_address(module, i))
 			table_intern(functions, load_u64(raw_record(module, i), module->swap), i);
 }
 
@@ -29,7 +24,7 @@ static uint64_t address_of(const struct addresser *addresser, enum instr_value_k
 	if (!name_ref || index == TABLE_ABSENT)
 		return 0;
 	if (kind == VALUE_CALL_TARGET)
-		return function_address(module, index);
+		return raw_function_address(module, index);
 	uint32_t distance = table_get(&addresser->total->vtable_distances, name_ref);
 	struct raw_vtable vtable = raw_vtable_at(module, index);
 	return vtable.address + (distance < vtable.size ? distance : 0);

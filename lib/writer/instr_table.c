@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#define ENTRY_HEADER 24
 #define GRAIN 16384
 #define PIECE_NAMES ((size_t)1024)
 #define PREFETCH_STEP ((size_t)6)
@@ -53,7 +52,7 @@ static void measure_names(void *shared, size_t begin, size_t end)
 	for (size_t i = begin; i < end; i++) {
 		const struct instr_record *record = &table->profile->records[table->order[i]];
 		table->buckets[i] = (uint32_t)(record->name_ref & (table->num_buckets - 1));
-		size += ENTRY_HEADER + (uint64_t)record->name_size;
+		size += INDEXED_ENTRY_HEADER + (uint64_t)record->name_size;
 	}
 	measuring->size += size;
 }

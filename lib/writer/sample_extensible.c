@@ -3,9 +3,6 @@
 #include "format/magic.h"
 #include "writer/sample_encodings.h"
 
-#define ZLIB_LEVEL 9
-#define TABLE_ENTRY_SIZE 32
-
 // In the order of the section table.
 enum part {
 	SUMMARY,
@@ -169,7 +166,7 @@ static void compress_section(void *sections, size_t index)
 		return;
 	CLEANUP(buffer_free) struct buffer packed = {0};
 	size_t plain_size = section->content.size;
-	compress_deflate(buffer_span(&section->content), ZLIB_LEVEL, &packed);
+	compress_deflate(buffer_span(&section->content), &packed);
 	section->content.size = 0;
 	buffer_put_uleb(&section->content, plain_size);
 	buffer_put_uleb(&section->content, packed.size);
@@ -184,7 +181,7 @@ static void put_file(struct section *sections, const enum part *order, struct ou
 	buffer_put_uleb(&out->pending, MAGIC_SAMPLE_EXTENSIBLE);
 	buffer_put_uleb(&out->pending, SAMPLE_VERSION);
 	buffer_put_u64(&out->pending, count);
-	uint64_t offset = output_position(out) - start + count * TABLE_ENTRY_SIZE;
+	uint64_t offset = output_position(out) - start + count * SECTION_ENTRY_SIZE;
 	for (const enum part *part = order; *part != PARTS; part++) {
 		sections[*part].offset = offset;
 		offset += sections[*part].content.size;
