@@ -3,6 +3,7 @@
 #include "base/demangle.h"
 #include "merge.h"
 #include "pipeline/gcda.h"
+#include "pipeline/gcda_names.h"
 #include "pipeline/gcda_store.h"
 #include "pipeline/gcda_tree.h"
 #include "pipeline/gcda_view.h"

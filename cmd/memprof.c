@@ -1,6 +1,7 @@
 #include "memprof.h"
 
 #include "instr.h"
+#include "pipeline/memprof_load.h"
 #include "pipeline/memprof_view.h"
 #include "report/memprof_show.h"
 #include "show.h"

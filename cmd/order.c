@@ -1,6 +1,6 @@
 #include "order.h"
 
-#include "pipeline/instr.h"
+#include "pipeline/instr_load.h"
 #include "report/order.h"
 
 struct args {

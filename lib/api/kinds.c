@@ -4,6 +4,7 @@
 #include "pipeline/gcda_view.h"
 #include "pipeline/instr.h"
 #include "pipeline/instr_view.h"
+#include "pipeline/memprof_load.h"
 #include "pipeline/memprof_view.h"
 #include "pipeline/sample_view.h"
 #include "reader/detect.h"
@@ -32,7 +33,7 @@ static bool load_memprof_view(struct view *view, struct merge_source *source,
                               const struct context *context, struct error *err)
 {
 	CLEANUP(memprof_file_free) struct memprof_file file = {0};
-	if (!memprof_load(&file, source, NULL, true, context, err))
+	if (!memprof_load_sum(&file, source, 1, NULL, true, context, err))
 		return false;
 	memprof_view(view, &file, (struct view_pairing){0});
 	return true;

@@ -1,8 +1,10 @@
 #include "base/counts.h"
 
 #include "base/cpu.h"
+#include <stdatomic.h>
 
 #define WIDTH ((size_t)4)
+#define CEILING_PIECE (64 * KIB)
 #define INLINE static inline __attribute__((always_inline))
 #ifdef __x86_64__
 #define AVX2 __attribute__((target("avx2")))
@@ -63,4 +65,22 @@ uint64_t counts_ceiling(const unaligned_u64 *counts, size_t size)
 void counts_add(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight)
 {
 	(cpu_has_avx2() ? add_avx2 : counts_add_portable)(sums, counts, size, weight);
+}
+
+struct ceiling {
+	const unaligned_u64 *counts;
+	_Atomic uint64_t bits;
+};
+
+static void raise_ceiling(void *shared, size_t begin, size_t end)
+{
+	struct ceiling *ceiling = shared;
+	atomic_fetch_or(&ceiling->bits, counts_ceiling(ceiling->counts + begin, end - begin));
+}
+
+uint64_t counts_ceiling_in_pool(const unaligned_u64 *counts, size_t size, struct pool *pool)
+{
+	struct ceiling ceiling = {counts, 0};
+	pool_for_ranges(pool, size, CEILING_PIECE, raise_ceiling, &ceiling);
+	return ceiling.bits;
 }

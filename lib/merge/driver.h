@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "base/context.h"
 #include "base/input.h"
+#include "merge/tally.h"
 #include "model/facts.h"
 
 struct merge_source {
@@ -45,34 +46,6 @@ struct merge_steps {
 	bool input_per_thread; // ... or at least one for each thread, if read uses just one.
 	bool starts_small;     // Early reads fill caches, which a wide first batch would all miss.
 };
-
-enum failure_mode { FAIL_ON_ANY, FAIL_ON_ALL, FAIL_NEVER };
-
-// Counts the inputs and applies the failure mode. Set the rules, and zero the rest.
-struct merge_tally {
-	enum failure_mode mode;
-	bool has_limit; // Whatever the mode, the run fails when more than limit inputs are bad.
-	uint64_t limit;
-	// This many sources at the start are the total so far. No mode skips them, and they are not
-	// counted as inputs.
-	uint64_t totals;
-	bool is_for_report; // The sum is only looked at, so the verdict speaks of no output.
-
-	uint64_t inputs, bad_inputs, bytes, bad_bytes;
-	bool has_bad_total;
-	enum error_code last_code; // Of the latest bad input.
-	bool doomed; // The run will fail. It goes on only to name the other bad inputs.
-};
-
-// Counts one input, and reports it if err is set. Call it in input order.
-void merge_tally_input(struct merge_tally *tally, const struct context *context, uint64_t size,
-                       const struct error *err);
-
-// Whether the run may go on to write its output.
-bool merge_tally_verdict(const struct merge_tally *tally, struct error *err);
-
-// Says how much was skipped, if anything. It is the last word of a run that succeeds.
-void merge_tally_report(const struct merge_tally *tally, const struct context *context);
 
 // Opens a source, or takes over its content if it is open already.
 bool merge_source_open(struct merge_source *source, struct input *in, struct error *err);

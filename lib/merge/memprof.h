@@ -23,6 +23,3 @@ void memprof_sum_add(struct memprof_sum *sum, struct memprof_profile *profile);
 // Ends the sum. The profile lives as long as it does.
 struct memprof_profile *memprof_sum_finish(struct memprof_sum *sum);
 void memprof_sum_free(struct memprof_sum *sum);
-
-// For testing a compiler: makes each allocation site cold or not by the toss of a coin.
-void memprof_randomize_hotness(struct memprof_profile *profile, uint32_t seed);

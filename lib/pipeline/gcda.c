@@ -48,7 +48,7 @@ static bool finish(struct job *job, struct error *err)
 	return true;
 }
 
-static bool write_sum(struct job *job, struct output *out, struct error *err)
+static bool write_result(struct job *job, struct output *out, struct error *err)
 {
 	return gcda_write(&((struct gcda_job *)job)->sum, &out->pending, err);
 }
@@ -66,7 +66,7 @@ static const struct job_type type = {
                   .batch_bytes = 4 * MIB,
                   .input_per_thread = true},
 	.finish = finish,
-	.write = write_sum,
+	.write = write_result,
 	.free = free_job,
 };
 

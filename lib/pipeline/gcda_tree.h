@@ -1,4 +1,4 @@
-// gcda_tree.h: reads and merges folders of .gcda files, and names their functions.
+// gcda_tree.h: reads and merges folders of .gcda files.
 #pragma once
 #include "merge/driver.h"
 #include "merge/gcda.h"
@@ -9,7 +9,3 @@
 bool gcda_tree_merge(const struct context *context, enum gcda_manner manner,
                      struct merge_source *sources, size_t count, struct merge_tally *tally,
                      struct gcda_tree *tree, struct error *err);
-
-// Names the functions of each object whose .gcno file lies beside its origin. Warns of damaged
-// ones.
-void gcda_tree_name_functions(const struct context *context, struct gcda_tree *tree);

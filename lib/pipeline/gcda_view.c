@@ -1,6 +1,7 @@
 #include "pipeline/gcda_view.h"
 
 #include "base/buffer.h"
+#include "pipeline/gcda_names.h"
 #include "pipeline/gcda_tree.h"
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-// instr.h: the job that merges instrumentation profiles, and the loading of a single one.
+// instr.h: the job that merges instrumentation profiles.
 #pragma once
 #include "merge/instr.h"
 #include "merge/sample_supplement.h"
@@ -30,16 +30,3 @@ struct job *instr_job_new(const struct instr_job_options *options, const struct 
 
 // The sum, once the job has finished. Changes to it reach the output.
 struct instr_profile *instr_job_profile(struct job *job);
-
-// One file with its records listed in file.profile, unmerged. A zeroed one is safe to free.
-struct instr_loaded {
-	struct instr_file file;
-	struct input input;
-	struct arena arena;
-	struct instr_reader *reader;
-};
-
-// An empty file is an error.
-bool instr_load(struct instr_loaded *loaded, struct merge_source *source,
-                const struct context *context, struct error *err);
-void instr_loaded_free(struct instr_loaded *loaded);

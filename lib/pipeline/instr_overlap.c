@@ -1,7 +1,7 @@
 #include "pipeline/instr_overlap.h"
 
 #include "merge/instr_lookup.h"
-#include "pipeline/instr.h"
+#include "pipeline/instr_load.h"
 #include "reader/detect.h"
 #include "reader/instr_indexed.h"
 

@@ -1,6 +1,7 @@
 // instr_total.h: the sum of some instrumentation files, for a report.
 #pragma once
 #include "pipeline/instr.h"
+#include "pipeline/instr_load.h"
 
 // A zeroed one is safe to free.
 struct instr_total {

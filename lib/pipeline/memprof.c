@@ -1,11 +1,9 @@
 #include "pipeline/memprof.h"
 
-#include "base/md5.h"
-#include "reader/detect.h"
-#include "reader/instr_indexed.h"
+#include "format/encoding.h"
+#include "merge/memprof_hotness.h"
+#include "reader/memprof.h"
 #include "reader/memprof_raw.h"
-#include "reader/memprof_section.h"
-#include "reader/memprof_yaml.h"
 #include "writer/memprof_section.h"
 #include <inttypes.h>
 #include <time.h>
@@ -38,21 +36,6 @@ void memprof_half_free(struct memprof_half *half)
 {
 	memprof_binary_free(half->binary);
 	memprof_sum_free(&half->sum);
-}
-
-bool memprof_is_all_of(struct span bytes)
-{
-	return detect_kind(detect_encoding(bytes)) == KIND_MEMPROF;
-}
-
-static bool read_any(struct span bytes, uint64_t section, struct memprof_binary *binary,
-                     struct memprof_file *file, struct error *err)
-{
-	if (section)
-		return memprof_section_read(bytes, section, file, err);
-	if (detect_encoding(bytes) == ENCODING_MEMPROF_RAW)
-		return memprof_raw_read(bytes, binary, file, err);
-	return memprof_yaml_read(bytes, file, err);
 }
 
 // YAML is written for the newest compilers.
@@ -90,7 +73,7 @@ bool memprof_half_read(struct memprof_half *half, struct merge_item *item,
 		half->options.only_checks && detect_encoding(bytes) == ENCODING_MEMPROF_RAW;
 	if (skips_binary
 	            ? !memprof_raw_check(bytes, *file, &item->err)
-	            : !read_any(bytes, counts->memprof_offset, half->binary, *file, &item->err))
+	            : !memprof_read(bytes, counts->memprof_offset, half->binary, *file, &item->err))
 		return false;
 	if (!is_alone)
 		return true;
@@ -205,86 +188,4 @@ bool memprof_half_write(void *shared, uint64_t offset, struct buffer *section, s
 	if (half->options.full_schema || !version->has_chosen_schema)
 		options.schema = memprof_schema_up_to(memprof_last_field(half->indexed_version));
 	return memprof_section_write(profile, &options, section, err);
-}
-
-// The counters of a static function are named FILE;NAME, and its frames just NAME.
-static void take_names(struct memprof_profile *profile, const struct instr_profile *counts)
-{
-	for (size_t i = 0; i < counts->num_records; i++) {
-		struct span name = instr_name(&counts->records[i]);
-		const char *mark = memrchr(name.data, ';', name.size);
-		if (mark)
-			name = span_from(name, (size_t)(mark + 1 - name.data));
-		name = memprof_canonical_name(name);
-		memprof_set_name(profile, md5_name(name), name);
-	}
-}
-
-static bool load_indexed(struct memprof_file *file, struct span bytes, bool wants_names,
-                         struct pool *pool, struct error *err)
-{
-	CLEANUP(arena_free) struct arena arena = {0};
-	struct instr_file counts = {0};
-	if (!instr_indexed_read(bytes, NULL, pool, &arena, &counts, err))
-		return false;
-	if (!counts.memprof_offset)
-		return error_set(err, ERROR_INCOMPATIBLE,
-		                 "this indexed profile has no MemProf section; leave out --memory");
-	if (wants_names) {
-		instr_file_flatten(&counts, &arena);
-		take_names(&file->profile, &counts.profile);
-	}
-	return memprof_section_read(bytes, counts.memprof_offset, file, err);
-}
-
-bool memprof_load(struct memprof_file *file, struct merge_source *source, const char *binary_path,
-                  bool wants_names, const struct context *context, struct error *err)
-{
-	CLEANUP(input_close) struct input in = {0};
-	if (!merge_source_open(source, &in, err))
-		return false;
-	struct memprof_binary *binary = memprof_binary_new(binary_path);
-	bool ok;
-	if (detect_encoding(in.bytes) == ENCODING_INSTR_INDEXED)
-		ok = load_indexed(file, in.bytes, wants_names, context->pool, err);
-	else if (memprof_is_all_of(in.bytes))
-		ok = read_any(in.bytes, 0, binary, file, err);
-	else
-		ok = detect_refuse(in.bytes, KIND_MEMPROF, err);
-	if (ok && wants_names && file->encoding != MEMPROF_RAW)
-		ok = memprof_binary_name_all(binary, &file->profile, err);
-	memprof_binary_free(binary);
-	return ok || error_in_file(err, source->path);
-}
-
-// Of a dump, those that a merge would keep.
-static uint32_t fields_to_show(const struct memprof_file *file)
-{
-	if (file->encoding != MEMPROF_RAW)
-		return file->schema;
-	struct memprof_schema schema = memprof_schema_default();
-	uint32_t fields = 0;
-	for (size_t i = 0; i < schema.count; i++)
-		fields |= UINT32_C(1) << schema.ids[i];
-	return fields;
-}
-
-bool memprof_load_sum(struct memprof_file *file, struct merge_source *sources, size_t count,
-                      const char *binary, bool wants_names, const struct context *context,
-                      struct error *err)
-{
-	if (count == 1)
-		return memprof_load(file, sources, binary, wants_names, context, err);
-	CLEANUP(memprof_sum_free) struct memprof_sum sum = {0};
-	file->encoding = MEMPROF_YAML;
-	for (size_t i = 0; i < count; i++) {
-		CLEANUP(memprof_file_free) struct memprof_file one = {0};
-		if (!memprof_load(&one, &sources[i], binary, wants_names, context, err))
-			return false;
-		file->schema |= fields_to_show(&one);
-		memprof_sum_add(&sum, &one.profile);
-	}
-	file->profile = *memprof_sum_finish(&sum);
-	sum.profile = (struct memprof_profile){0};
-	return true;
 }

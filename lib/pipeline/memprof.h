@@ -1,4 +1,4 @@
-// memprof.h: the MemProf half of the job that writes an indexed file, and the loading of one input.
+// memprof.h: the MemProf half of the job that writes an indexed file.
 // An indexed file holds both instrumentation and MemProf data, so one job takes both kinds of
 // input: that of instr.h, which hands this half what it has no use for.
 #pragma once
@@ -37,9 +37,6 @@ bool memprof_half_init(struct memprof_half *half, const struct memprof_options *
                        struct error *err);
 void memprof_half_free(struct memprof_half *half);
 
-// Whether these are a raw dump or YAML, which the instrumentation reader must not see.
-bool memprof_is_all_of(struct span bytes);
-
 // Reads the item's MemProf data, if it has any, into a file in its arena. counts is its other
 // part, or zeroed. It runs on any thread. The caller frees *file unless it is NULL.
 bool memprof_half_read(struct memprof_half *half, struct merge_item *item,
@@ -58,13 +55,3 @@ uint32_t memprof_half_plan(struct memprof_half *half, uint32_t indexed_version);
 
 // The indexed writer's put_memprof.
 bool memprof_half_write(void *half, uint64_t offset, struct buffer *section, struct error *err);
-
-// Reads one input of any encoding. It is an error if it has no MemProf data. With wants_names, an
-// indexed file gets the functions' names from its counters and from the binary, which may be NULL.
-bool memprof_load(struct memprof_file *file, struct merge_source *source, const char *binary,
-                  bool wants_names, const struct context *context, struct error *err);
-
-// Likewise for the sum of several inputs, which counts as a YAML file.
-bool memprof_load_sum(struct memprof_file *file, struct merge_source *sources, size_t count,
-                      const char *binary, bool wants_names, const struct context *context,
-                      struct error *err);

@@ -118,7 +118,7 @@ static void free_job(struct job *base)
 	free(job);
 }
 
-static const struct job_type job_type = {
+static const struct job_type type = {
 	.steps = {read_item, add_items, release_item, .batch_bytes = BATCH_BYTES,
                   .input_per_thread = true},
 	.finish = finish,
@@ -142,7 +142,7 @@ struct job *sample_job_new(const struct context *context, const struct sample_jo
                            struct error *err)
 {
 	struct sample_job *job = memory_zeroed(1, sizeof *job);
-	job->job = (struct job){&job_type, context};
+	job->job = (struct job){&type, context};
 	job->options = *options;
 	job->sum.profile.names = job->names = sample_names_new();
 	if (sample_write_check(&options->write, context, err) &&

@@ -1,9 +1,9 @@
 #include "reader/instr_raw.h"
 
+#include "base/counts.h"
 #include "format/instr_indexed.h"
 #include "reader/correlate.h"
 #include "reader/instr_raw_header.h"
-#include "reader/instr_raw_print.h"
 #include "reader/instr_raw_values.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -192,7 +192,8 @@ static bool read_module(struct reading *reading, struct cursor *c)
 	evict_what_is_read(reading, &as_stored, c->pos);
 	if (module.flags & INSTR_TEMPORAL)
 		note_first_calls(reading, &module, part, storage.cells);
-	part->ceiling = raw_ceiling(storage.cells, module.num_cells, reading->reader->options.pool);
+	part->ceiling = counts_ceiling_in_pool(storage.cells, module.num_cells,
+	                                       reading->reader->options.pool);
 	return part->ceiling <= RAW_COUNTER_LIMIT ||
 	       check_each_counter(reading, &module, part, storage.cells);
 }

@@ -1,6 +1,6 @@
 #include "reader/instr_raw_known.h"
 
-#include "reader/instr_raw_print.h"
+#include "reader/instr_raw_fingerprint.h"
 #include <stdlib.h>
 
 // No more binaries are kept once they take this much plus twice the names, which stand in for

@@ -18,6 +18,3 @@ struct indexed_options {
 // The profile is a finished sum. Warns of data that the version has no room for.
 bool instr_indexed_write(const struct instr_profile *profile, const struct indexed_options *options,
                          const struct context *context, struct output *out, struct error *err);
-
-// Appends the size of a compressed list of names, the list, and its padding.
-void instr_name_list_write(const struct span *names, size_t count, struct buffer *out);

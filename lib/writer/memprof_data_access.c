@@ -1,7 +1,7 @@
 #include "writer/memprof_data_access.h"
 
 #include "base/span_set.h"
-#include "writer/instr_indexed.h"
+#include "writer/instr_names.h"
 
 static void put_datum(const struct memprof_datum *datum, struct span_set *strings,
                       struct buffer *out)

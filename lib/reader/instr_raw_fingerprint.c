@@ -1,8 +1,6 @@
-#include "reader/instr_raw_print.h"
+#include "reader/instr_raw_fingerprint.h"
 
-#include "base/counts.h"
 #include "base/memory.h"
-#include <stdatomic.h>
 
 #define BLOCK_RECORDS ((size_t)32) // A block is rewritten and hashed within the first-level cache.
 #define PIECE_BLOCKS 256
@@ -118,22 +116,4 @@ struct fingerprint raw_fingerprint(const struct raw_module *module, struct pool 
 	}
 	pieces[count].print = raw_header_fingerprint(module);
 	return fingerprint_of(pieces, (count + 1) * sizeof *pieces, 0);
-}
-
-struct ceiling {
-	const unaligned_u64 *cells;
-	_Atomic uint64_t bits;
-};
-
-static void raise_ceiling(void *shared, size_t begin, size_t end)
-{
-	struct ceiling *ceiling = shared;
-	atomic_fetch_or(&ceiling->bits, counts_ceiling(ceiling->cells + begin, end - begin));
-}
-
-uint64_t raw_ceiling(const unaligned_u64 *cells, size_t count, struct pool *pool)
-{
-	struct ceiling ceiling = {cells, 0};
-	pool_for_ranges(pool, count, PIECE_BYTES / sizeof *cells, raise_ceiling, &ceiling);
-	return ceiling.bits;
 }

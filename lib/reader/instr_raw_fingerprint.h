@@ -1,4 +1,4 @@
-// instr_raw_print.h: the one pass over a raw profile that tells whether its binary is known.
+// instr_raw_fingerprint.h: tells, in one pass, whether a raw profile's binary is known.
 #pragma once
 #include "base/fingerprint.h"
 #include "base/pool.h"
@@ -10,6 +10,3 @@ struct fingerprint raw_fingerprint(const struct raw_module *module, struct pool 
 
 // Covers only the version, the flags and the sizes.
 struct fingerprint raw_header_fingerprint(const struct raw_module *module);
-
-// counts_ceiling on all threads.
-uint64_t raw_ceiling(const unaligned_u64 *cells, size_t count, struct pool *pool);
