@@ -88,6 +88,8 @@ bool kind_overlap(struct call *call, const char *path, struct error *err)
 		return error_set(err, ERROR_UNSUPPORTED,
 		                 "overlap does not take this kind of profile; try diff");
 	CLEANUP(output_discard) struct output out = {0};
-	return output_open(&out, path, err) && kind->overlap(call, &sources, &out, err) &&
-	       output_commit(&out, err);
+	if (!output_open(&out, path, err))
+		return false;
+	output_guard_terminal(&out);
+	return kind->overlap(call, &sources, &out, err) && output_commit(&out, err);
 }

@@ -181,6 +181,7 @@ static bool run_job(const struct call *call, const struct kind *kind, struct fol
 		return error_set(
 			err, ERROR_USAGE,
 			"a binary profile cannot go to a terminal; give -o FILE or --text");
+	output_guard_terminal(&out);
 	warn_if_output_is_found(call, args->output, sources);
 	return job_add(job, sources->files.items, sources->files.count, tally, err) &&
 	       job->type->finish(job, err) && job->type->write(job, &out, err) &&

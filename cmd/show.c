@@ -149,6 +149,8 @@ static bool show(struct call *call, struct error *err)
 	CLEANUP(output_discard) struct output out = {0};
 	if (!kind || !output_open(&out, args->output, err))
 		return false;
+	if (args->format == SHOW_TEXT)
+		output_guard_terminal(&out);
 	// LLVM has a JSON of its own for samples.
 	bool from_view = view_reports[args->format].write &&
 	                 !(args->format == SHOW_JSON && kind == &sample_kind);

@@ -1,6 +1,7 @@
 #include "base/output.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -100,9 +101,28 @@ bool output_is_terminal(const struct output *out)
 	return (out->mode == OUTPUT_STANDARD || out->mode == OUTPUT_IN_PLACE) && isatty(out->fd);
 }
 
+void output_guard_terminal(struct output *out)
+{
+	out->escapes = output_is_terminal(out);
+}
+
+static struct span escape(struct span text, struct buffer *escaped)
+{
+	for (size_t i = 0; i < text.size; i++) {
+		if (text.data[i] == '\n' || text.data[i] == '\t')
+			buffer_put_char(escaped, text.data[i]);
+		else
+			text_put_printable(escaped, (struct span){text.data + i, 1});
+	}
+	return buffer_span(escaped);
+}
+
 static void write_all(struct output *out, struct span bytes)
 {
 	out->written += bytes.size;
+	CLEANUP(buffer_free) struct buffer escaped = {0};
+	if (out->escapes)
+		bytes = escape(bytes, &escaped);
 	while (bytes.size && !out->write_errno) {
 		ssize_t put = write(out->fd, bytes.data, bytes.size);
 		if (put >= 0)

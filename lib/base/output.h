@@ -14,6 +14,7 @@ struct output {
 	const char *path; // Borrowed.
 	enum { OUTPUT_CLOSED, OUTPUT_MEMORY, OUTPUT_STANDARD, OUTPUT_IN_PLACE, OUTPUT_RENAME } mode;
 	int fd;
+	bool escapes;
 	int write_errno; // The first failure. Later writes are dropped; output_commit reports it.
 	uint64_t written;
 	char *target;
@@ -29,6 +30,10 @@ void output_sibling(const char *path, const char *suffix, struct buffer *sibling
 void output_to_memory(struct output *out);
 
 bool output_is_terminal(const struct output *out);
+
+// For text with names from a profile. On a terminal, control characters other than tab and line
+// feed are then written as \xNN, so that a name cannot steer it.
+void output_guard_terminal(struct output *out);
 
 // The bytes put so far.
 static inline uint64_t output_position(const struct output *out)

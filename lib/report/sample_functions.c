@@ -1,7 +1,6 @@
 // The inline trees of a profile, as text and as JSON.
 #include "base/json.h"
 #include "report/sample.h"
-#include "report/sample_print.h"
 #include <inttypes.h>
 
 #define ROOTS_IN_A_PIECE 128
@@ -9,7 +8,6 @@
 struct printer {
 	const sample_root_list *roots;
 	void (*put_root)(struct printer *printer, const struct sample_root *root);
-	bool to_terminal;
 	struct buffer *out;
 	struct json json;
 	sample_count_list scratch;
@@ -172,8 +170,6 @@ static void fill_piece(void *shared, size_t index, struct buffer *piece)
 	for (size_t i = index * ROOTS_IN_A_PIECE;
 	     i < MIN((index + 1) * ROOTS_IN_A_PIECE, printer.roots->count); i++)
 		printer.put_root(&printer, &printer.roots->items[i]);
-	if (printer.to_terminal)
-		sample_make_printable(piece, 0);
 	vector_free(&printer.scratch);
 }
 
@@ -187,9 +183,7 @@ void sample_show_functions(const struct sample_profile *profile, struct sample_r
                            struct pool *pool, struct output *out)
 {
 	sample_root_list one = {only, 1};
-	put_roots((struct printer){only ? &one : &profile->roots, put_text_root,
-	                           output_is_terminal(out)},
-	          pool, out);
+	put_roots((struct printer){only ? &one : &profile->roots, put_text_root}, pool, out);
 }
 
 void sample_show_json(const struct sample_profile *profile, struct pool *pool, struct output *out)

@@ -250,12 +250,11 @@ static void put_details(struct comparison *all, struct output *out)
 	for (size_t i = 0; i < COUNT_OF(columns); i++)
 		buffer_put_string(i ? sample_row_cell(row, columns[i].start) : row.out,
 		                  columns[i].title);
-	sample_row_end(row, false);
-	bool to_terminal = output_is_terminal(out);
+	buffer_put_char(row.out, '\n');
 	for (size_t i = 0; i < all->details.count; i++) {
 		row = sample_row_begin(&out->pending);
 		put_detail(&all->details.items[i], &all->program, row);
-		sample_row_end(row, to_terminal);
+		buffer_put_char(row.out, '\n');
 		output_drain(out);
 	}
 }

@@ -16,12 +16,6 @@ static inline struct sample_row sample_row_begin(struct buffer *out)
 // Pads up to the column, but with one space at least, and gives the buffer.
 struct buffer *sample_row_cell(struct sample_row row, size_t column);
 
-// Escapes the control characters from start on, so that a name cannot steer a terminal.
-void sample_make_printable(struct buffer *text, size_t start);
-
-// Ends the line, which is made printable if it goes to a terminal.
-void sample_row_end(struct sample_row row, bool to_terminal);
-
 // 0 if whole is.
 static inline double sample_share(uint64_t part, uint64_t whole)
 {

@@ -5,12 +5,11 @@
 
 void sample_show_symbols(const struct sample_profile *profile, struct output *out)
 {
-	bool to_terminal = output_is_terminal(out);
 	buffer_put_string(&out->pending, "======== Dump profile symbol list ========\n");
 	for (size_t i = 0; i < profile->symbols.count; i++) {
 		struct sample_row row = sample_row_begin(&out->pending);
 		buffer_put_span(row.out, profile->symbols.items[i]->text);
-		sample_row_end(row, to_terminal);
+		buffer_put_char(row.out, '\n');
 		output_drain(out);
 	}
 }
@@ -86,12 +85,11 @@ void sample_show_hot(const struct sample_profile *profile, uint64_t most, struct
 	struct sample_row row = sample_row_begin(&out->pending);
 	for (size_t i = 0; i < COUNT_OF(titles); i++)
 		buffer_put_string(sample_row_cell(row, hot_columns[i]), titles[i]);
-	sample_row_end(row, false);
-	bool to_terminal = output_is_terminal(out);
+	buffer_put_char(row.out, '\n');
 	for (size_t i = 0; i < hot.count && (!most || i < most); i++) {
 		row = sample_row_begin(&out->pending);
 		put_hot_row(hot.items[i], profile, total, row);
-		sample_row_end(row, to_terminal);
+		buffer_put_char(row.out, '\n');
 		output_drain(out);
 	}
 }

@@ -184,3 +184,18 @@ test_a_merge_of_shards_equals_the_flat_merge() {
 	done
 	refuses '--shard takes I/N' proftool merge --shard=5/4 "${runs[@]}" -o out
 }
+
+test_a_name_cannot_steer_a_terminal() {
+	needs script
+	needs_native
+	printf 'long_name\033[2J\n1\n1\n5\n' >counts
+	printf 'long_name\033[2J:5:1\n 1: 5\n' >samples
+	for words in 'show --all-functions --top-n counts' 'merge --text counts' \
+		'show --hot-func-list samples' 'overlap --function=long samples samples'; do
+		script -qec "'$PROFTOOL' $words" /dev/null </dev/null >screen
+		contains screen 'long_name\x1b[2J'
+		lacks screen $'\033[2J'
+	done
+	proftool show --all-functions counts >report
+	contains report $'long_name\033[2J'
+}
