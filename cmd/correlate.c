@@ -32,7 +32,7 @@ static const struct flag merge_rows[] = {
 	{"correlate", NULL, FLAG_CHOICE, FIELD(source), "SOURCE",
          "debug-info or binary, found by each input's build id", .choices = sources},
 	{"debug-file-directory", NULL, FLAG_LIST, FIELD(folders), "FOLDER",
-         "look for binaries in FOLDER/.build-id"},
+         "look for binaries in FOLDER/.build-id", .needs = {"correlate"}},
 	{"debuginfod", NULL, FLAG_BOOL, FIELD(debuginfod), NULL,
          "refused: proftool never uses the network"},
 	WARNING_LIMIT_FLAG,

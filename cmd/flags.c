@@ -255,15 +255,29 @@ bool call_has(const struct call *call, const char *name)
 	return false;
 }
 
+static bool lacks_needed_flag(const struct call *call, const struct flag *flag)
+{
+	for (size_t i = 0; i < COUNT_OF(flag->needs); i++)
+		if (flag->needs[i] && call_has(call, flag->needs[i]))
+			return false;
+	return flag->needs[0] != NULL;
+}
+
 void call_warn_of_idle_flags(const struct call *call, unsigned kinds)
 {
 	for (size_t i = 0; i < call->given.count; i++) {
 		const struct given_flag *given = &call->given.items[i];
 		unsigned affected = given->flag->kinds ? given->flag->kinds : given->group->kinds;
-		if (affected && !(affected & kinds) && !given->is_default)
+		if (given->is_default)
+			continue;
+		if (affected && !(affected & kinds))
 			context_warn(&call->context, WARNING_GENERAL, NULL,
 			             "--%s has no effect on %s profiles", given->flag->name,
 			             profile_kind_title(kinds & -kinds));
+		else if (lacks_needed_flag(call, given->flag))
+			context_warn(&call->context, WARNING_GENERAL, NULL,
+			             "--%s has no effect without --%s", given->flag->name,
+			             given->flag->needs[0]);
 	}
 }
 

@@ -30,6 +30,7 @@ struct flag {
 	int constant;
 	const char *const *choices; // Ends with NULL.
 	unsigned kinds;             // If not 0, it replaces the group's.
+	const char *needs[2];       // If set, the flag does nothing without one of these others.
 	bool brief;                 // The one-screen --help lists it.
 };
 
@@ -86,7 +87,8 @@ const void *call_args(const struct call *call, const struct flag_group *group);
 // Whether the flag of that name was given, by either of its spellings.
 bool call_has(const struct call *call, const char *name);
 
-// Warns of each flag on the command line that does nothing for these kinds of profile.
+// Warns of each flag on the command line that does nothing for these kinds of profile, or without
+// another flag.
 void call_warn_of_idle_flags(const struct call *call, unsigned kinds);
 
 // Warns of each flag on the command line that is among names, which end with NULL. where ends

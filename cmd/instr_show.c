@@ -26,7 +26,7 @@ static const struct flag flags[] = {
 	{"list-below-cutoff", NULL, FLAG_BOOL, OPTION(list_below_cutoff), NULL,
          "list those functions, and hide the rest"},
 	{"detailed-summary-cutoffs", NULL, FLAG_LIST, offsetof(struct args, cutoffs), "A,B",
-         "the summary's cutoffs, in millionths"},
+         "the summary's cutoffs, in millionths", .needs = {"detailed-summary", "hot-func-list"}},
 	{"covered", NULL, FLAG_BOOL, OPTION(covered), NULL,
          "print only the names of the functions that ran"},
 	{"text", NULL, FLAG_BOOL, OPTION(as_text), NULL,

@@ -28,7 +28,7 @@ static const struct flag output_flags[] = {
 	{"memprof-random-hotness", NULL, FLAG_BOOL, FIELD(random_hotness), NULL,
          "make sites cold at random, to test a compiler"},
 	{"memprof-random-hotness-seed", NULL, FLAG_NUMBER, FIELD(random_seed), "N",
-         "the seed for that (default: the time)"},
+         "the seed for that (default: the time)", .needs = {"memprof-random-hotness"}},
 	{0},
 };
 

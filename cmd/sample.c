@@ -120,13 +120,13 @@ static const struct flag flags[] = {
          offsetof(struct sample_merge_args, layout), "LAYOUT",
          "nest contexts, or make the profile flat", .choices = layouts},
 	{"generate-merged-base-profiles", NULL, FLAG_BOOL, OPTION(keep_bases), NULL,
-         "count nested contexts at the top level too"},
+         "count nested contexts at the top level too", .needs = {"convert-sample-profile-layout"}},
 	{"sample-merge-cold-context", NULL, FLAG_BOOL, OPTION(cold.merge), NULL,
          "shorten cold contexts and add them up"},
 	{"sample-trim-cold-context", NULL, FLAG_BOOL, OPTION(cold.trim), NULL,
          "drop cold contexts"},
 	{"sample-frame-depth-for-cold-context", NULL, FLAG_NUMBER, OPTION(cold.frames), "N",
-         "shorten them to N frames (default: 1)"},
+         "shorten them to N frames (default: 1)", .needs = {"sample-merge-cold-context"}},
 	{0},
 };
 

@@ -9,11 +9,13 @@ static const struct flag flags[] = {
 	{"supplement-instr-with-sample", NULL, FLAG_PATH, FIELD(path), "FILE",
          "raise the cold functions that FILE's samples saw"},
 	{"zero-counter-threshold", NULL, FLAG_REAL, FIELD(zero_share), "SHARE",
-         "with more zeros, only mark them (default: 0.7)"},
+         "with more zeros, only mark them (default: 0.7)",
+         .needs = {"supplement-instr-with-sample"}},
 	{"suppl-min-size-threshold", NULL, FLAG_NUMBER, FIELD(least_counters), "N",
-         "leave those of under N counters (default: 10)"},
+         "leave those of under N counters (default: 10)",
+         .needs = {"supplement-instr-with-sample"}},
 	{"instr-prof-cold-threshold", NULL, FLAG_NUMBER, FIELD(cold_count), "N",
-         "take those with no counter above N for cold"},
+         "take those with no counter above N for cold", .needs = {"supplement-instr-with-sample"}},
 	{0},
 };
 

@@ -45,3 +45,12 @@ test_a_flag_that_cannot_have_an_effect_gets_a_warning() {
 	warns 'no effect outside overlap' proftool merge --profile-summary-hot-count=5 samples -o out
 	warns 'no effect outside merge' proftool show --profile-summary-cold-count=5 samples
 }
+
+test_a_flag_that_needs_another_says_so() {
+	functions 1 >in
+	warns '--zero-counter-threshold has no effect without --supplement-instr-with-sample' \
+		proftool merge --zero-counter-threshold=0.5 in -o out
+	warns '--detailed-summary-cutoffs has no effect without --detailed-summary' \
+		proftool show --detailed-summary-cutoffs=990000 in >report
+	quietly proftool show --detailed-summary-cutoffs=990000 --hot-func-list in >report
+}
