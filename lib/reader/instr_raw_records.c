@@ -5,11 +5,16 @@
 #define PIECE_RECORDS ((size_t)4096)
 #define PREFETCH_AHEAD 16
 
+// Stated limit: the counters and bitmap bytes that all records may claim, for each byte of their
+// sections. Copies of a weak function share theirs; if all did, a merge would be quadratic.
+#define CLAIM_FACTOR 16
+
 // What one task made of its records.
 struct piece {
 	struct arena arena;
 	VECTOR(struct raw_sited) sited;
 	bool has_call_sites;
+	uint64_t claimed;
 	struct instr_hash_survey survey;
 	struct error err;
 };
@@ -84,6 +89,7 @@ static bool decode_extras(const struct decoding *decoding, size_t index, struct 
 			                     "its bitmap lies outside the bitmap section",
 			                     &piece->err);
 		extras->bitmap = decoding->storage.bitmap + offset;
+		piece->claimed += bitmap_size;
 	}
 	return !decoding->storage.uniform || place_uniform(decoding, index, piece);
 }
@@ -109,6 +115,7 @@ static void decode_piece(void *shared, size_t begin, size_t end)
 			              &piece->err);
 			return;
 		}
+		piece->claimed += count;
 		if (!decode_extras(decoding, i, piece))
 			return;
 		if (surveys && (piece->survey.num_digests < 2 || record->hash >> 60))
@@ -166,6 +173,19 @@ static bool join_pieces(struct raw_binary *binary, struct piece *pieces, size_t 
 	return has_call_sites;
 }
 
+static void check_claims(const struct raw_module *module, const struct piece *pieces, size_t count)
+{
+	uint64_t claimed = 0;
+	for (size_t i = 0; i < count; i++)
+		claimed += pieces[i].claimed;
+	uint64_t size = (uint64_t)cursor_left(&module->records) + cursor_left(&module->counters) +
+	                cursor_left(&module->bitmap);
+	if (claimed / CLAIM_FACTOR > size)
+		error_set(module->records.err, ERROR_UNSUPPORTED,
+		          "its records share their counters past the limit of %d for each byte",
+		          CLAIM_FACTOR);
+}
+
 bool raw_binary_read(struct raw_binary *binary, const struct raw_module *module,
                      struct raw_storage storage, struct name_cache *names, struct pool *pool,
                      struct arena *arena)
@@ -181,7 +201,9 @@ bool raw_binary_read(struct raw_binary *binary, const struct raw_module *module,
 	pool_for_ranges(pool, count, PIECE_RECORDS, decode_piece, &decoding);
 	binary->layout.records = decoding.records;
 	binary->layout.num_records = count;
-	if (join_pieces(binary, decoding.pieces, num_pieces, arena, err) && !err->code)
+	bool has_call_sites = join_pieces(binary, decoding.pieces, num_pieces, arena, err);
+	check_claims(module, decoding.pieces, num_pieces);
+	if (has_call_sites && !err->code)
 		index_addresses(binary, module);
 	return !err->code;
 }

@@ -83,3 +83,33 @@ test_a_remapping_file_or_a_pattern_that_makes_no_sense_is_refused() {
 	refuses 'names:2:' proftool merge -r names input -o out
 	refuses 'is no regular expression' proftool merge --function='(' input -o out
 }
+
+# words NUMBER...: prints each as 8 bytes, little-endian.
+words() {
+	local number shift byte
+	for number in "$@"; do
+		for shift in 0 8 16 24 32 40 48 56; do
+			printf -v byte '\\x%02x' $((number >> shift & 255))
+			printf '%b' "$byte"
+		done
+	done
+}
+
+# sharing RECORDS COUNTERS: a raw profile of version 5 in which each record of "f" has all counters.
+sharing() {
+	local hash
+	words 0xff6c70726f667281 5 "$1" 0 "$2" 0 3 0 0 1
+	for ((hash = 0; hash < $1; hash++)); do
+		words 0xcc914f75dd4ca18f "$hash" 0 0 0 "$2"
+	done
+	head -c $((8 * $2)) /dev/zero
+	printf '\1\0f\0\0\0\0\0'
+}
+
+test_records_that_all_claim_the_same_counters_are_refused() {
+	sharing 3 5000 >few
+	proftool show few >report
+	contains report 'Total number of blocks: 15000'
+	sharing 300 5000 >many
+	refuses 'many: its records share their counters past the limit' proftool merge many -o out
+}
