@@ -72,7 +72,7 @@ static void add_items(void *state, struct merge_item *const *items, size_t count
 		if (memprof_half_accepts(&job->memprof, addend.file, parsed->memprof, &item->err) &&
 		    instr_sum_accept(job->sum, &addend, &item->err)) {
 			*vector_push(&addends) = addend;
-			memprof_half_add(&job->memprof, addend.file, parsed->memprof, addend.path);
+			memprof_half_add(&job->memprof, addend.file, parsed->memprof, item->source);
 			learn_other_names(job, addend.file);
 		}
 		job->has_inputs = true;

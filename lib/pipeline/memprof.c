@@ -100,7 +100,7 @@ bool memprof_half_accepts(const struct memprof_half *half, const struct instr_fi
 }
 
 void memprof_half_add(struct memprof_half *half, const struct instr_file *counts,
-                      struct memprof_file *file, const char *path)
+                      struct memprof_file *file, const struct merge_source *source)
 {
 	half->has_front_end_input |= counts->marked_front_end;
 	if (!file)
@@ -109,8 +109,11 @@ void memprof_half_add(struct memprof_half *half, const struct instr_file *counts
 		file->encoding == MEMPROF_INDEXED ? file->version : origin_of(file)->section;
 	half->wanted_section = MAX(half->wanted_section, section);
 	if (memprof_has_data_access(&file->profile) && memprof_has_data_access(&half->sum.profile))
-		context_warn(half->context, WARNING_GENERAL, path,
+		context_warn(half->context, WARNING_GENERAL, source->path,
 		             "its data-access profile replaces that of an earlier input");
+	if (source->weight != 1)
+		context_warn(half->context, WARNING_GENERAL, source->path,
+		             "its MemProf data counts once, whatever its weight");
 	memprof_sum_add(&half->sum, &file->profile);
 }
 

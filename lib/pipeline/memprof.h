@@ -46,7 +46,7 @@ bool memprof_half_read(struct memprof_half *half, struct merge_item *item,
 bool memprof_half_accepts(const struct memprof_half *half, const struct instr_file *counts,
                           const struct memprof_file *file, struct error *err);
 void memprof_half_add(struct memprof_half *half, const struct instr_file *counts,
-                      struct memprof_file *file, const char *path);
+                      struct memprof_file *file, const struct merge_source *source);
 
 bool memprof_half_finish(struct memprof_half *half, bool writes_text, struct error *err);
 

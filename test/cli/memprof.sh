@@ -276,3 +276,10 @@ test_top_n_lists_each_context_once_with_all_its_runs() {
 	warns 'without --top-n' proftool show --function=x "$M/cold.yaml" >shown
 	warns '--counts has no effect' proftool show --counts "$M/cold.yaml" >shown
 }
+
+test_a_weight_that_is_not_applied_draws_a_warning() {
+	proftool merge "$DATA/memprof/basic.yaml" -o once
+	warns 'its MemProf data counts once' \
+		proftool merge --weighted-input="3,$DATA/memprof/basic.yaml" -o out
+	cmp once out
+}
