@@ -144,8 +144,7 @@ static bool check_with_jobs(struct call *call, struct check *check, struct sourc
 	plain_merge.only_checks = true;
 	plain_merge.context.pool = call->context.pool;
 	for (unsigned kind = KIND_INSTR; kind <= KIND_GCDA && !err->code; kind *= 2)
-		if (kind_of(kind)->new_job)
-			check->jobs[kind] = kind_of(kind)->new_job(&plain_merge, err);
+		check->jobs[kind] = kind_of(kind)->new_job(&plain_merge, err);
 	bool ok = !err->code && check_files(call, check, sources, err);
 	for (size_t i = 0; i < COUNT_OF(check->jobs); i++)
 		job_release(&check->jobs[i]);

@@ -3,7 +3,7 @@
 #include "merge/instr_prefix.h"
 #include "merge/instr_prune.h"
 #include "merge/instr_subtract.h"
-#include "pipeline/sample.h"
+#include "pipeline/sample_load.h"
 #include "reader/memprof.h"
 #include "reader/renames.h"
 #include "writer/instr_indexed.h"

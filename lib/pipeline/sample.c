@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "merge/sample.h"
 #include "reader/renames.h"
-#include "reader/sample.h"
 #include <stdlib.h>
 
 #define BATCH_BYTES (4 * MIB)
@@ -22,26 +21,13 @@ struct parsed {
 	struct sample_folder masking, renaming;
 };
 
-static bool parse(const struct input *in, const struct sample_read_options *options,
-                  struct pool *pool, struct parsed *parsed, struct error *err)
-{
-	struct sample_profile *profile = &parsed->file.profile;
-	if (!sample_read(in, pool, &parsed->file, err))
-		return false;
-	if (!parsed->file.states_flow_sensitivity)
-		profile->traits.flow_sensitive = options->flow_sensitive;
-	if (profile->traits.flow_sensitive && options->discriminator_bits)
-		parsed->masking = sample_mask_discriminators(
-			profile, UINT32_MAX >> (32 - options->discriminator_bits));
-	return true;
-}
-
 static bool read_item(void *state, struct merge_item *item)
 {
 	struct sample_job *job = state;
 	struct parsed *parsed = item->parsed = ARENA_ZEROED(&item->arena, struct parsed, 1);
 	parsed->file.profile.names = job->names;
-	if (!parse(&item->input, &job->options.read, job->job.context->pool, parsed, &item->err))
+	if (!sample_parse(&item->input, &job->options.read, job->job.context->pool, &parsed->file,
+	                  &parsed->masking, &item->err))
 		return false;
 	input_evict(&item->input, item->input.bytes.data, item->input.bytes.size);
 	item->facts = parsed->file.facts;
@@ -158,53 +144,4 @@ struct job *sample_job_new(const struct context *context, const struct sample_jo
 struct sample_profile *sample_job_profile(struct job *job)
 {
 	return &((struct sample_job *)job)->sum.profile;
-}
-
-bool sample_load(const struct context *context, struct merge_source *source,
-                 const struct sample_read_options *options, struct sample_profile *profile,
-                 struct error *err)
-{
-	CLEANUP(input_close) struct input in = {0};
-	struct parsed parsed = {.file.profile = *profile};
-	bool ok = merge_source_open(source, &in, err) &&
-	          parse(&in, options, context->pool, &parsed, err);
-	*profile = parsed.file.profile;
-	if (!ok)
-		return error_in_file(err, source->path);
-	sample_profile_sort(profile);
-	if (!profile->summary.rows)
-		sample_summarize(profile, options->summary_per_context, context->pool);
-	return true;
-}
-
-bool sample_align(struct sample_profile *base, struct sample_profile *test, struct error *err)
-{
-	if (base->traits.hashed != test->traits.hashed) {
-		struct sample_profile *named = base->traits.hashed ? test : base;
-		sample_hash_names(named);
-		sample_profile_sort(named);
-	}
-	return sample_traits_agree(base->traits, test->traits, err);
-}
-
-bool sample_load_sections(struct merge_source *source, sample_section_list *sections,
-                          struct error *err)
-{
-	CLEANUP(input_close) struct input in = {0};
-	return (merge_source_open(source, &in, err) &&
-	        sample_read_section_table(in.bytes, sections, err)) ||
-	       error_in_file(err, source->path);
-}
-
-bool sample_supplement_from_file(struct instr_profile *profile,
-                                 const struct supplement_options *options,
-                                 const struct context *context, struct error *err)
-{
-	CLEANUP(sample_names_release) struct sample_names *names = sample_names_new();
-	CLEANUP(sample_profile_free) struct sample_profile samples = {names};
-	if (!sample_load(context, &(struct merge_source){options->path, 1},
-	                 &(struct sample_read_options){0}, &samples, err))
-		return false;
-	sample_supplement(profile, &samples, options, context);
-	return true;
 }

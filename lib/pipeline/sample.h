@@ -1,17 +1,10 @@
-// sample.h: sample profiles from their files to a model: one file as it is, or a merge of many.
+// sample.h: the job that merges sample profiles.
 #pragma once
-#include "merge/sample_supplement.h"
 #include "merge/sample_transform.h"
 #include "model/sample_summary.h"
 #include "pipeline/job.h"
+#include "pipeline/sample_load.h"
 #include "writer/sample.h"
-
-// Zeroed, it reads a file as it is.
-struct sample_read_options {
-	bool flow_sensitive;         // For the encodings that cannot say so themselves.
-	uint32_t discriminator_bits; // How many low bits a flow-sensitive profile keeps; 0 for all.
-	bool summary_per_context;
-};
 
 enum sample_layout { LAYOUT_AS_IT_IS, LAYOUT_NESTED, LAYOUT_FLAT };
 
@@ -34,21 +27,3 @@ struct job *sample_job_new(const struct context *context, const struct sample_jo
 // The sum, after the job's finish: sorted, and valid until the job is freed. It has no summary
 // until sample_summarize gives it one.
 struct sample_profile *sample_job_profile(struct job *job);
-
-// Reads one file into a profile that is zeroed but for its names. The result is sorted, and has
-// the file's own summary or else a fresh one. Free it even on failure.
-bool sample_load(const struct context *context, struct merge_source *source,
-                 const struct sample_read_options *options, struct sample_profile *profile,
-                 struct error *err);
-
-// Readies two loaded profiles to be compared: if one is hashed, both become so.
-bool sample_align(struct sample_profile *base, struct sample_profile *test, struct error *err);
-
-// The section table; empty unless the file is extensible binary.
-bool sample_load_sections(struct merge_source *source, sample_section_list *sections,
-                          struct error *err);
-
-// Reads the samples at options->path, and applies them to the profile.
-bool sample_supplement_from_file(struct instr_profile *profile,
-                                 const struct supplement_options *options,
-                                 const struct context *context, struct error *err);
