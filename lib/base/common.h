@@ -90,6 +90,17 @@ static inline uint64_t saturating_add(uint64_t sum, uint64_t amount, uint64_t we
 	return sum;
 }
 
+static inline uint64_t saturating_sum(uint64_t a, uint64_t b)
+{
+	return a + b < a ? UINT64_MAX : a + b;
+}
+
+// 0 if whole is.
+static inline double share_of(uint64_t part, uint64_t whole)
+{
+	return whole ? (double)part / (double)whole : 0;
+}
+
 // floor(amount * numerator / denominator) for numerator <= denominator, without a 128-bit type.
 static inline uint64_t fraction_of(uint64_t amount, uint32_t numerator, uint32_t denominator)
 {

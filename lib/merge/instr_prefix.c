@@ -53,7 +53,7 @@ static bool rename_ref(const struct prefix_map *map, uint64_t *name_ref)
 
 static void rename_site(const struct prefix_map *map, struct instr_site *site)
 {
-	bool changed = false, overflowed = false;
+	bool changed = false;
 	for (size_t i = 0; i < site->count; i++)
 		changed |= rename_ref(map, &site->values[i].value);
 	if (!changed)
@@ -67,8 +67,7 @@ static void rename_site(const struct prefix_map *map, struct instr_site *site)
 		if (same == site->values + kept || !value.value)
 			site->values[kept++] = value;
 		else
-			same->count = saturating_add(same->count, value.count, 1, UINT64_MAX,
-			                             &overflowed);
+			same->count = saturating_sum(same->count, value.count);
 	}
 	site->count = kept;
 	instr_site_sort(site);

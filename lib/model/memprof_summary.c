@@ -21,10 +21,8 @@ static void add_site(struct memprof_context *context, const struct memprof_stats
 	static const enum memprof_field fields[] = {MEMPROF_ALLOC_COUNT, MEMPROF_TOTAL_SIZE,
 	                                            MEMPROF_TOTAL_LIFETIME,
 	                                            MEMPROF_TOTAL_LIFETIME_DENSITY};
-	bool overflowed = false;
 	for (size_t i = 0; i < COUNT_OF(sums); i++)
-		*sums[i] = saturating_add(*sums[i], stats->fields[fields[i]], 1, UINT64_MAX,
-		                          &overflowed);
+		*sums[i] = saturating_sum(*sums[i], stats->fields[fields[i]]);
 }
 
 // Whether plain, a profile without inline marks, had no such stack yet.

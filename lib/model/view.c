@@ -31,9 +31,9 @@ void view_take_counts(struct view_function *function, view_count_list *list, boo
 	uint32_t kept = 0;
 	for (size_t i = 0; i < list->count; i++) {
 		const struct view_count *count = &list->items[i];
-		function->weight = view_add(function->weight, count->value);
+		function->weight = saturating_sum(function->weight, count->value);
 		if (with_places && kept && !place_order(&places[kept - 1], &count->place)) {
-			counts[kept - 1] = view_add(counts[kept - 1], count->value);
+			counts[kept - 1] = saturating_sum(counts[kept - 1], count->value);
 			continue;
 		}
 		if (with_places)
@@ -50,7 +50,7 @@ void view_sum_up(struct view *view)
 {
 	for (size_t i = 0; i < view->num_functions; i++) {
 		view->num_ran += view->functions[i].ran;
-		view->weight = view_add(view->weight, view->functions[i].weight);
+		view->weight = saturating_sum(view->weight, view->functions[i].weight);
 	}
 }
 
@@ -188,7 +188,7 @@ uint32_t view_tree_add(struct view_tree *tree, uint32_t parent, struct span name
 	for (uint32_t index; (index = table_next(&probe)) != TABLE_ABSENT;) {
 		struct view_node *node = &tree->nodes.items[index];
 		if (node->parent == parent && span_equal(node->name, name)) {
-			node->self = view_add(node->self, weight);
+			node->self = saturating_sum(node->self, weight);
 			return index;
 		}
 	}
@@ -209,10 +209,10 @@ void view_grow_tree(const struct view *view, struct view_tree *tree, struct pool
 	table_free(&tree->index);
 	struct view_node *nodes = tree->nodes.items;
 	for (size_t i = tree->nodes.count; i--;) {
-		nodes[i].total = view_add(nodes[i].total, nodes[i].self);
+		nodes[i].total = saturating_sum(nodes[i].total, nodes[i].self);
 		if (nodes[i].parent != VIEW_NO_PARENT)
 			nodes[nodes[i].parent].total =
-				view_add(nodes[nodes[i].parent].total, nodes[i].total);
+				saturating_sum(nodes[nodes[i].parent].total, nodes[i].total);
 	}
 	if (view->demangled && tree->nodes.count)
 		demangle_all(pool, &tree->arena, &nodes->name, tree->nodes.count, sizeof *nodes);

@@ -133,12 +133,7 @@ struct view_tree {
 void view_grow_tree(const struct view *view, struct view_tree *tree, struct pool *pool);
 void view_tree_free(struct view_tree *tree);
 
-// For providers.
-
-static inline uint64_t view_add(uint64_t a, uint64_t b)
-{
-	return a + b < a ? UINT64_MAX : a + b;
-}
+// The rest is for providers.
 
 // Whether the functions need places, as they do for a diff.
 struct view_pairing {

@@ -78,7 +78,8 @@ static void take_counts(struct view_function *function, struct gcda_counters arc
 	uint64_t *clamped = NULL;
 	for (size_t i = 0; arcs.values && i < arcs.count; i++) {
 		if (arcs.values[i] >= 0) {
-			function->weight = view_add(function->weight, (uint64_t)arcs.values[i]);
+			function->weight =
+				saturating_sum(function->weight, (uint64_t)arcs.values[i]);
 			continue;
 		}
 		if (!clamped)

@@ -79,7 +79,7 @@ static void describe(struct view_function *function, const struct instr_record *
 		return;
 	function->ran = true;
 	for (size_t i = 0; i < record->num_counters; i++)
-		function->weight = view_add(function->weight, record->counters[i]);
+		function->weight = saturating_sum(function->weight, record->counters[i]);
 }
 
 // Consecutive records, and the functions that they become.
@@ -186,7 +186,7 @@ static void describe_piece(void *shared, size_t index)
 			continue;
 		describe(function, &piece.records[i], &piece.summary);
 		piece.num_ran += function->ran;
-		piece.weight = view_add(piece.weight, function->weight);
+		piece.weight = saturating_sum(piece.weight, function->weight);
 		function++;
 	}
 	building->pieces[index] = piece;
@@ -211,7 +211,7 @@ bool instr_view_load(struct view *view, struct merge_source *sources, size_t cou
 	for (size_t i = 0; i < building.num_pieces; i++) {
 		instr_summary_join(&summary, &building.pieces[i].summary);
 		view->num_ran += building.pieces[i].num_ran;
-		view->weight = view_add(view->weight, building.pieces[i].weight);
+		view->weight = saturating_sum(view->weight, building.pieces[i].weight);
 	}
 	view_add_figure(view, "counters", "Counters", summary.counters);
 	view_add_figure(view, "max_count", "Largest count",

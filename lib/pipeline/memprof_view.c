@@ -110,11 +110,11 @@ static void add_figures(struct view *view, const memprof_context_list *contexts)
 	uint64_t allocations = 0, cold = 0, cold_bytes = 0;
 	for (size_t i = 0; i < contexts->count; i++) {
 		const struct memprof_context *context = &contexts->items[i];
-		allocations = view_add(allocations, context->alloc_count);
+		allocations = saturating_sum(allocations, context->alloc_count);
 		if (!memprof_is_cold(context))
 			continue;
 		cold++;
-		cold_bytes = view_add(cold_bytes, context->total_size);
+		cold_bytes = saturating_sum(cold_bytes, context->total_size);
 	}
 	view_add_figure(view, "allocations", "Allocations", allocations);
 	view_add_figure(view, "contexts", "Allocation contexts", contexts->count);

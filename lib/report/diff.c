@@ -31,8 +31,8 @@ static void add_item(struct diff *diff, enum diff_class class, struct diff_item 
 	// Once a list has been cut, its last place shuts out nearly all that follow.
 	bool was_cut = list->count > list->items.count;
 	list->count++;
-	list->base_weight = view_add(list->base_weight, item.base ? item.base->weight : 0);
-	list->test_weight = view_add(list->test_weight, item.test ? item.test->weight : 0);
+	list->base_weight = saturating_sum(list->base_weight, item.base ? item.base->weight : 0);
+	list->test_weight = saturating_sum(list->test_weight, item.test ? item.test->weight : 0);
 	if (was_cut && (item.rank < list->items.items[most - 1].rank ||
 	                item_order(&item, &list->items.items[most - 1]) > 0))
 		return;
@@ -86,8 +86,8 @@ void diff_views(struct diff *diff, const struct view *base, const struct view *t
 	classify(diff, &pairs);
 	for (size_t i = 0; i < DIFF_CLASSES; i++)
 		sort_and_cut(&diff->lists[i], options->top_n);
-	diff->stale = diff_percent(view_add(diff->lists[DIFF_CHANGED].base_weight,
-	                                    diff->lists[DIFF_REMOVED].base_weight),
+	diff->stale = diff_percent(saturating_sum(diff->lists[DIFF_CHANGED].base_weight,
+	                                          diff->lists[DIFF_REMOVED].base_weight),
 	                           base->weight);
 }
 

@@ -48,7 +48,7 @@ void diff_free(struct diff *diff);
 
 static inline double diff_percent(uint64_t part, uint64_t whole)
 {
-	return whole ? (double)part / (double)whole * 100 : 0;
+	return share_of(part, whole) * 100;
 }
 
 // In percent; 0 for NULL.

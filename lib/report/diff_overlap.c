@@ -17,8 +17,8 @@ struct common {
 static inline void common_add(struct common *common, uint64_t base, uint64_t test)
 {
 	bool base_is_less = (double)base * common->test_total <= (double)test * common->base_total;
-	common->from_base = view_add(common->from_base, base_is_less ? base : 0);
-	common->from_test = view_add(common->from_test, base_is_less ? 0 : test);
+	common->from_base = saturating_sum(common->from_base, base_is_less ? base : 0);
+	common->from_test = saturating_sum(common->from_test, base_is_less ? 0 : test);
 }
 
 static double common_share(const struct common *common)
@@ -54,7 +54,7 @@ static uint64_t next_context(struct stretch *stretch)
 	     stretch->end < function->num_counts &&
 	     function->places[stretch->end].context == function->places[stretch->at].context;
 	     stretch->end++)
-		sum = view_add(sum, function->counts[stretch->end]);
+		sum = saturating_sum(sum, function->counts[stretch->end]);
 	return sum;
 }
 
@@ -75,7 +75,7 @@ static uint64_t similarity(const struct common *whole, const struct view_functio
 			double after = inner.test_total / whole->test_total;
 			double share = common_share(&inner) * (1 - fabs(before - after)) *
 			               (before + after) / 2;
-			sum = view_add(sum, (uint64_t)(MIN(MAX(share, 0), 1) * WHOLE));
+			sum = saturating_sum(sum, (uint64_t)(MIN(MAX(share, 0), 1) * WHOLE));
 		}
 		in_base = order <= 0 ? next_context(&a) : in_base;
 		in_test = order >= 0 ? next_context(&b) : in_test;
@@ -99,7 +99,7 @@ static void score_pair(struct score *score, const struct view_function *base,
 {
 	if (by_context)
 		score->similarity =
-			view_add(score->similarity, similarity(&score->common, base, test));
+			saturating_sum(score->similarity, similarity(&score->common, base, test));
 	else if (base->places)
 		add_by_place(&score->common, (struct stretch){base, 0, base->num_counts},
 		             (struct stretch){test, 0, test->num_counts});
@@ -147,8 +147,8 @@ double diff_overlap(const struct view *base, const struct view *test,
 	struct common common = {(double)base->weight, (double)test->weight};
 	double share = 0;
 	for (size_t i = 0; i < pieces; i++) {
-		common.from_base = view_add(common.from_base, scores[i].common.from_base);
-		common.from_test = view_add(common.from_test, scores[i].common.from_test);
+		common.from_base = saturating_sum(common.from_base, scores[i].common.from_base);
+		common.from_test = saturating_sum(common.from_test, scores[i].common.from_test);
 		share += (double)scores[i].similarity / WHOLE;
 	}
 	share += common_share(&common);

@@ -35,7 +35,7 @@ static void put_curve(struct json *json, const struct view *view, const view_lis
 	json_begin_array(json, "curve");
 	uint64_t held = 0;
 	for (size_t rank = 1, next = 1; held < view->weight; rank++) {
-		held = view_add(held, view->functions[ranked->items[rank - 1]].weight);
+		held = saturating_sum(held, view->functions[ranked->items[rank - 1]].weight);
 		if (rank < next && held < view->weight)
 			continue;
 		json_begin_array(json, NULL);
@@ -55,7 +55,7 @@ static void put_milestones(struct json *json, const struct view *view, const vie
 	uint64_t held = 0;
 	for (size_t i = 0, rank = 0; view->weight && i < COUNT_OF(percentages); i++) {
 		while (view->weight - held > fraction_of(view->weight, 100 - percentages[i], 100))
-			held = view_add(held, view->functions[ranked->items[rank++]].weight);
+			held = saturating_sum(held, view->functions[ranked->items[rank++]].weight);
 		json_begin_array(json, NULL);
 		json_number(json, NULL, percentages[i]);
 		json_number(json, NULL, rank);
@@ -94,7 +94,8 @@ static void put_table(struct json *json, const struct view *view, const view_lis
 		put_row(json, &view->functions[list->items[listed++]]);
 	json_end_array(json);
 	for (size_t i = listed; i < list->count; i++)
-		folded_weight = view_add(folded_weight, view->functions[list->items[i]].weight);
+		folded_weight =
+			saturating_sum(folded_weight, view->functions[list->items[i]].weight);
 	json_number(json, "folded", list->count - listed);
 	html_count(json, "foldedWeight", folded_weight);
 	json_end_object(json);

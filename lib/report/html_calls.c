@@ -27,7 +27,8 @@ static call_sites find_calls(const struct view *view, const view_list *list)
 			const struct view_site *site = &sites.sites.items[k];
 			uint64_t total = 0;
 			for (size_t n = 0; site->kind == SITE_CALL_TARGETS && n < site->count; n++)
-				total = view_add(total, sites.values.items[site->first + n].count);
+				total = saturating_sum(total,
+				                       sites.values.items[site->first + n].count);
 			if (total)
 				*vector_push(&calls) = (struct call_site){caller, k, total};
 		}

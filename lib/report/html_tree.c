@@ -13,7 +13,7 @@ static void sum_totals(struct view_tree *tree)
 	for (size_t i = tree->nodes.count; i--;)
 		if (nodes[i].parent != VIEW_NO_PARENT)
 			nodes[nodes[i].parent].total =
-				view_add(nodes[nodes[i].parent].total, nodes[i].total);
+				saturating_sum(nodes[nodes[i].parent].total, nodes[i].total);
 }
 
 // Places count from 1, since the page adds a root above the tree's own.
@@ -29,7 +29,7 @@ static void put_tree(struct json *json, const char *key, struct view_tree *tree)
 	for (uint32_t i = 0; i < tree->nodes.count; i++) {
 		if (nodes[i].total)
 			order[count++] = (struct sort_item){~nodes[i].total, i};
-		total = view_add(total, nodes[i].self);
+		total = saturating_sum(total, nodes[i].self);
 	}
 	sort_by_key(order, count); // It is stable, so a parent stays before its children.
 	json_begin_object(json, key);

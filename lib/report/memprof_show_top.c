@@ -53,13 +53,11 @@ static uint64_t put_totals(const memprof_context_list *contexts, struct buffer *
 {
 	uint64_t bytes = 0, cold_bytes = 0;
 	size_t cold = 0;
-	bool overflowed = false;
 	for (size_t i = 0; i < contexts->count; i++) {
 		const struct memprof_context *context = &contexts->items[i];
 		bool is_cold = memprof_is_cold(context);
-		bytes = saturating_add(bytes, context->total_size, 1, UINT64_MAX, &overflowed);
-		cold_bytes = saturating_add(cold_bytes, context->total_size, is_cold, UINT64_MAX,
-		                            &overflowed);
+		bytes = saturating_sum(bytes, context->total_size);
+		cold_bytes = saturating_sum(cold_bytes, is_cold ? context->total_size : 0);
 		cold += is_cold;
 	}
 	buffer_printf(out,

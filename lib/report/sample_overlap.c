@@ -51,8 +51,7 @@ static double add_unit(struct comparison *all, struct figures *pair, int sides, 
 	pair->base_unique += sides < BOTH ? base : 0;
 	pair->test_unique += sides > BOTH ? test : 0;
 	tally_up(&all->hot_blocks, base >= all->base_hot, test >= all->test_hot, blocks);
-	return 1 -
-	       (1 - fabs(sample_share(base, pair->base_sum) - sample_share(test, pair->test_sum)));
+	return 1 - (1 - fabs(share_of(base, pair->base_sum) - share_of(test, pair->test_sum)));
 }
 
 static double add_lone_tree(struct comparison *all, struct figures *pair, int sides,
@@ -111,7 +110,7 @@ static double compare_trees(struct comparison *all, struct figures *pair,
 static bool is_asked_for(struct comparison *all, const struct sample_root *root, double similarity)
 {
 	const struct sample_overlap_options *options = all->options;
-	if (similarity < sample_share(options->similarity_cutoff, SUMMARY_SCALE))
+	if (similarity < share_of(options->similarity_cutoff, SUMMARY_SCALE))
 		return true;
 	if (!options->function || !*options->function)
 		return false;
@@ -132,8 +131,8 @@ static void compare_roots(struct comparison *all, const struct sample_root *base
 	struct figures pair = {x.sum, y.sum};
 	if (base && test) {
 		double inner = compare_trees(all, &pair, &base->function, &test->function);
-		double base_weight = sample_share(x.sum, program->base_sum),
-		       test_weight = sample_share(y.sum, program->test_sum);
+		double base_weight = share_of(x.sum, program->base_sum),
+		       test_weight = share_of(y.sum, program->test_sum);
 		pair.similarity = (fabs(inner) < TOLERANCE ? 0 : inner) *
 		                  (1 - fabs(base_weight - test_weight));
 		program->similarity += pair.similarity * (base_weight / 2 + test_weight / 2);
@@ -179,8 +178,7 @@ static void put_tally(struct buffer *out, const char *title, const char *things,
 	              "\n    %s unique in base profile: %" PRIu64
 	              "\n    %s unique in test profile: %" PRIu64 "\n",
 	              title,
-	              sample_share(tally.both, tally.both + tally.base_only + tally.test_only) *
-	                      100,
+	              share_of(tally.both, tally.both + tally.base_only + tally.test_only) * 100,
 	              things, tally.both, things, tally.base_only, things, tally.test_only);
 }
 
@@ -197,10 +195,10 @@ static void put_program(const struct comparison *all, struct buffer *out)
 	              "    total samples in base profile: %" PRIu64 "\n"
 	              "    total samples in test profile: %" PRIu64 "\n",
 	              all->options->base_path, all->options->test_path, program->similarity * 100,
-	              sample_share(program->common, program->united) * 100,
-	              sample_share(program->base_unique, program->base_sum) * 100,
-	              sample_share(program->test_unique, program->test_sum) * 100,
-	              program->base_sum, program->test_sum);
+	              share_of(program->common, program->united) * 100,
+	              share_of(program->base_unique, program->base_sum) * 100,
+	              share_of(program->test_unique, program->test_sum) * 100, program->base_sum,
+	              program->test_sum);
 	put_tally(out, "Function", "functions", all->functions);
 	put_tally(out, "Hot-function", "hot functions", all->hot_functions);
 	put_tally(out, "Hot-block", "hot blocks", all->hot_blocks);
@@ -220,12 +218,12 @@ static void put_detail(const struct detail *detail, const struct figures *progra
 {
 	const struct figures *pair = &detail->figures;
 	const double shares[] = {
-		sample_share(pair->base_sum, program->base_sum),
-		sample_share(pair->test_sum, program->test_sum),
+		share_of(pair->base_sum, program->base_sum),
+		share_of(pair->test_sum, program->test_sum),
 		pair->similarity,
-		sample_share(pair->common, pair->united),
-		sample_share(pair->base_unique, pair->base_sum),
-		sample_share(pair->test_unique, pair->test_sum),
+		share_of(pair->common, pair->united),
+		share_of(pair->base_unique, pair->base_sum),
+		share_of(pair->test_unique, pair->test_sum),
 	};
 	size_t at = 0;
 	for (; at < COUNT_OF(shares); at++)

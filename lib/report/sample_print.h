@@ -1,4 +1,4 @@
-// sample_print.h: what the reports on sample profiles print alike.
+// sample_print.h: the tables in the reports on sample profiles.
 #pragma once
 #include "base/output.h"
 
@@ -15,9 +15,3 @@ static inline struct sample_row sample_row_begin(struct buffer *out)
 
 // Pads up to the column, but with one space at least, and gives the buffer.
 struct buffer *sample_row_cell(struct sample_row row, size_t column);
-
-// 0 if whole is.
-static inline double sample_share(uint64_t part, uint64_t whole)
-{
-	return whole ? (double)part / (double)whole : 0;
-}
