@@ -218,7 +218,7 @@ static bool parse_words(struct parser *parser)
 		const char *word = *next = *next ? with_attached_number(parser->call, *next) : NULL;
 		int id = getopt_long_only(parser->argc, parser->argv, "-:", parser->options.items,
 		                          NULL);
-		if (id == -1)
+		if (id == -1 || !word)
 			break;
 		if (id == OPERAND_ID)
 			*vector_push(&parser->call->operands) = word;
