@@ -45,6 +45,9 @@ static struct job *new_job(const struct call *call, struct error *err)
 		          "--gcc writes sample profiles, but these are instrumentation profiles");
 		return NULL;
 	}
+	if (args->format == FORMAT_TEXT)
+		call_warn_of_flags(call, (const char *const[]){"write-prev-version", NULL},
+		                   "on text");
 	struct instr_job_options options =
 		*(const struct instr_job_options *)call_args(call, &instr_merge_flags);
 	options.release = llvm_release(args->llvm);

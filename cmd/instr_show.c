@@ -93,6 +93,10 @@ bool instr_show(const struct call *call, struct sources *sources, struct output 
 	if (shared->all_functions && shared->function)
 		context_warn(&call->context, WARNING_GENERAL, NULL,
 		             "--function has no effect beside --all-functions");
+	static const char *const per_function[] = {"counts",       "ic-targets", "memop-sizes",
+	                                           "show-vtables", "text",       NULL};
+	if (!shared->all_functions && !shared->function)
+		call_warn_of_flags(call, per_function, "without --function or --all-functions");
 	struct instr_show_options options = args->options;
 	options.function = shared->function;
 	options.all_functions = shared->all_functions;

@@ -170,7 +170,7 @@ static struct job *new_job(const struct call *call, struct error *err)
 	if (err->code ||
 	    !settle_threshold(call, "profile-summary-cold-count", &options.cold_threshold, err))
 		return NULL;
-	return sample_job_new(&call->context, &options, err);
+	return sample_job_new(&options, &call->context, err);
 }
 
 static bool load_view(const struct call *call, const struct view_request *request,

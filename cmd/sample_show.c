@@ -79,7 +79,7 @@ static bool show_sum(const struct call *call, struct sources *sources, const cha
                      struct output *out, struct error *err)
 {
 	struct sample_job_options options = {sample_read_options_of(call)};
-	CLEANUP(job_release) struct job *job = sample_job_new(&call->context, &options, err);
+	CLEANUP(job_release) struct job *job = sample_job_new(&options, &call->context, err);
 	if (!job || !job_sum(job, sources->files.items, sources->files.count, err))
 		return false;
 	sample_summarize(sample_job_profile(job), options.read.summary_per_context,

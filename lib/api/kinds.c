@@ -48,7 +48,7 @@ static struct job *new_sample_job(const uint64_t options[API_OPTIONS],
 		.write.encoding =
 			options[PROFTOOL_OPTION_TEXT] ? SAMPLE_TEXT : sample_default_encoding(llvm),
 	};
-	return sample_job_new(context, &chosen, err);
+	return sample_job_new(&chosen, context, err);
 }
 
 static bool load_sample_view(struct view *view, struct merge_source *source,

@@ -60,7 +60,7 @@ static bool add_source(struct gcda_file *sum, struct merge_source *source, enum 
 		return false;
 	source->size = in.disk_size;
 	source->status = in.status;
-	if (!gcda_read(in.bytes, &file, err))
+	if (!gcda_read(in.bytes, &file, err) || !input_is_intact(&in, err))
 		return false;
 	gcda_weigh(&file, source->weight);
 	return gcda_merge(sum, &file, manner, remarks, err);

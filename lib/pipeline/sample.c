@@ -124,7 +124,7 @@ static bool read_symbols(const char *path, struct sample_profile *profile, struc
 	return !err->code || error_in_file(err, path);
 }
 
-struct job *sample_job_new(const struct context *context, const struct sample_job_options *options,
+struct job *sample_job_new(const struct sample_job_options *options, const struct context *context,
                            struct error *err)
 {
 	struct sample_job *job = memory_zeroed(1, sizeof *job);

@@ -21,7 +21,7 @@ struct sample_job_options {
 };
 
 // NULL with an error if the options are wrong.
-struct job *sample_job_new(const struct context *context, const struct sample_job_options *options,
+struct job *sample_job_new(const struct sample_job_options *options, const struct context *context,
                            struct error *err);
 
 // The sum, after the job's finish: sorted, and valid until the job is freed. It has no summary

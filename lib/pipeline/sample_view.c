@@ -190,7 +190,7 @@ static bool load(struct source *source, struct merge_source *sources, size_t cou
 		return sample_load(context, sources, options, &source->loaded, err);
 	}
 	struct job *job = source->job =
-		sample_job_new(context, &(struct sample_job_options){*options}, err);
+		sample_job_new(&(struct sample_job_options){*options}, context, err);
 	if (!job || !job_sum(job, sources, count, err))
 		return false;
 	source->profile = sample_job_profile(job);

@@ -41,6 +41,8 @@ test_a_response_file_that_names_itself_is_refused() {
 
 test_a_flag_that_cannot_have_an_effect_gets_a_warning() {
 	warns '--use-md5 has no effect' proftool merge --use-md5 "$DATA/instr/clang22/ir.1.profraw" -o out
+	warns '--counts has no effect without' proftool show --counts out
+	warns 'no effect on text' proftool merge --text --write-prev-version out
 	printf 'main:10:1\n 1: 10\n' >samples
 	warns 'no effect outside overlap' proftool merge --profile-summary-hot-count=5 samples -o out
 	warns 'no effect outside merge' proftool show --profile-summary-cold-count=5 samples

@@ -112,7 +112,7 @@ static struct buffer merge(const struct buffer *inputs, size_t count, uint64_t w
 	struct context context = {0};
 	CLEANUP(job_release)
 	struct job *job =
-		sample_job_new(&context, &(struct sample_job_options){.write = write}, &err);
+		sample_job_new(&(struct sample_job_options){.write = write}, &context, &err);
 	for (size_t i = 0; i < count; i++) {
 		struct input in = {0};
 		cr_assert(input_from_memory(&in, "in", buffer_span(&inputs[i]), &err));
