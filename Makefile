@@ -3,6 +3,8 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 WITH_ELF ?= 1
+LINKAGE ?= $(if $(findstring -fsanitize,$(CFLAGS) $(LDFLAGS)),shared,static)
+PKG_CONFIG ?= pkg-config
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(JOBS)
@@ -31,6 +33,11 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
 
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
+LINK_SHARED = $(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
+# Still position-independent: the hash tables take their seed from the load address.
+LINK_STATIC = $(LINK) -static-pie -o $@ $^ $(LIBS) $(ELF_LIBS) $(LDLIBS)
+# What elfutils itself links differs from system to system.
+ELF_LIBS = $(if $(filter -ldw,$(LIBS)),$(shell $(PKG_CONFIG) --static --libs libdw 2>/dev/null))
 
 # A short line stands for each long command, unless V=1. `make -s` prints neither.
 SILENT := $(findstring s,$(filter-out -%,$(firstword $(MAKEFLAGS))))
@@ -44,8 +51,10 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
 all: $(BUILD)/proftool ## build build/proftool, optimized
 
+# Loading ten shared libraries takes longer than a small merge, and some callers start one process
+# for each profile. So the program holds its libraries wherever their archives are installed.
 $(BUILD)/proftool: $(CMD_OBJECTS) $(LIB_OBJECTS)
-	$(call brief,link)$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
+	$(call brief,link)$(if $(filter static,$(LINKAGE)),$(LINK_STATIC) 2>/dev/null || )$(LINK_SHARED)
 
 $(BUILD)/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)

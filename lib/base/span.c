@@ -8,6 +8,20 @@ bool span_ends_with(struct span text, struct span suffix)
 	       span_equal(span_from(text, text.size - suffix.size), suffix);
 }
 
+typedef char sixteen_chars __attribute__((vector_size(16), aligned(1), may_alias));
+
+// Whether any of 16 places has the part's first and last character.
+static inline bool may_start_among(const char *places, struct span part)
+{
+	sixteen_chars firsts = *(const sixteen_chars *)places;
+	sixteen_chars lasts = *(const sixteen_chars *)(places + part.size - 1);
+	uint64_t hits[2];
+	__typeof__(firsts == lasts) both =
+		(firsts == part.data[0]) & (lasts == part.data[part.size - 1]);
+	memcpy(hits, &both, sizeof hits);
+	return hits[0] | hits[1];
+}
+
 bool span_contains(struct span text, struct span part)
 {
 	if (!part.size || part.size > text.size)
@@ -16,11 +30,15 @@ bool span_contains(struct span text, struct span part)
 	if (places > SHORT_SEARCH)
 		return memmem(text.data, text.size, part.data, part.size) != NULL;
 	// For the length of a name, memmem spends more on its tables than on the search.
-	const char *end = text.data + places;
-	for (const char *at = text.data; (at = memchr(at, part.data[0], (size_t)(end - at))); at++)
-		if (at[part.size - 1] == part.data[part.size - 1] &&
-		    !memcmp(at, part.data, part.size))
-			return true;
+	for (size_t begin = 0; begin < places; begin += 16) {
+		size_t end = MIN(begin + 16, places);
+		if (end >= 16 && !may_start_among(text.data + end - 16, part))
+			continue;
+		for (const char *at = text.data + begin; at < text.data + end; at++)
+			if (at[part.size - 1] == part.data[part.size - 1] &&
+			    at[0] == part.data[0] && !memcmp(at, part.data, part.size))
+				return true;
+	}
 	return false;
 }
 

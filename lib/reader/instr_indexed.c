@@ -5,6 +5,8 @@
 #include <inttypes.h>
 
 #define SEGMENT_BYTES (256 * KIB)
+#define PREFETCH_LINES ((size_t)6)
+#define BUCKET_BLOCK ((size_t)256)
 #define PREFETCH_DISTANCE (2 * KIB)
 
 struct offsets {
@@ -155,7 +157,7 @@ struct segment_reading {
 	const struct indexed_version *version;
 	struct indexed_segment *segment;
 	VECTOR(struct instr_record) records;
-	size_t prefetched; // The offset up to which the entries have been asked for.
+	size_t last_prefetch; // The lines from this offset on still lie inside the file.
 };
 
 static uint8_t *take_padded_bytes(struct cursor *c, uint32_t *size)
@@ -214,6 +216,7 @@ static struct instr_extras *read_extras(struct cursor *c, struct segment_reading
 static void read_record(struct cursor *c, struct segment_reading *reading, uint64_t name_ref,
                         struct span name)
 {
+	c->swap = HOST_IS_BIG_ENDIAN; // It always is; saying so here lets the compiler know.
 	uint64_t hash = cursor_u64(c, "a record");
 	uint64_t count =
 		reading->version->has_record_lists ? cursor_u64(c, "a record") : cursor_left(c) / 8;
@@ -235,15 +238,17 @@ static void read_entry(struct cursor *c, struct segment_reading *reading, size_t
 {
 	size_t offset = c->pos;
 	// Each entry gives the place of the next, so without this they would arrive one by one.
-	size_t line = MAX(reading->prefetched, offset);
-	for (size_t end = MIN(offset + PREFETCH_DISTANCE, c->size); line < end; line += CACHE_LINE)
-		__builtin_prefetch(c->data + line);
-	reading->prefetched = line;
+	// A fixed number of lines, a little over the usual entry, spares a mispredicted loop.
+	const uint8_t *ahead = c->data + MIN(offset + PREFETCH_DISTANCE, reading->last_prefetch);
+#pragma GCC unroll 8
+	for (size_t line = 0; line < PREFETCH_LINES; line++)
+		__builtin_prefetch(ahead + line * CACHE_LINE);
 	const uint8_t *header = cursor_take(c, 1, INDEXED_ENTRY_HEADER, "a table entry");
 	if (!header)
 		return;
-	uint64_t name_ref = load_u64(header, c->swap), name_size = load_u64(header + 8, c->swap),
-		 size = load_u64(header + 16, c->swap);
+	uint64_t name_ref = load_u64(header, HOST_IS_BIG_ENDIAN);
+	uint64_t name_size = load_u64(header + 8, HOST_IS_BIG_ENDIAN);
+	uint64_t size = load_u64(header + 16, HOST_IS_BIG_ENDIAN);
 	if ((name_ref & mask) != bucket || !size || size % 8 || (size | name_size) > UINT32_MAX ||
 	    !name_size || name_size + size > cursor_left(c)) {
 		error_at_offset(c->err, offset,
@@ -256,28 +261,41 @@ static void read_entry(struct cursor *c, struct segment_reading *reading, size_t
 		read_record(&data, reading, name_ref, name);
 }
 
+// Whether a bucket is used is a coin toss, so the used ones are first listed without a branch.
+static void read_bucket_block(struct cursor *c, struct segment_reading *reading,
+                              const struct indexed_table *table, size_t first, size_t count)
+{
+	size_t used[BUCKET_BLOCK], num_used = 0;
+	for (size_t bucket = first; bucket < first + count; bucket++) {
+		used[num_used] = bucket;
+		num_used += load_u64(table->buckets + 8 * bucket, false) != 0;
+	}
+	for (size_t i = 0; i < num_used && cursor_ok(c); i++) {
+		if (load_u64(table->buckets + 8 * used[i], c->swap) != c->pos)
+			error_at_offset(c->err, c->pos,
+			                "the table is damaged: a bucket is not where the bucket "
+			                "array says");
+		uint16_t entries = cursor_u16(c, "a bucket");
+		reading->segment->num_entries += entries;
+		while (entries--)
+			read_entry(c, reading, used[i], table->num_buckets - 1);
+	}
+}
+
 bool instr_indexed_segment(const struct indexed_table *table, size_t index,
                            struct indexed_segment *segment)
 {
 	struct cursor c = cursor_over((struct span){table->bytes.data, table->starts[index + 1]},
 	                              &segment->err);
 	c.pos = table->starts[index];
-	struct segment_reading reading = {table->version, segment};
+	size_t reach = PREFETCH_LINES * CACHE_LINE;
+	struct segment_reading reading = {table->version, segment,
+	                                  .last_prefetch = MAX(table->bytes.size, reach) - reach};
 	vector_reserve(&reading.records, MIN(cursor_left(&c), SEGMENT_BYTES) / 128);
 	size_t each = table->num_buckets / table->num_segments;
-	for (size_t bucket = index * each; bucket < (index + 1) * each && cursor_ok(&c); bucket++) {
-		uint64_t offset = load_u64(table->buckets + 8 * bucket, c.swap);
-		if (!offset)
-			continue;
-		if (offset != c.pos)
-			error_at_offset(c.err, c.pos,
-			                "the table is damaged: a bucket is not where the bucket "
-			                "array says");
-		uint16_t entries = cursor_u16(&c, "a bucket");
-		segment->num_entries += entries;
-		while (entries--)
-			read_entry(&c, &reading, bucket, table->num_buckets - 1);
-	}
+	for (size_t done = 0; done < each; done += BUCKET_BLOCK)
+		read_bucket_block(&c, &reading, table, index * each + done,
+		                  MIN(BUCKET_BLOCK, each - done));
 	if (cursor_left(&c) >= 8) // Less is padding.
 		error_at_offset(c.err, c.pos, "the table is damaged: no bucket holds these bytes");
 	ARENA_TAKE(&segment->arena, &reading.records, &segment->part.records,

@@ -116,3 +116,17 @@ Test(pool, runs_each_task_of_nested_loops_once)
 	cr_expect_eq(nest.sum, 100 * 99 * 98 / 6);
 	pool_free(nest.pool);
 }
+
+Test(span, finds_a_part_at_every_place_and_nowhere_else)
+{
+	char text[600];
+	for (size_t size = 3; size <= sizeof text; size += size < 40 ? 1 : 140) {
+		for (size_t at = 0; at + 3 <= size; at++) {
+			memset(text, 'a', size);
+			text[at + 2] = 'c';
+			cr_assert_not(span_contains((struct span){text, size}, span_of("abc")));
+			text[at + 1] = 'b';
+			cr_assert(span_contains((struct span){text, size}, span_of("abc")));
+		}
+	}
+}
