@@ -10,7 +10,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 #ifdef __GLIBC__
+#include <limits.h>
 #include <malloc.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define HUGE_HEAP (48 * MIB)
 #endif
 
 // All that ends the process here may run in a signal handler: no allocation, and no stdio.
@@ -126,8 +131,18 @@ static void keep_freed_memory(void)
 {
 #ifdef __GLIBC__
 	mallopt(M_MMAP_THRESHOLD, (int)(4 * MIB));
-	mallopt(M_TRIM_THRESHOLD, (int)(32 * MIB));
+	mallopt(M_TRIM_THRESHOLD, (int)(2 * HUGE_HEAP));
 	mallopt(M_TOP_PAD, (int)MIB);
+
+	// Tables of a few megabytes live in the heap, where small pages cost them a tenth of a
+	// merge in TLB misses. Its start stays as it is, so that a small run zeroes no huge page.
+	mallopt(M_MMAP_MAX, 0);
+	char *volatile heap = malloc(HUGE_HEAP);
+	if (heap)
+		madvise(heap + MIB - (uintptr_t)heap % MIB + MIB, HUGE_HEAP - 2 * MIB,
+		        MADV_HUGEPAGE);
+	free(heap);
+	mallopt(M_MMAP_MAX, INT_MAX);
 #endif
 }
 

@@ -62,6 +62,14 @@ static inline void store_u64(void *to, uint64_t value, bool swap)
 	memcpy(to, &value, sizeof value);
 }
 
+// GCC takes a function that only prefetches for one without effect, and drops the calls to it.
+// The empty asm is an effect.
+static inline void prefetch(const void *address)
+{
+	__builtin_prefetch(address);
+	__asm__ volatile("");
+}
+
 // The zero bytes that round size up to a multiple of 8.
 static inline size_t padding_to_8(uint64_t size)
 {

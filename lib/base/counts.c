@@ -5,6 +5,7 @@
 
 #define WIDTH ((size_t)4)
 #define CEILING_PIECE (64 * KIB)
+#define STEP (16 * WIDTH)
 #define INLINE static inline __attribute__((always_inline))
 #ifdef __x86_64__
 #define AVX2 __attribute__((target("avx2")))
@@ -29,6 +30,13 @@ INLINE uint64_t ceiling(const unaligned_u64 *counts, size_t size)
 INLINE void add(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight)
 {
 	size_t i = 0;
+	// Most of a program does not run, and for its zeros the sums need not even be fetched.
+	for (; weight == 1 && i + STEP <= size; i += STEP) {
+		if (!ceiling(counts + i, STEP))
+			continue;
+		for (size_t k = i; k < i + STEP; k += WIDTH)
+			*(vector *)(sums + k) += *(const vector *)(counts + k);
+	}
 	for (; weight == 1 && i + WIDTH <= size; i += WIDTH)
 		*(vector *)(sums + i) += *(const vector *)(counts + i);
 	for (; i + WIDTH <= size; i += WIDTH)

@@ -76,9 +76,8 @@ static void load_keys(void *shared, size_t begin, size_t end)
 	const struct span *names = range->sort->names;
 	for (size_t i = begin; i < end; i++) {
 		if (i + (size_t)2 * PREFETCH_AHEAD < end) {
-			__builtin_prefetch(&names[items[i + (size_t)2 * PREFETCH_AHEAD].index]);
-			__builtin_prefetch(names[items[i + PREFETCH_AHEAD].index].data +
-			                   range->depth);
+			prefetch(&names[items[i + (size_t)2 * PREFETCH_AHEAD].index]);
+			prefetch(names[items[i + PREFETCH_AHEAD].index].data + range->depth);
 		}
 		struct span rest = span_from(names[items[i].index], range->depth);
 		uint64_t key = 0;

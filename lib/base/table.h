@@ -35,7 +35,7 @@ static inline size_t table_home(const struct table *table, uint64_t key)
 static inline void table_prefetch(const struct table *table, uint64_t key)
 {
 	if (table->slots)
-		__builtin_prefetch(&table->slots[table_home(table, key)]);
+		prefetch(&table->slots[table_home(table, key)]);
 }
 
 // Goes through the values that were added under one key:

@@ -9,6 +9,8 @@ struct batch {
 	void *state;
 	struct merge_item *items;
 	size_t count;
+	bool was_light; // The last one needed little memory beside its files, so the next may be
+	                // wider.
 };
 
 bool merge_source_open(struct merge_source *source, struct input *in, struct error *err)
@@ -55,7 +57,7 @@ static uint64_t size_of(struct merge_source *source, uint64_t if_stream)
 
 static void fill_batch(struct batch *batch, struct merge_source *sources, size_t most, size_t least)
 {
-	uint64_t bytes = 0, budget = batch->steps->batch_bytes;
+	uint64_t bytes = 0, budget = batch->steps->batch_bytes * (batch->was_light ? 2 : 1);
 	for (batch->count = 0; batch->count < most; batch->count++) {
 		bytes += size_of(&sources[batch->count], budget);
 		if (bytes > budget && batch->count >= least)
@@ -85,6 +87,16 @@ static void add_batch(const struct context *context, const struct batch *batch,
 	}
 }
 
+static bool is_light(const struct batch *batch)
+{
+	uint64_t scratch = 0, bytes = 0;
+	for (size_t i = 0; i < batch->count; i++) {
+		scratch += batch->items[i].arena.size;
+		bytes += batch->items[i].input.bytes.size;
+	}
+	return scratch < bytes / 16;
+}
+
 bool merge_drive(const struct context *context, const struct merge_steps *steps, void *state,
                  struct merge_source *sources, size_t count, struct merge_tally *tally,
                  struct error *err)
@@ -101,6 +113,7 @@ bool merge_drive(const struct context *context, const struct merge_steps *steps,
 		fill_batch(&batch, sources + done, most, least);
 		pool_for(context->pool, batch.count, read_item, &batch);
 		add_batch(context, &batch, tally);
+		batch.was_light = steps->starts_small && is_light(&batch);
 		pool_for(context->pool, batch.count, release_item, &batch);
 	}
 	context_progress(context, count, count);

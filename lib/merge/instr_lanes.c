@@ -53,13 +53,13 @@ void instr_lanes_free(struct instr_lanes *lanes)
 // Neighbours share an owner, as they share cache lines.
 static inline bool owns(const struct turn *turn, uint32_t slot)
 {
-	uint32_t scattered = ((slot & ~SLOT_IS_NEW) >> 8) * UINT32_C(0x9e3779b1);
+	uint32_t scattered = (slot & SLOT_INDEX) / STRIPE_RECORDS * UINT32_C(0x9e3779b1);
 	return (uint64_t)scattered * turn->batch->num_lanes >> 32 == turn->lane_index;
 }
 
 static inline struct instr_record *stored_at(const struct turn *turn, size_t index)
 {
-	return &turn->batch->stored[turn->step->slots[index] & ~SLOT_IS_NEW];
+	return &turn->batch->stored[turn->step->slots[index] & SLOT_INDEX];
 }
 
 static inline void note(const struct turn *turn, size_t index, enum warning_sort sort)
@@ -69,38 +69,24 @@ static inline void note(const struct turn *turn, size_t index, enum warning_sort
 			(struct finding){(size_t)(turn->step - turn->batch->steps), index, sort};
 }
 
-// Counters that lie side by side both in the input and in the store, and wait to be added as one.
-struct stretch {
-	unaligned_u64 *sums;
-	const unaligned_u64 *counts;
-	size_t size;
-};
-
-static inline void add_stretch(struct stretch stretch, uint64_t weight)
+// Adds a plain record and those that ride on it, as one stretch of counters.
+static inline void add_stretch(const struct turn *turn, size_t first)
 {
-	if (stretch.size >= VECTOR_FROM) {
-		counts_add((uint64_t *)stretch.sums, stretch.counts, stretch.size, weight);
-		return;
-	}
-	for (size_t i = 0; i < stretch.size; i++)
-		stretch.sums[i] += stretch.counts[i] * weight;
-}
-
-// False if the record needs the plain rule.
-static inline bool add_to_stretch(const struct turn *turn, size_t index, struct stretch *stretch)
-{
-	const struct instr_record *record = &turn->step->part.records[index],
-				  *sum = stored_at(turn, index);
-	if (turn->step->slots[index] & SLOT_IS_NEW || record->num_counters != sum->num_counters ||
-	    record->extras || sum->extras)
-		return false;
-	if (!stretch->size || stretch->sums + stretch->size != sum->counters ||
-	    stretch->counts + stretch->size != record->counters) {
-		add_stretch(*stretch, turn->step->weight);
-		*stretch = (struct stretch){sum->counters, record->counters, 0};
-	}
-	stretch->size += record->num_counters;
-	return true;
+	const struct instr_step *step = turn->step;
+	const struct instr_record *records = step->part.records;
+	size_t last = first;
+	while (last + 1 < step->part.num_records &&
+	       step->slots[last + 1] == ((step->slots[last] + 1) | SLOT_RIDES))
+		last++;
+	while ((const void *)records[last].counters == instr_zeros)
+		last--;
+	unaligned_u64 *sums = stored_at(turn, first)->counters;
+	const unaligned_u64 *counts = records[first].counters;
+	size_t size = (size_t)(records[last].counters - counts) + records[last].num_counters;
+	if (size >= VECTOR_FROM)
+		counts_add((uint64_t *)sums, counts, size, step->weight);
+	for (size_t i = 0; size < VECTOR_FROM && i < size; i++)
+		sums[i] += counts[i] * step->weight;
 }
 
 static inline void add_record(const struct turn *turn, size_t index)
@@ -122,27 +108,34 @@ static inline void add_record(const struct turn *turn, size_t index)
 static void add_records(const struct turn *turn)
 {
 	const struct instr_part *part = &turn->step->part;
-	struct stretch stretch = {0};
+	// Without the promise, every record takes the plain rule.
+	uint32_t marks = turn->step->cannot_overflow ? SLOT_IS_PLAIN | SLOT_RIDES : 0;
+	const uint32_t *slots = turn->step->slots;
 	for (size_t next = 0; next < part->num_records;) {
 		size_t own[BLOCK], count = 0;
 		for (; next < part->num_records && count < BLOCK; next++) {
+			while (next + 4 < part->num_records &&
+			       slots[next] & slots[next + 1] & slots[next + 2] & slots[next + 3] &
+			               marks & SLOT_RIDES)
+				next += 4;
 			own[count] = next;
-			count += owns(turn, turn->step->slots[next]);
+			count += owns(turn, slots[next]) & !(slots[next] & marks & SLOT_RIDES);
 		}
 		for (size_t i = 0; i < count; i++) {
-			__builtin_prefetch(stored_at(turn, own[i]));
-			__builtin_prefetch(part->records[own[i]].counters);
-			__builtin_prefetch(part->records[own[i]].extras);
+			prefetch(stored_at(turn, own[i]));
+			prefetch(part->records[own[i]].counters);
+			prefetch(part->records[own[i]].extras);
 		}
 		for (size_t i = 0; i < count; i++) {
-			__builtin_prefetch(stored_at(turn, own[i])->counters, 1);
-			__builtin_prefetch(stored_at(turn, own[i])->extras);
+			prefetch(stored_at(turn, own[i])->counters);
+			prefetch(stored_at(turn, own[i])->extras);
 		}
 		for (size_t i = 0; i < count; i++)
-			if (!turn->step->cannot_overflow || !add_to_stretch(turn, own[i], &stretch))
+			if (slots[own[i]] & marks)
+				add_stretch(turn, own[i]);
+			else
 				add_record(turn, own[i]);
 	}
-	add_stretch(stretch, turn->step->weight);
 }
 
 static void add_observations(const struct turn *turn)
@@ -156,9 +149,9 @@ static void add_observations(const struct turn *turn)
 			count += owns(turn, turn->step->slots[own[count]->record]);
 		}
 		for (size_t i = 0; i < count; i++)
-			__builtin_prefetch(stored_at(turn, own[i]->record)->extras);
+			prefetch(stored_at(turn, own[i]->record)->extras);
 		for (size_t i = 0; i < count; i++)
-			__builtin_prefetch(stored_at(turn, own[i]->record)->extras->sites);
+			prefetch(stored_at(turn, own[i]->record)->extras->sites);
 		for (size_t i = 0; i < count; i++)
 			note(turn, own[i]->record,
 			     instr_record_add_sites(stored_at(turn, own[i]->record), own[i]->sites,
@@ -211,7 +204,7 @@ static void report_findings(const struct batch *batch)
 	for (size_t i = 0; i < all.count; i++) {
 		const struct instr_step *step = &batch->steps[all.items[i].step];
 		const struct instr_record *record =
-			&batch->stored[step->slots[all.items[i].index] & ~SLOT_IS_NEW];
+			&batch->stored[step->slots[all.items[i].index] & SLOT_INDEX];
 		context_warn(batch->lanes->context, all.items[i].sort, step->path, "%.*s: %s",
 		             (int)MIN(record->name_size, 64 * KIB), record->name,
 		             instr_warning_text(all.items[i].sort));

@@ -84,7 +84,7 @@ static void learn_layout(struct layout_state *state, const struct instr_store *s
 	state->fits = true;
 	state->repeats = 1;
 	for (size_t i = 0; i < layout->num_records; i++) {
-		state->slots[i] = slots[i] & ~SLOT_IS_NEW;
+		state->slots[i] = slots[i] & SLOT_INDEX;
 		state->repeats += i && state->slots[i] <= state->slots[i - 1];
 		state->fits &= instr_record_fits(&store->records.items[state->slots[i]],
 		                                 &layout->records[i]);

@@ -1,7 +1,8 @@
 #include "merge/instr_store.h"
 
 #define BLOCK ((size_t)64) // Insertions whose cache misses overlap.
-#define PREFETCH_AHEAD 8
+#define CACHED_RECORDS ((size_t)512)
+#define PREFETCH_AHEAD ((size_t)16)
 
 static inline struct instr_record renamed(const struct instr_store *store,
                                           struct instr_record record)
@@ -53,16 +54,37 @@ static inline bool is_at(const struct instr_store *store, size_t slot, uint64_t 
 	       is_record(store, (uint32_t)slot, &(struct identity){name_ref, hash});
 }
 
+// Strays come in crowds. So at one, the table slots of the next records are asked for at once,
+// and then the records that those name, instead of each miss waiting for the one before.
+static void prefetch_strays(const struct instr_store *store, const struct instr_record *records,
+                            size_t at, size_t count, size_t *prefetched)
+{
+	if (at < *prefetched)
+		return;
+	// A lone stray is mostly the start of another object file, and the guesses take over.
+	size_t size =
+		MIN(at < *prefetched + PREFETCH_AHEAD / 4 && at ? PREFETCH_AHEAD : 1, count - at);
+	uint64_t keys[PREFETCH_AHEAD];
+	for (size_t i = 0; i < size; i++)
+		keys[i] = identify(store, &records[at + i]).key;
+	for (size_t i = 0; i < size; i++) {
+		uint32_t slot = table_get(&store->by_key, keys[i]);
+		if (slot != TABLE_ABSENT)
+			prefetch(&store->records.items[slot]);
+	}
+	*prefetched = at + size;
+}
+
 // Inputs that share code list it in the same order, so a record mostly follows the one found
 // last. After a stray, the order before it tends to resume. Both guesses spare a table lookup.
-size_t instr_store_find(const struct instr_store *store, const struct instr_record *records,
-                        size_t count, uint32_t *slots)
+static size_t find_all(const struct instr_store *store, const struct instr_record *records,
+                       size_t count, uint32_t *slots)
 {
 	if (!store->records.count) {
 		memset(slots, 0xff, count * sizeof *slots);
 		return count;
 	}
-	size_t absent = 0, next = 0, resumed = 0;
+	size_t absent = 0, next = 0, resumed = 0, prefetched = 0;
 	for (size_t i = 0; i < count; i++) {
 		uint64_t name_ref = renamed(store, records[i]).name_ref, hash = records[i].hash;
 		if (is_at(store, next, name_ref, hash)) {
@@ -75,13 +97,51 @@ size_t instr_store_find(const struct instr_store *store, const struct instr_reco
 			slots[i] = (uint32_t)resumed;
 			resumed = next;
 		} else {
-			identify(store, &records[MIN(i + PREFETCH_AHEAD, count - 1)]);
+			prefetch_strays(store, records, i, count, &prefetched);
 			struct identity identity = identify(store, &records[i]);
 			slots[i] = find(store, &identity);
 			resumed = slots[i] == TABLE_ABSENT ? resumed : next;
 		}
 		absent += slots[i] == TABLE_ABSENT;
 		next = slots[i] == TABLE_ABSENT ? next : slots[i] + 1;
+	}
+	return absent;
+}
+
+static inline bool follows(const struct instr_record *record)
+{
+	return record->counters == record[-1].counters + record[-1].num_counters;
+}
+
+static void mark_plain(const struct instr_store *store, const struct instr_record *records,
+                       size_t count, uint32_t *slots)
+{
+	uint32_t joining = TABLE_ABSENT; // The slot that could ride on the record before.
+	for (size_t i = 0; i < count; i++) {
+		uint32_t slot = slots[i], expected = joining;
+		joining = TABLE_ABSENT;
+		if (slot == TABLE_ABSENT)
+			continue;
+		const struct instr_record *record = &records[i],
+					  *stored = &store->records.items[slot];
+		bool is_plain = !record->extras & !stored->extras &
+		                (record->num_counters == stored->num_counters);
+		bool is_zero = (const void *)record->counters == instr_zeros;
+		bool rides = is_zero | (slot == expected && slot % STRIPE_RECORDS &&
+		                        follows(record) && follows(stored));
+		slots[i] |= is_plain * (SLOT_IS_PLAIN | rides * SLOT_RIDES);
+		joining = is_plain & !is_zero ? slot + 1 : TABLE_ABSENT;
+	}
+}
+
+size_t instr_store_find(const struct instr_store *store, const struct instr_record *records,
+                        size_t count, uint32_t *slots)
+{
+	size_t absent = 0;
+	for (size_t done = 0; done < count; done += CACHED_RECORDS) {
+		absent += find_all(store, records + done, MIN(CACHED_RECORDS, count - done),
+		                   slots + done);
+		mark_plain(store, records + done, MIN(CACHED_RECORDS, count - done), slots + done);
 	}
 	return absent;
 }
@@ -109,6 +169,8 @@ void instr_store_admit(struct instr_store *store, const struct instr_record *rec
 			*slot = find(store, &identities[i]);
 			if (*slot != TABLE_ABSENT)
 				continue;
+			if (store->records.count >= SLOT_INDEX)
+				memory_exhausted();
 			*slot = (uint32_t)store->records.count | SLOT_IS_NEW;
 			table_add(&store->by_key, identities[i].key,
 			          (uint32_t)store->records.count);

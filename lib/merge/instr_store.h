@@ -4,9 +4,18 @@
 #include "model/instr_file.h"
 #include "model/renames.h"
 
-// A slot is a record's index in the store. This bit says that the store still borrows the
-// incoming record's data, and is to adopt it.
+// A slot is a record's index in the store, under these marks.
+// The store still borrows the incoming record's data, and is to adopt it.
 #define SLOT_IS_NEW (UINT32_C(1) << 31)
+// Neither side has more than counters, and equally many.
+#define SLOT_IS_PLAIN (UINT32_C(1) << 30)
+// Of a plain record: it has only zeros, or else its counters follow those of the record before
+// it, in the input and in the store alike. Either way it needs no add of its own.
+#define SLOT_RIDES (UINT32_C(1) << 29)
+#define SLOT_INDEX (SLOT_RIDES - 1)
+
+// One thread owns the records of a stripe, and none rides across the end of one.
+#define STRIPE_RECORDS 256
 
 struct instr_store {
 	VECTOR(struct instr_record) records; // In the order in which they were first met.

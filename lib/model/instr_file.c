@@ -1,5 +1,7 @@
 #include "model/instr_file.h"
 
+const uint64_t instr_zeros[INSTR_ZEROS] = {0};
+
 void instr_part_list(struct instr_part *part, struct arena *arena)
 {
 	const struct instr_run *run = part->run;

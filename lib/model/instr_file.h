@@ -3,6 +3,11 @@
 #include "base/arena.h"
 #include "model/instr.h"
 
+// A reader may point a record whose counters are all zero here, which tells the merge so without
+// another look at the file.
+#define INSTR_ZEROS 256
+extern const uint64_t instr_zeros[INSTR_ZEROS];
+
 // What all runs of one binary share. The reader keeps it; the merge sums the runs in it.
 struct instr_layout {
 	uint32_t id;                  // Counted from 0 within one reader.

@@ -133,16 +133,16 @@ void sample_names_prefetch(struct sample_names *names, const struct span *texts,
 	name_slot *homes[SAMPLE_NAMES_AHEAD];
 	for (size_t i = 0; i < count; i++) {
 		homes[i] = &slots->at[(size_t)table_key_of_bytes(texts[i]) & slots->mask];
-		__builtin_prefetch((const void *)homes[i]);
+		prefetch((const void *)homes[i]);
 	}
 	for (size_t i = 0; i < count; i++) {
 		const char *name =
 			(const char *)atomic_load_explicit(homes[i], memory_order_relaxed);
 		if (!name)
 			continue;
-		__builtin_prefetch(name);
-		__builtin_prefetch(name + sizeof(struct sample_name));
-		__builtin_prefetch(name + sizeof(struct sample_name) + texts[i].size);
+		prefetch(name);
+		prefetch(name + sizeof(struct sample_name));
+		prefetch(name + sizeof(struct sample_name) + texts[i].size);
 	}
 }
 

@@ -169,9 +169,9 @@ static void score_block(const struct comparison *comparison, struct instr_overla
 		                  (comparison->num_lookups - 1);
 		bases[i] = instr_lookup_find(&comparison->lookups[lookup], tests[i].name_ref,
 		                             tests[i].hash, &has_name[i]);
-		__builtin_prefetch(tests[i].counters);
+		prefetch(tests[i].counters);
 		if (bases[i])
-			__builtin_prefetch(bases[i]->counters);
+			prefetch(bases[i]->counters);
 	}
 	for (size_t i = 0; i < count; i++) {
 		const struct instr_record *base = bases[i], *test = &tests[i];

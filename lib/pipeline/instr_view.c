@@ -181,7 +181,7 @@ static void describe_piece(void *shared, size_t index)
 	struct view_function *function = building->view->functions + piece.first_function;
 	for (size_t i = 0; i < piece.num_records; i++) {
 		if (i + PREFETCH_AHEAD < piece.num_records)
-			__builtin_prefetch(piece.records[i + PREFETCH_AHEAD].counters);
+			prefetch(piece.records[i + PREFETCH_AHEAD].counters);
 		if (!is_taken(building, &piece.records[i]))
 			continue;
 		describe(function, &piece.records[i], &piece.summary);

@@ -242,7 +242,7 @@ static void read_entry(struct cursor *c, struct segment_reading *reading, size_t
 	const uint8_t *ahead = c->data + MIN(offset + PREFETCH_DISTANCE, reading->last_prefetch);
 #pragma GCC unroll 8
 	for (size_t line = 0; line < PREFETCH_LINES; line++)
-		__builtin_prefetch(ahead + line * CACHE_LINE);
+		prefetch(ahead + line * CACHE_LINE);
 	const uint8_t *header = cursor_take(c, 1, INDEXED_ENTRY_HEADER, "a table entry");
 	if (!header)
 		return;
@@ -352,10 +352,15 @@ static void read_and_check_segment(void *shared, size_t index)
 		                "the name '%.*s' does not match its hash",
 		                SPAN_ARG(instr_name(misnamed)));
 	uint64_t ceiling = 0;
-	for (const struct instr_record *record = part->records;
-	     record < part->records + part->num_records; record++)
+	for (struct instr_record *record = part->records;
+	     record < part->records + part->num_records; record++) {
+		uint64_t own = 0;
 		for (size_t i = 0; i < record->num_counters; i++)
-			ceiling |= record->counters[i];
+			own |= record->counters[i];
+		bool is_zero = !own & (record->num_counters <= INSTR_ZEROS);
+		record->counters = is_zero ? (unaligned_u64 *)instr_zeros : record->counters;
+		ceiling |= own;
+	}
 	part->ceiling = ceiling;
 }
 

@@ -275,8 +275,9 @@ static inline bool has_ref(const struct name_cache *cache, size_t id, uint64_t r
 }
 
 // The id of records[index], or TABLE_ABSENT. Called with the read lock held.
-static inline uint32_t find_name(struct name_finder *finder, const struct instr_record *records,
-                                 size_t index, size_t count)
+static inline __attribute__((always_inline)) uint32_t find_name(struct name_finder *finder,
+                                                                const struct instr_record *records,
+                                                                size_t index, size_t count)
 {
 	const struct name_cache *cache = finder->cache;
 	uint64_t ref = records[index].name_ref;

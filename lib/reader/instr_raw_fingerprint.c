@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 
-#define BLOCK_RECORDS ((size_t)32) // A block is rewritten and hashed within the first-level cache.
-#define PIECE_BLOCKS 256
+#define BLOCK_RECORDS ((size_t)64) // A block is rewritten and hashed within the first-level cache.
+#define PIECE_BLOCKS 128
 #define PIECE_RECORDS (BLOCK_RECORDS * PIECE_BLOCKS)
 #define PIECE_BYTES (512 * KIB)
 #define LARGEST_RECORD 72
@@ -46,6 +46,19 @@ static inline __attribute__((always_inline)) void normalize(const struct raw_mod
 	*first_address = base;
 }
 
+// Such a block, which a coverage build has nothing but, is the same in every run as it stands.
+static inline bool holds_no_address(const struct raw_module *module, const uint8_t *record,
+                                    size_t count)
+{
+	// The values pointer follows the address, so two loads cover both at either width.
+	size_t first = module->fields.address, second = module->fields.num_counters - 8,
+	       size = module->fields.size;
+	uint64_t bits = !module->version->relative_pointers;
+	for (; count; count--, record += size)
+		bits |= load_u64(record + first, false) | load_u64(record + second, false);
+	return !bits;
+}
+
 static void print_records(const struct raw_module *module, size_t begin, struct piece *piece)
 {
 	_Alignas(64) uint8_t block[BLOCK_RECORDS * LARGEST_RECORD];
@@ -55,10 +68,14 @@ static void print_records(const struct raw_module *module, size_t begin, struct 
 		size_t count = MIN(BLOCK_RECORDS, end - begin);
 		size_t size = count * module->fields.size;
 		const uint8_t *records = raw_record(module, begin);
-		memcpy(block, records, size);
 		// The next block can be on its way while this one is hashed.
 		for (size_t at = size; at < 2 * size && begin + 2 * count <= end; at += CACHE_LINE)
-			__builtin_prefetch(records + at, 0, 2);
+			prefetch(records + at);
+		if (!piece->first_address && holds_no_address(module, records, count)) {
+			prints[blocks++] = fingerprint_of(records, size, 0);
+			continue;
+		}
+		memcpy(block, records, size);
 		if (module->pointer_size == 8 && !module->swap)
 			normalize(module, block, count, &piece->first_address, 8, false);
 		else

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #define PIECE_RECORDS ((size_t)4096)
+#define CACHED_RECORDS ((size_t)512)
 #define PREFETCH_AHEAD 16
 
 // Stated limit: the counters and bitmap bytes that all records may claim, for each byte of their
@@ -94,37 +95,60 @@ static bool decode_extras(const struct decoding *decoding, size_t index, struct 
 	return !decoding->storage.uniform || place_uniform(decoding, index, piece);
 }
 
-static void decode_piece(void *shared, size_t begin, size_t end)
+// The counts of sites and bitmap bytes end a record, and are mostly all zero.
+static inline bool may_have_extras(const struct decoding *decoding, const uint8_t *bytes)
 {
-	const struct decoding *decoding = shared;
-	const struct raw_module *module = decoding->module;
-	struct piece *piece = &decoding->pieces[begin / PIECE_RECORDS];
+	const struct raw_fields *fields = &decoding->module->fields;
+	bool has_more = decoding->module->version->has_bitmaps;
+	return decoding->storage.uniform || load_u32(bytes + fields->num_sites, false) ||
+	       (has_more && load_u64(bytes + fields->bitmap_size - 4, false));
+}
+
+static inline __attribute__((always_inline)) bool decode_block(const struct decoding *shared,
+                                                               const struct raw_module *module,
+                                                               size_t begin, size_t end,
+                                                               struct piece *piece)
+{
+	const struct decoding decoding = {module, shared->storage, shared->names, shared->records};
 	bool surveys = module->version->needs_hash_survey && !(module->flags & INSTR_IR);
+	uint64_t claimed = 0;
 	for (size_t i = begin; i < end; i++) {
 		const uint8_t *bytes = raw_record(module, i);
-		struct instr_record *record = &decoding->records[i];
+		prefetch(raw_record(module,
+		                    MIN(i + (size_t)2 * PREFETCH_AHEAD, module->num_records)));
+		struct instr_record *record = &decoding.records[i];
 		*record = (struct instr_record){.name_ref = load_u64(bytes, module->swap),
 		                                .hash = load_u64(bytes + 8, module->swap)};
 		uint64_t offset = offset_in_section(module, i, module->fields.counters,
 		                                    module->counters_delta);
 		uint32_t count = load_u32(bytes + module->fields.num_counters, module->swap);
-		if (!raw_place_counters(module, decoding->storage.cells, offset, count, record)) {
-			refuse_record(module, i,
-			              count ? "its counters lie outside the counter section"
-			                    : "it has no counters",
-			              &piece->err);
-			return;
-		}
-		piece->claimed += count;
-		if (!decode_extras(decoding, i, piece))
-			return;
+		if (!raw_place_counters(module, decoding.storage.cells, offset, count, record))
+			return refuse_record(shared->module, i,
+			                     count ? "its counters lie outside the counter section"
+			                           : "it has no counters",
+			                     &piece->err);
+		claimed += count;
+		if (may_have_extras(&decoding, bytes) && !decode_extras(shared, i, piece))
+			return false;
 		if (surveys && (piece->survey.num_digests < 2 || record->hash >> 60))
 			instr_survey_add(&piece->survey, record->hash);
 	}
-	size_t named = name_set_resolve(&decoding->names, decoding->records + begin, end - begin);
-	if (begin + named < end)
-		refuse_record(module, begin + named, "its name is not among the file's names",
-		              &piece->err);
+	piece->claimed += claimed;
+	size_t named = name_set_resolve(&shared->names, decoding.records + begin, end - begin);
+	return begin + named == end ||
+	       refuse_record(shared->module, begin + named,
+	                     "its name is not among the file's names", &piece->err);
+}
+
+static void decode_piece(void *shared, size_t begin, size_t end)
+{
+	const struct decoding *decoding = shared;
+	struct piece *piece = &decoding->pieces[begin / PIECE_RECORDS];
+	// A copy stays in registers, where the original would be loaded again after each store.
+	const struct raw_module module = *decoding->module;
+	while (begin < end &&
+	       decode_block(decoding, &module, begin, MIN(begin + CACHED_RECORDS, end), piece))
+		begin += CACHED_RECORDS;
 }
 
 // Of several functions that were folded to one address, the first names it.

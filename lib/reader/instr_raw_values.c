@@ -3,6 +3,7 @@
 #include "base/sort.h"
 
 #define PIECE_BLOCKS ((size_t)4096)
+#define SHORTEST_BLOCK 24
 #define CALL_BLOCK ((size_t)128)
 
 struct translator {
@@ -82,6 +83,21 @@ static void translate_calls(const struct translator *translator, uint64_t *const
 		                    : translator->binary->layout.records[*calls[i]].name_ref;
 }
 
+// Most blocks list a few sites of one kind, and no value. This takes such a block at a glance.
+static inline bool skip_empty_block(struct cursor *c, const struct raw_sited *sited)
+{
+	const uint16_t *sites = sited->num_sites;
+	uint32_t kind = !sites[VALUE_CALL_TARGET], count = sites[kind];
+	if (cursor_left(c) < SHORTEST_BLOCK)
+		return false;
+	const uint8_t *block = c->data + c->pos;
+	uint64_t differs =
+		(load_u32(block, c->swap) ^ SHORTEST_BLOCK) | (load_u32(block + 4, c->swap) ^ 1) |
+		(load_u32(block + 8, c->swap) ^ kind) | (load_u32(block + 12, c->swap) ^ count) |
+		load_u64(block + 16, false) | sites[!kind] | sites[VALUE_VTABLE] | (count > 8);
+	return !differs && cursor_take(c, SHORTEST_BLOCK, 1, "a value block");
+}
+
 static void read_piece(void *shared, size_t begin, size_t end)
 {
 	const struct translator *translator = shared;
@@ -89,6 +105,8 @@ static void read_piece(void *shared, size_t begin, size_t end)
 	struct cursor c = piece->c;
 	for (const struct raw_sited *sited = translator->binary->sited + begin; begin < end;
 	     begin++, sited++) {
+		if (skip_empty_block(&c, sited))
+			continue;
 		size_t offset = c.pos;
 		struct instr_extras extras = {0};
 		if (!instr_values_read(&c, &piece->arena, &extras))
@@ -119,7 +137,7 @@ static void find_pieces(struct cursor *c, size_t num_blocks, struct piece *piece
 			piece->c = *c;
 			piece->c.err = &piece->err;
 		}
-		__builtin_prefetch(c->data + MIN(c->pos + 2 * KIB, c->size));
+		prefetch(c->data + MIN(c->pos + 2 * KIB, c->size));
 		uint32_t size = cursor_left(c) >= 4 ? load_u32(c->data + c->pos, c->swap) : 0;
 		c->pos += size <= cursor_left(c) ? size : 0;
 	}

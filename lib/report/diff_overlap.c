@@ -113,8 +113,8 @@ static void prefetch_pair(const struct scoring *scoring, size_t index)
 {
 	uint32_t partner = scoring->pairs->partners[index];
 	if (scoring->test->functions[index].weight && partner != DIFF_UNPAIRED) {
-		__builtin_prefetch(scoring->test->functions[index].counts);
-		__builtin_prefetch(scoring->base->functions[partner].counts);
+		prefetch(scoring->test->functions[index].counts);
+		prefetch(scoring->base->functions[partner].counts);
 	}
 }
 

@@ -80,11 +80,10 @@ static void sort_groups(void *shared, size_t begin, size_t end)
 	}
 	for (size_t i = 0; i < found.count; i++) {
 		for (size_t k = 0; k < 2 && i + PREFETCH_AHEAD < found.count; k++) {
-			__builtin_prefetch(
-				&ordering->texts
-					 [ordering->result[found.items[i + PREFETCH_AHEAD].begin +
-			                                   k]]);
-			__builtin_prefetch(
+			prefetch(&ordering->texts
+			                  [ordering->result[found.items[i + PREFETCH_AHEAD].begin +
+			                                    k]]);
+			prefetch(
 				ordering->texts[ordering->result[found.items[i + PREFETCH_AHEAD / 2]
 			                                                 .begin +
 			                                         k]]

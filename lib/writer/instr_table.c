@@ -149,19 +149,19 @@ static void prefetch_entries(const struct instr_table *table, size_t at)
 		return;
 	const struct instr_record *records = table->profile->records;
 	uint32_t far = table->order[at + 3 * PREFETCH_STEP];
-	__builtin_prefetch(&records[far].name_ref);
-	__builtin_prefetch(&records[far].num_counters);
-	__builtin_prefetch(&table->names.next[far]);
+	prefetch(&records[far].name_ref);
+	prefetch(&records[far].num_counters);
+	prefetch(&table->names.next[far]);
 	const struct instr_record *near = &records[table->order[at + 2 * PREFETCH_STEP]];
-	__builtin_prefetch(near->name);
-	__builtin_prefetch(near->name + near->name_size / 2);
-	__builtin_prefetch(near->name + near->name_size);
-	__builtin_prefetch(near->counters);
-	__builtin_prefetch(near->counters + near->num_counters);
-	__builtin_prefetch(near->extras);
+	prefetch(near->name);
+	prefetch(near->name + near->name_size / 2);
+	prefetch(near->name + near->name_size);
+	prefetch(near->counters);
+	prefetch(near->counters + near->num_counters);
+	prefetch(near->extras);
 	const struct instr_extras *extras = records[table->order[at + PREFETCH_STEP]].extras;
 	if (extras)
-		__builtin_prefetch(extras->sites);
+		prefetch(extras->sites);
 }
 
 struct writing {

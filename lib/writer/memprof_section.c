@@ -143,9 +143,9 @@ static void put_record(struct writer *w, size_t index)
 		if (i + LOOK_AHEAD < record->alloc_sites.count) { // Sites point all over memory.
 			const struct memprof_alloc_site *soon = site + LOOK_AHEAD;
 			for (size_t k = 0; k < schema->count; k++)
-				__builtin_prefetch(&soon->stats->fields[schema->ids[k]]);
+				prefetch(&soon->stats->fields[schema->ids[k]]);
 			if (w->version->stacks == STACKS_IN_ARRAY)
-				__builtin_prefetch(&w->array.positions[soon->stack]);
+				prefetch(&w->array.positions[soon->stack]);
 		}
 		put_stack_reference(w, site->stack);
 		memprof_stats_store(schema, site->stats, buffer_extend(w->out, schema->size));

@@ -106,11 +106,11 @@ prefetch_stacks(const struct memprof_profile *profile, const struct sort_item *o
 {
 	if (i < 2 * LOOK_AHEAD)
 		return;
-	__builtin_prefetch(&profile->stacks.items[order[i - 2 * LOOK_AHEAD].index]);
+	prefetch(&profile->stacks.items[order[i - 2 * LOOK_AHEAD].index]);
 	const struct memprof_stack *soon = &profile->stacks.items[order[i - LOOK_AHEAD].index];
-	__builtin_prefetch(soon->frames);
-	__builtin_prefetch(soon->frames + soon->length / 2);
-	__builtin_prefetch(soon->frames + soon->length);
+	prefetch(soon->frames);
+	prefetch(soon->frames + soon->length / 2);
+	prefetch(soon->frames + soon->length);
 }
 
 bool stack_array_build(struct stack_array *array, const struct memprof_profile *profile,
