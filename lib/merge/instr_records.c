@@ -52,8 +52,8 @@ static struct layout_state *state_of(struct instr_records *records,
 static void find_range(void *shared, size_t begin, size_t end)
 {
 	struct plan *plan = shared;
-	plan->absent += instr_store_find(plan->store, plan->records + begin, end - begin,
-	                                 plan->step->slots + begin);
+	plan->absent += instr_store_find_and_mark(plan->store, plan->records + begin, end - begin,
+	                                          plan->step->slots + begin);
 }
 
 static void find_slots(void *shared, size_t index)

@@ -77,8 +77,8 @@ static void prefetch_strays(const struct instr_store *store, const struct instr_
 
 // Inputs that share code list it in the same order, so a record mostly follows the one found
 // last. After a stray, the order before it tends to resume. Both guesses spare a table lookup.
-static size_t find_all(const struct instr_store *store, const struct instr_record *records,
-                       size_t count, uint32_t *slots)
+size_t instr_store_find(const struct instr_store *store, const struct instr_record *records,
+                        size_t count, uint32_t *slots)
 {
 	if (!store->records.count) {
 		memset(slots, 0xff, count * sizeof *slots);
@@ -134,13 +134,13 @@ static void mark_plain(const struct instr_store *store, const struct instr_recor
 	}
 }
 
-size_t instr_store_find(const struct instr_store *store, const struct instr_record *records,
-                        size_t count, uint32_t *slots)
+size_t instr_store_find_and_mark(const struct instr_store *store,
+                                 const struct instr_record *records, size_t count, uint32_t *slots)
 {
 	size_t absent = 0;
 	for (size_t done = 0; done < count; done += CACHED_RECORDS) {
-		absent += find_all(store, records + done, MIN(CACHED_RECORDS, count - done),
-		                   slots + done);
+		absent += instr_store_find(store, records + done, MIN(CACHED_RECORDS, count - done),
+		                           slots + done);
 		mark_plain(store, records + done, MIN(CACHED_RECORDS, count - done), slots + done);
 	}
 	return absent;

@@ -28,6 +28,10 @@ struct instr_store {
 size_t instr_store_find(const struct instr_store *store, const struct instr_record *records,
                         size_t count, uint32_t *slots);
 
+// The same, but it also sets SLOT_IS_PLAIN and SLOT_RIDES.
+size_t instr_store_find_and_mark(const struct instr_store *store,
+                                 const struct instr_record *records, size_t count, uint32_t *slots);
+
 // Makes room for that many more records.
 void instr_store_reserve(struct instr_store *store, size_t more);
 
