@@ -35,9 +35,9 @@ test_the_debian_package_holds_the_program_and_names_its_libraries() {
 test_the_static_program_needs_no_other_file() {
 	project_make static
 	cp "$ROOT/build/static/proftool" .
-	readelf -lW proftool >segments
+	readelf -ldW proftool >segments
 	lacks segments INTERP
-	lacks segments DYNAMIC
+	lacks segments NEEDED
 	copy_runs
 	merges_and_shows ./proftool
 }
