@@ -14,7 +14,7 @@ MAKEFLAGS += --no-print-directory
 # Flag tables name only the leading fields of a row, so the rest are zero on purpose.
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-missing-field-initializers
-OWN_CPPFLAGS := -Ilib -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DWITH_ELF=$(WITH_ELF)
+OWN_CPPFLAGS := -Ilib -Icmd -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DWITH_ELF=$(WITH_ELF)
 # Fused multiply-adds would round the reports' figures differently from host to host.
 OWN_CFLAGS := -std=c11 -pthread -ffp-contract=off
 # One set of objects serves the program and the library. Hidden names keep -fPIC free of cost.
@@ -24,9 +24,11 @@ ifneq ($(WITH_ELF),0)
 LIBS := -ldw -lelf $(LIBS)
 endif
 
-LIB_SOURCES := $(sort $(wildcard lib/*/*.c))
-CMD_SOURCES := $(sort $(wildcard cmd/*.c))
-UNIT_SOURCES := $(sort $(wildcard test/unit/*.c))
+# $(call below,FOLDERS,PATTERN): the files at any depth.
+below = $(sort $(shell find $(1) -type f -name '$(2)'))
+LIB_SOURCES := $(call below,lib,*.c)
+CMD_SOURCES := $(call below,cmd,*.c)
+UNIT_SOURCES := $(call below,test/unit,*.c)
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/generated/html_page.o
 CMD_OBJECTS := $(CMD_SOURCES:%.c=$(BUILD)/%.o)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o)

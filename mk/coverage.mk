@@ -13,7 +13,7 @@ coverage: $(BUILD)/proftool ## report the line coverage of lib/ under the tests 
 		$(COVERED)/proftool $(COVERED)/unit-tests
 	rm -rf $(COVERED)/runs
 	$(COVERAGE_FILE) $(COVERED)/unit-tests
-	$(COVERAGE_FILE) test/run $(COVERED)/proftool test/cli/*.sh
+	$(COVERAGE_FILE) test/run $(COVERED)/proftool test/cli
 	$(BUILD)/proftool merge --llvm=22 $(COVERED)/runs -o $(COVERED)/total.profdata
 	$(LLVM_COV) report --show-region-summary=false --show-branch-summary=false \
 		--instr-profile=$(COVERED)/total.profdata $(COVERED)/proftool lib

@@ -25,7 +25,6 @@ fuzz: fuzzers ## fuzz each kind's readers and writers for a minute, seeded from 
 
 # Following the flag parser would only slow the fuzzer down.
 $(LIB_OBJECTS): OWN_CFLAGS += $(FUZZ_GUIDANCE)
-$(FUZZ_OBJECTS): OWN_CPPFLAGS += -Icmd
 .SECONDARY: $(FUZZ_OBJECTS)
 
 $(BUILD)/fuzz-%: $(BUILD)/test/fuzz/%.o $(BUILD)/test/fuzz/harness.o \

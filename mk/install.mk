@@ -20,8 +20,6 @@ COMPLETION_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard tools/comple
 
 installable: $(BUILD)/proftool library $(COMPLETIONS) ## build all that `make install` copies
 
-$(COMPLETION_OBJECTS): OWN_CPPFLAGS += -Icmd
-
 $(BUILD)/write-completions: $(COMPLETION_OBJECTS) $(filter-out %/main.o,$(CMD_OBJECTS)) $(LIB_OBJECTS)
 	$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
 

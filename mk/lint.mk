@@ -2,7 +2,7 @@
 
 CLANG_FORMAT ?= clang-format-22
 CLANG_TIDY ?= clang-tidy-22
-FILES ?= $(wildcard cmd/*.[ch] lib/*.h lib/*/*.[ch] test/*/*.[ch] tools/*/*.[ch] examples/*/*.[ch])
+FILES ?= $(call below,cmd lib test tools examples,*.[ch])
 SCRIPTS = $(shell grep -rlE '^\#(!.*(ba)?sh$$| shellcheck shell=)' .ci scripts test $(wildcard examples))
 # A stamp for each file, so that a second run checks only what has changed.
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
@@ -33,8 +33,8 @@ lint-man: | $(AFTER_DEPS)
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	@$(CC) $(OWN_CPPFLAGS) -Icmd -MM -MP -MT $@ -MF $(@:.ok=.d) $<
-	@$(CLANG_TIDY) --quiet $< -- $(OWN_CPPFLAGS) -Icmd $(OWN_CFLAGS)
+	@$(CC) $(OWN_CPPFLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
+	@$(CLANG_TIDY) --quiet $< -- $(OWN_CPPFLAGS) $(OWN_CFLAGS)
 	@touch $@
 
 -include $(TIDY_STAMPS:.ok=.d)

@@ -12,10 +12,9 @@ sanitized: | $(AFTER_DEPS)
 
 test: sanitized installable ## run the unit and command-line tests under ASan and UBSan
 	$(SANITIZER_OPTIONS) $(SANITIZED)/unit-tests
-	$(SANITIZER_OPTIONS) test/run $(SANITIZED)/proftool test/cli/*.sh
+	$(SANITIZER_OPTIONS) test/run $(SANITIZED)/proftool test/cli
 
 $(UNIT_OBJECTS): WARNINGS := -Wall -Wno-missing-field-initializers
-$(UNIT_OBJECTS): OWN_CPPFLAGS += -Icmd
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out %/main.o,$(CMD_OBJECTS)) $(LIB_OBJECTS)
 	$(LINK) -o $@ $^ -lcriterion $(LIBS) $(LDLIBS)
