@@ -1,9 +1,9 @@
 #include "check.h"
 
-#include "base/text.h"
 #include "check_report.h"
 #include "format/encoding.h"
-#include "kind.h"
+#include "io/text.h"
+#include "kinds/kind.h"
 #include "merge.h"
 
 #define FIELD(name) offsetof(struct check_args, name)

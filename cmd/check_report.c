@@ -1,7 +1,7 @@
 #include "check_report.h"
 
-#include "base/json.h"
-#include "base/text.h"
+#include "io/json.h"
+#include "io/text.h"
 #include <inttypes.h>
 
 static void describe_facts(const struct profile_facts *facts, struct buffer *text)

@@ -1,6 +1,6 @@
 // check_report.h: what check prints about one file. An item with an error is a bad file.
 #pragma once
-#include "merge/driver.h"
+#include "pipeline/driver.h"
 
 void check_put_line(const struct merge_item *item, struct buffer *out);
 

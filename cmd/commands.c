@@ -1,7 +1,7 @@
 // commands.c: the command table, in the order of --help.
 #include "check.h"
+#include "cli/flags.h"
 #include "diff.h"
-#include "flags.h"
 #include "gcov_tool.h"
 #include "merge.h"
 #include "order.h"

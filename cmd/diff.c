@@ -1,12 +1,12 @@
 #include "diff.h"
 
-#include "base/colour.h"
-#include "kind.h"
-#include "memprof.h"
-#include "messages.h"
+#include "cli/messages.h"
+#include "io/colour.h"
+#include "kinds/kind.h"
+#include "kinds/memprof.h"
 #include "reader/symbol_remapping.h"
-#include "report/diff_json.h"
-#include "report/diff_text.h"
+#include "report/diff/json.h"
+#include "report/diff/text.h"
 
 #define EXIT_LIMIT_MISSED 2
 #define DEFAULT_TOP_N 10

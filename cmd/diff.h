@@ -1,5 +1,5 @@
 // diff.h: the diff command.
 #pragma once
-#include "flags.h"
+#include "cli/flags.h"
 
 extern const struct command diff_command;

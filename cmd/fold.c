@@ -1,8 +1,8 @@
 #include "fold.h"
 
+#include "cli/messages.h"
 #include "fold_removal.h"
 #include "merge.h"
-#include "messages.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>

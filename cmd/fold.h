@@ -2,7 +2,7 @@
 // At every moment an input's counts are in the output, or in the input, or in both.
 #pragma once
 #include "fold_lock.h"
-#include "kind.h"
+#include "kinds/kind.h"
 
 // A zeroed fold is safe to end.
 struct fold {

@@ -1,6 +1,6 @@
 #include "fold_lock.h"
 
-#include "base/output.h"
+#include "io/output.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>

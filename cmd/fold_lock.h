@@ -3,7 +3,7 @@
 #pragma once
 #include "base/buffer.h"
 #include "base/error.h"
-#include "base/temporary.h"
+#include "io/temporary.h"
 
 // A zeroed lock is not held.
 struct fold_lock {

@@ -4,7 +4,7 @@
 #include "fold_removal.h"
 
 #include "base/cursor.h"
-#include "base/temporary.h"
+#include "io/temporary.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>

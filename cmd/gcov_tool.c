@@ -1,10 +1,10 @@
 #include "gcov_tool.h"
 
-#include "gcda.h"
-#include "help.h"
-#include "pipeline/gcda_store.h"
-#include "pipeline/gcda_stream.h"
-#include "pipeline/gcda_tree.h"
+#include "cli/help.h"
+#include "kinds/gcda.h"
+#include "pipeline/gcda/store.h"
+#include "pipeline/gcda/stream.h"
+#include "pipeline/gcda/tree.h"
 #include <inttypes.h>
 
 #define NAME "gcov-tool"

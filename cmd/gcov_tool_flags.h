@@ -2,9 +2,9 @@
 // a letter's meaning depends on the subcommand.
 #pragma once
 #include "base/buffer.h"
-#include "flags.h"
-#include "merge/gcda_scale.h"
-#include "report/gcda_overlap.h"
+#include "cli/flags.h"
+#include "merge/gcda/scale.h"
+#include "report/gcda/overlap.h"
 
 // Bits, so that a flag can belong to several.
 enum gcov_tool_action {

@@ -1,10 +1,10 @@
 // main.c: finds the command, gathers its words and runs it.
+#include "cli/help.h"
+#include "cli/messages.h"
+#include "cli/process.h"
+#include "cli/suggest.h"
+#include "cli/words.h"
 #include "gcov_tool.h"
-#include "help.h"
-#include "messages.h"
-#include "process.h"
-#include "suggest.h"
-#include "words.h"
 #include <stdlib.h>
 
 #define VERSIONED_LINK "llvm-profdata-"

@@ -1,13 +1,13 @@
 #include "merge.h"
 
-#include "correlate.h"
+#include "cli/messages.h"
 #include "fold.h"
 #include "format/llvm_release.h"
-#include "gcda.h"
-#include "instr.h"
-#include "memprof.h"
-#include "messages.h"
-#include "sample.h"
+#include "kinds/correlate.h"
+#include "kinds/gcda.h"
+#include "kinds/instr.h"
+#include "kinds/memprof.h"
+#include "kinds/sample.h"
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 // merge.h: the merge command, and the flags of it that several kinds share.
 #pragma once
-#include "flags.h"
+#include "cli/flags.h"
 
 enum output_format { FORMAT_DEFAULT, FORMAT_TEXT, FORMAT_BINARY, FORMAT_EXTBINARY, FORMAT_GCC };
 

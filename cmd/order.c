@@ -1,7 +1,7 @@
 #include "order.h"
 
-#include "pipeline/instr_load.h"
-#include "report/order.h"
+#include "pipeline/instr/load.h"
+#include "report/order/order.h"
 
 struct args {
 	const char *output;

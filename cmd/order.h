@@ -1,5 +1,5 @@
 // order.h: the order command.
 #pragma once
-#include "flags.h"
+#include "cli/flags.h"
 
 extern const struct command order_command;

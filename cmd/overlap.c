@@ -1,8 +1,8 @@
 #include "overlap.h"
 
-#include "gcda.h"
-#include "instr.h"
-#include "sample.h"
+#include "kinds/gcda.h"
+#include "kinds/instr.h"
+#include "kinds/sample.h"
 
 #define FIELD(name) offsetof(struct overlap_args, name)
 

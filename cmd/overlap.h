@@ -1,6 +1,6 @@
 // overlap.h: the overlap command, and the flags of it that several kinds share.
 #pragma once
-#include "flags.h"
+#include "cli/flags.h"
 
 struct overlap_args {
 	const char *output, *function;

@@ -1,13 +1,13 @@
 #include "show.h"
 
-#include "correlate.h"
-#include "gcda.h"
-#include "instr.h"
-#include "memprof.h"
-#include "messages.h"
+#include "cli/messages.h"
+#include "kinds/correlate.h"
+#include "kinds/gcda.h"
+#include "kinds/instr.h"
+#include "kinds/memprof.h"
+#include "kinds/sample.h"
 #include "report/folded.h"
 #include "report/view_json.h"
-#include "sample.h"
 #include "show_html.h"
 
 #define FIELD(name) offsetof(struct show_args, name)

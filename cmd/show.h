@@ -1,6 +1,6 @@
 // show.h: the show command, and the flags of it that several kinds share.
 #pragma once
-#include "flags.h"
+#include "cli/flags.h"
 
 enum show_format { SHOW_TEXT, SHOW_JSON, SHOW_YAML, SHOW_FOLDED, SHOW_HTML, SHOW_FORMATS };
 

@@ -1,6 +1,6 @@
 #include "show_html.h"
 
-#include "report/html.h"
+#include "report/html/html.h"
 #include "show.h"
 
 // A page is passed around, so it does not tell which folders its profile lay in.

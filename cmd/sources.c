@@ -1,9 +1,9 @@
 #include "sources.h"
 
-#include "base/path.h"
-#include "base/text.h"
-#include "base/walk.h"
 #include "format/encoding.h"
+#include "io/path.h"
+#include "io/text.h"
+#include "io/walk.h"
 #include <errno.h>
 #include <fnmatch.h>
 

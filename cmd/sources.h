@@ -1,7 +1,7 @@
 // sources.h: the input files that a command line names, and their kind. Zeroed is empty.
 #pragma once
-#include "flags.h"
-#include "merge/driver.h"
+#include "cli/flags.h"
+#include "pipeline/driver.h"
 
 // An input as it was named.
 struct source_root {

@@ -1,14 +1,14 @@
 #include "api/kinds.h"
 
-#include "pipeline/gcda.h"
-#include "pipeline/gcda_view.h"
-#include "pipeline/instr.h"
-#include "pipeline/instr_view.h"
-#include "pipeline/memprof_load.h"
-#include "pipeline/memprof_view.h"
-#include "pipeline/sample_view.h"
+#include "pipeline/gcda/gcda.h"
+#include "pipeline/gcda/view.h"
+#include "pipeline/instr/instr.h"
+#include "pipeline/instr/view.h"
+#include "pipeline/memprof/load.h"
+#include "pipeline/memprof/view.h"
+#include "pipeline/sample/view.h"
 #include "reader/detect.h"
-#include "reader/instr_indexed.h"
+#include "reader/instr/indexed.h"
 
 static struct job *new_instr_job(const uint64_t options[API_OPTIONS], const struct context *context,
                                  struct error *err)

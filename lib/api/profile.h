@@ -1,7 +1,7 @@
 // profile.h: an open profile. It keeps its bytes, which a merge reads again.
 #pragma once
 #include "api/status.h"
-#include "base/input.h"
+#include "io/input.h"
 #include "model/view.h"
 
 #define API_BUFFER_NAME "buffer" // Stands in for a path in messages.

@@ -1,9 +1,9 @@
 #include "format/encoding.h"
 
 #include "base/cursor.h"
-#include "base/text.h"
 #include "format/magic.h"
-#include "format/sample.h"
+#include "format/sample/sample.h"
+#include "io/text.h"
 
 #define AUTOFDO_TAG_AT 12
 

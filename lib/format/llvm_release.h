@@ -1,6 +1,6 @@
 // llvm_release.h: what each LLVM release writes, and how its merge differs from the others.
 #pragma once
-#include "model/instr.h"
+#include "model/instr/instr.h"
 
 #define LLVM_OLDEST 9
 #define LLVM_NEWEST 23

@@ -1,6 +1,6 @@
 #include "model/renames.h"
 
-#include "base/md5.h"
+#include "hash/md5.h"
 
 void renames_add(struct renames *renames, struct span old_name, struct span new_name)
 {

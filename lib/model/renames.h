@@ -1,7 +1,7 @@
 // renames.h: the old and new function names of a --remapping-file. A zeroed set is empty.
 #pragma once
+#include "algo/table.h"
 #include "base/arena.h"
-#include "base/table.h"
 
 struct rename {
 	struct span name;

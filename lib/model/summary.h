@@ -1,8 +1,8 @@
 // summary.h: how a profile's weight is spread over its counts. Instrumentation and sample
 // profiles share it.
 #pragma once
+#include "algo/sort.h"
 #include "base/memory.h"
-#include "base/sort.h"
 
 #define SUMMARY_SCALE 1000000 // Cutoffs are in millionths.
 #define SUMMARY_CUTOFFS 16

@@ -1,7 +1,7 @@
 #include "model/view.h"
 
-#include "base/demangle.h"
-#include "base/sort.h"
+#include "algo/sort.h"
+#include "symbol/demangle.h"
 #include <assert.h>
 #include <stdlib.h>
 

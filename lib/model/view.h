@@ -1,11 +1,11 @@
 // view.h: a profile of any kind as functions with weights. diff, JSON, folded stacks and the HTML
 // page are written once, against this. Names and counts are borrowed from the kind's own model.
 #pragma once
+#include "algo/table.h"
 #include "base/arena.h"
 #include "base/pool.h"
-#include "base/table.h"
 #include "model/facts.h"
-#include "model/symbol_remapping.h"
+#include "symbol/remapping.h"
 
 // Where a count lies, in a profile that leaves out the counts that it did not see. Both are hashes.
 struct view_place {

@@ -2,8 +2,8 @@
 // The stages (reader, merge, writer, report) do not know each other; a job joins them. Each kind
 // has a constructor, and a struct that starts with struct job.
 #pragma once
-#include "base/output.h"
-#include "merge/driver.h"
+#include "io/output.h"
+#include "pipeline/driver.h"
 
 struct job {
 	const struct job_type *type;

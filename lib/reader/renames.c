@@ -1,7 +1,7 @@
 #include "reader/renames.h"
 
-#include "base/input.h"
-#include "base/text.h"
+#include "io/input.h"
+#include "io/text.h"
 
 static size_t word_length(struct span text)
 {

@@ -1,7 +1,7 @@
 #include "reader/symbol_remapping.h"
 
-#include "base/input.h"
-#include "base/text.h"
+#include "io/input.h"
+#include "io/text.h"
 
 static const char *const kinds[FRAGMENT_KINDS] = {
 	[FRAGMENT_NAME] = "name", [FRAGMENT_TYPE] = "type", [FRAGMENT_ENCODING] = "encoding"};

@@ -1,7 +1,7 @@
 #include "report/folded.h"
 
-#include "base/sort.h"
-#include "base/text.h"
+#include "algo/sort.h"
+#include "io/text.h"
 
 #define NO_NODE UINT32_MAX
 

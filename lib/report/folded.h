@@ -1,6 +1,6 @@
 // folded.h: a view's stacks as flamegraph.pl and speedscope read them: "main;parse;next 120".
 #pragma once
-#include "base/output.h"
+#include "io/output.h"
 #include "model/view.h"
 
 // With a part, only the stacks in which some name holds it.

@@ -1,7 +1,7 @@
 // view_json.h: a view as JSON, a function to a line. docs/json.md promises the keys.
 #pragma once
-#include "base/json.h"
-#include "base/output.h"
+#include "io/json.h"
+#include "io/output.h"
 #include "model/view.h"
 
 // Stated limit: counts that a file stores as "this many zeros" are spelled out up to here.

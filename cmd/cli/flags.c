@@ -1,0 +1,297 @@
+#include "cli/flags.h"
+
+#include "base/buffer.h"
+#include "cli/help.h"
+#include "cli/suggest.h"
+#include <getopt.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define FIRST_OPTION_ID 256
+#define OPERAND_ID 1
+
+// getopt's options, and beside each the flag that it stands for.
+struct parser {
+	struct call *call;
+	VECTOR(struct option) options;
+	VECTOR(struct given_flag) flags;
+	char **argv;
+	int argc;
+	struct error *err;
+};
+
+static size_t count_groups(const struct command *command)
+{
+	size_t count = 0;
+	while (command->groups && command->groups[count])
+		count++;
+	return count;
+}
+
+// Every command has help_flags after its own groups.
+static const struct flag_group *group_at(const struct command *command, size_t index)
+{
+	size_t own = count_groups(command);
+	if (index == own)
+		return &help_flags;
+	return index < own ? command->groups[index] : NULL;
+}
+
+void call_init(struct call *call, const struct command *command)
+{
+	*call = (struct call){.command = command};
+	call->args = ARENA_ARRAY(&call->arena, void *, count_groups(command) + 1);
+	const struct flag_group *group;
+	for (size_t i = 0; (group = group_at(command, i)); i++)
+		call->args[i] = group->defaults
+		                        ? arena_copy(&call->arena, group->defaults, 1, group->size)
+		                        : arena_zeroed(&call->arena, 1, group->size);
+}
+
+static char *args_of(const struct call *call, const struct flag_group *wanted)
+{
+	const struct flag_group *group;
+	for (size_t i = 0; (group = group_at(call->command, i)); i++)
+		if (group == wanted)
+			return call->args[i];
+	abort();
+}
+
+const void *call_args(const struct call *call, const struct flag_group *group)
+{
+	return args_of(call, group);
+}
+
+void call_free(struct call *call)
+{
+	for (size_t i = 0; i < call->given.count; i++) {
+		const struct given_flag *given = &call->given.items[i];
+		if (given->flag->type == FLAG_LIST)
+			vector_free(args_of(call, given->group) + given->flag->field);
+	}
+	pool_free(call->context.pool);
+	vector_free(&call->operands);
+	vector_free(&call->given);
+	arena_free(&call->arena);
+}
+
+// Aliases are long options too: with "o:" in the short list, the typo -outptu=x would write to
+// "utptu=x".
+static void add_option(struct parser *parser, const char *name, struct given_flag flag)
+{
+	int argument = required_argument;
+	if (flag.flag->type == FLAG_BOOL || flag.flag->type == FLAG_NUMBER_OR_BARE ||
+	    flag.flag->type == FLAG_WORD)
+		argument = optional_argument;
+	*vector_push(&parser->options) =
+		(struct option){name, argument, NULL, FIRST_OPTION_ID + (int)parser->flags.count};
+	*vector_push(&parser->flags) = flag;
+}
+
+static void add_options(struct parser *parser, bool are_defaults)
+{
+	const struct flag_group *group;
+	for (size_t i = 0; (group = group_at(parser->call->command, i)); i++) {
+		for (const struct flag *flag = group->flags; flag->name; flag++) {
+			add_option(parser, flag->name,
+			           (struct given_flag){group, flag, are_defaults});
+			if (flag->alias)
+				add_option(parser, flag->alias,
+				           (struct given_flag){group, flag, are_defaults});
+		}
+	}
+	*vector_push(&parser->options) = (struct option){0};
+}
+
+static int index_among(const char *const *choices, const char *value)
+{
+	for (int i = 0; choices[i]; i++)
+		if (!strcmp(choices[i], value))
+			return i;
+	return -1;
+}
+
+static bool refuse_choice(const struct flag *flag, const char *value, struct error *err)
+{
+	CLEANUP(buffer_free) struct buffer list = {0};
+	for (const char *const *choice = flag->choices; *choice; choice++)
+		buffer_printf(&list, list.size ? ", %s" : "%s", *choice);
+	return error_set(err, ERROR_USAGE, "--%s takes one of %s, not '%s'", flag->name,
+	                 buffer_string(&list), value);
+}
+
+static bool parse_real(const char *value, double *real)
+{
+	char *end;
+	*real = strtod(value, &end);
+	return *value && !*end && isfinite(*real);
+}
+
+static bool store(const struct flag *flag, const char *value, void *field, struct error *err)
+{
+	static const char *const truths[] = {"false", "true", "False", "True", "FALSE",
+	                                     "TRUE",  "0",    "1",     NULL};
+	switch (flag->type) {
+	case FLAG_BOOL: {
+		int truth = value ? index_among(truths, value) : 1;
+		*(bool *)field = truth % 2;
+		return truth >= 0 ||
+		       error_set(err, ERROR_USAGE, "--%s takes true or false, not '%s'", flag->name,
+		                 value);
+	}
+	case FLAG_WORD:
+		*(int *)field = flag->constant;
+		return !value || error_set(err, ERROR_USAGE, "--%s takes no value", flag->name);
+	case FLAG_CHOICE:
+		*(int *)field = index_among(flag->choices, value);
+		return *(int *)field >= 0 || refuse_choice(flag, value, err);
+	case FLAG_NUMBER:
+	case FLAG_NUMBER_OR_BARE:
+		*(uint64_t *)field = (uint64_t)flag->constant;
+		return !value || span_to_integer(span_of(value), field) ||
+		       error_set(err, ERROR_USAGE, "--%s takes a whole number, not '%s'",
+		                 flag->name, value);
+	case FLAG_REAL:
+		return parse_real(value, field) ||
+		       error_set(err, ERROR_USAGE, "--%s takes a number, not '%s'", flag->name,
+		                 value);
+	case FLAG_LIST:
+		*vector_push((word_list *)field) = value;
+		return true;
+	default:
+		*(const char **)field = value;
+		return true;
+	}
+}
+
+static bool refuse_unknown(const struct parser *parser, const char *word, struct span name)
+{
+	struct suggestion best = suggestion_for(name);
+	for (size_t i = 0; i < parser->flags.count; i++)
+		suggestion_consider(&best, parser->options.items[i].name);
+	if (best.word)
+		return error_set(parser->err, ERROR_USAGE,
+		                 "unknown flag '%s'; did you mean '%s%s'?", word,
+		                 best.word[1] ? "--" : "-", best.word);
+	return error_set(parser->err, ERROR_USAGE, "unknown flag '%s'; see `proftool %s --help`",
+	                 word, parser->call->command->name);
+}
+
+static bool take_flag(struct parser *parser, const char *word, int id)
+{
+	const char *bare = word + (word[1] == '-' ? 2 : 1);
+	struct span name = {bare, strcspn(bare, "=")};
+	int row = (id == ':' ? optopt : id) - FIRST_OPTION_ID;
+	// Abbreviations are refused, since a flag added later could make them ambiguous.
+	if (row < 0 || !span_equal(name, span_of(parser->options.items[row].name)))
+		return refuse_unknown(parser, word, name);
+	if (id == ':')
+		return error_set(parser->err, ERROR_USAGE, "%s needs a value", word);
+	struct given_flag given = parser->flags.items[row];
+	const char *value = optarg;
+	uint64_t number;
+	if (given.flag->type == FLAG_NUMBER_OR_BARE && !value && optind < parser->argc &&
+	    span_to_integer(span_of(parser->argv[optind]), &number))
+		value = parser->argv[optind++];
+	*vector_push(&parser->call->given) = given;
+	return store(given.flag, value, args_of(parser->call, given.group) + given.flag->field,
+	             parser->err);
+}
+
+// -j4, as make has it, stands for -j=4.
+static char *with_attached_number(struct call *call, const char *word)
+{
+	uint64_t number;
+	if (strncmp(word, "-j", 2) != 0 || !span_to_decimal(span_of(word + 2), &number))
+		return (char *)word;
+	CLEANUP(buffer_free) struct buffer spelled = {0};
+	buffer_printf(&spelled, "-j=%s", word + 2);
+	return (char *)arena_copy_span(&call->arena, buffer_span(&spelled)).data;
+}
+
+static bool parse_words(struct parser *parser)
+{
+	optind = 0;
+	for (;;) {
+		char **next = &parser->argv[optind ? optind : 1]; // "-" below keeps argv in order.
+		const char *word = *next = *next ? with_attached_number(parser->call, *next) : NULL;
+		int id = getopt_long_only(parser->argc, parser->argv, "-:", parser->options.items,
+		                          NULL);
+		if (id == -1 || !word)
+			break;
+		if (id == OPERAND_ID)
+			*vector_push(&parser->call->operands) = word;
+		else if (!take_flag(parser, word, id))
+			return false;
+	}
+	for (; optind < parser->argc; optind++)
+		*vector_push(&parser->call->operands) = parser->argv[optind];
+	return true;
+}
+
+bool call_parse(struct call *call, const char *const *words, size_t count, bool are_defaults,
+                struct error *err)
+{
+	if (count >= INT_MAX)
+		return error_set(err, ERROR_USAGE, "too many arguments");
+	struct parser parser = {.call = call, .argc = (int)count + 1, .err = err};
+	parser.argv = ARENA_ZEROED(&call->arena, char *, count + 2);
+	parser.argv[0] = "proftool";
+	for (size_t i = 0; i < count; i++)
+		parser.argv[i + 1] = (char *)words[i];
+	add_options(&parser, are_defaults);
+	bool ok = parse_words(&parser);
+	vector_free(&parser.options);
+	vector_free(&parser.flags);
+	return ok;
+}
+
+bool call_has(const struct call *call, const char *name)
+{
+	for (size_t i = 0; i < call->given.count; i++)
+		if (!strcmp(call->given.items[i].flag->name, name))
+			return true;
+	return false;
+}
+
+static bool lacks_needed_flag(const struct call *call, const struct flag *flag)
+{
+	for (size_t i = 0; i < COUNT_OF(flag->needs); i++)
+		if (flag->needs[i] && call_has(call, flag->needs[i]))
+			return false;
+	return flag->needs[0] != NULL;
+}
+
+void call_warn_of_idle_flags(const struct call *call, unsigned kinds)
+{
+	for (size_t i = 0; i < call->given.count; i++) {
+		const struct given_flag *given = &call->given.items[i];
+		unsigned affected = given->flag->kinds ? given->flag->kinds : given->group->kinds;
+		if (given->is_default)
+			continue;
+		if (affected && !(affected & kinds))
+			context_warn(&call->context, WARNING_GENERAL, NULL,
+			             "--%s has no effect on %s profiles", given->flag->name,
+			             profile_kind_title(kinds & -kinds));
+		else if (lacks_needed_flag(call, given->flag))
+			context_warn(&call->context, WARNING_GENERAL, NULL,
+			             "--%s has no effect without --%s", given->flag->name,
+			             given->flag->needs[0]);
+	}
+}
+
+void call_warn_of_flags(const struct call *call, const char *const *names, const char *where)
+{
+	for (size_t i = 0; i < call->given.count; i++) {
+		const struct given_flag *given = &call->given.items[i];
+		if (index_among(names, given->flag->name) >= 0 && !given->is_default)
+			context_warn(&call->context, WARNING_GENERAL, NULL, "--%s has no effect %s",
+			             given->flag->name, where);
+	}
+}
+
+void call_start_threads(struct call *call, uint64_t threads)
+{
+	call->context.pool = pool_new(threads);
+}

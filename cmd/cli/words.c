@@ -1,0 +1,75 @@
+#include "cli/words.h"
+
+#include "io/input.h"
+#include <unistd.h>
+
+struct expansion {
+	word_list *words;
+	struct arena *arena;
+	size_t files;
+};
+
+static bool split(struct expansion *to, struct span text, size_t depth, struct error *err);
+
+static bool add(struct expansion *to, const char *word, size_t depth, struct error *err)
+{
+	if (word[0] != '@' || access(word + 1, F_OK)) {
+		*vector_push(to->words) = word;
+		return true;
+	}
+	if (depth == RESPONSE_FILE_DEPTH)
+		error_set(err, ERROR_USAGE, "response files nest past the limit of %d",
+		          RESPONSE_FILE_DEPTH);
+	if (++to->files > RESPONSE_FILE_COUNT)
+		error_set(err, ERROR_USAGE, "response files name more others than the limit of %d",
+		          RESPONSE_FILE_COUNT);
+	if (err->code)
+		return error_in_file(err, word + 1);
+	CLEANUP(input_close) struct input in = {0};
+	if (!input_open(&in, word + 1, err))
+		return false;
+	return split(to, in.bytes, depth + 1, err) || error_in_file(err, word + 1);
+}
+
+// Takes one word off a text that starts with it.
+static bool take_word(struct span *text, struct buffer *word, struct error *err)
+{
+	char quote = 0;
+	size_t at = 0;
+	for (; at < text->size && (quote || !strchr(" \t\r\n\v\f", text->data[at])); at++) {
+		char c = text->data[at];
+		if (c == '\\' && at + 1 < text->size)
+			buffer_put_char(word, text->data[++at]);
+		else if (quote ? c == quote : c == '"' || c == '\'')
+			quote = quote ? 0 : c;
+		else
+			buffer_put_char(word, c);
+	}
+	*text = span_from(*text, at);
+	return !quote || error_set(err, ERROR_USAGE, "a %c quote is never closed", quote);
+}
+
+static bool split(struct expansion *to, struct span text, size_t depth, struct error *err)
+{
+	if (text.size && memchr(text.data, 0, text.size))
+		return error_set(err, ERROR_USAGE,
+		                 "a zero byte: this is no text file of arguments");
+	CLEANUP(buffer_free) struct buffer word = {0};
+	while ((text = span_trim(text)).size) {
+		word.size = 0;
+		if (!take_word(&text, &word, err) ||
+		    !add(to, arena_copy_span(to->arena, buffer_span(&word)).data, depth, err))
+			return false;
+	}
+	return true;
+}
+
+bool words_add(word_list *words, const char *word, struct arena *arena, struct error *err)
+{
+	return add(&(struct expansion){words, arena}, word, 0, err);
+}
+
+bool words_split(word_list *words, struct span text, struct arena *arena, struct error *err)
+{
+	return split(&(struct expansion){words, arena}, text, 0, err);
+}

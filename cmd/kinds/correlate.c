@@ -1,0 +1,122 @@
+#include "kinds/correlate.h"
+
+#include "reader/correlate/probes.h"
+#include "report/instr/probes.h"
+#include "show.h"
+
+struct args {
+	const char *debug_info, *binary_file;
+	int source;
+	word_list folders;
+	bool debuginfod;
+	uint64_t warning_limit;
+};
+
+#define FIELD(name) offsetof(struct args, name)
+#define WARNING_LIMIT_FLAG                      \
+	{"max-debug-info-correlation-warnings", \
+	 NULL,                                  \
+	 FLAG_NUMBER,                           \
+	 FIELD(warning_limit),                  \
+	 "N",                                   \
+	 "name at most N skipped functions (default: 5; 0: all)"}
+
+static const struct args defaults = {.warning_limit = CORRELATE_DEFAULT_WARNINGS};
+static const char *const sources[] = {"debug-info", "binary", NULL};
+
+static const struct flag merge_rows[] = {
+	{"debug-info", NULL, FLAG_PATH, FIELD(debug_info), "BINARY",
+         "take the function records from its debug info"},
+	{"binary-file", NULL, FLAG_PATH, FIELD(binary_file), "BINARY",
+         "take the function records from its sections"},
+	{"correlate", NULL, FLAG_CHOICE, FIELD(source), "SOURCE",
+         "debug-info or binary, found by each input's build id", .choices = sources},
+	{"debug-file-directory", NULL, FLAG_LIST, FIELD(folders), "FOLDER",
+         "look for binaries in FOLDER/.build-id", .needs = {"correlate"}},
+	{"debuginfod", NULL, FLAG_BOOL, FIELD(debuginfod), NULL,
+         "refused: proftool never uses the network"},
+	WARNING_LIMIT_FLAG,
+	{0},
+};
+
+const struct flag_group correlate_merge_flags = {
+	.title = "Raw profiles whose function records are in the binary",
+	.flags = merge_rows,
+	.size = sizeof(struct args),
+	.defaults = &defaults,
+	.kinds = KIND_INSTR,
+};
+
+static const struct flag show_rows[] = {
+	{"debug-info", NULL, FLAG_PATH, FIELD(debug_info), "BINARY",
+         "describe the function records in its debug info"},
+	WARNING_LIMIT_FLAG,
+	{0},
+};
+
+const struct flag_group correlate_show_flags = {
+	.title = "A binary in place of a profile",
+	.flags = show_rows,
+	.size = sizeof(struct args),
+	.defaults = &defaults,
+	.kinds = KIND_INSTR,
+};
+
+bool correlate_options_of(const struct call *call, struct correlate_options *options,
+                          struct error *err)
+{
+	const struct args *args = call_args(call, &correlate_merge_flags);
+	bool by_id = args->folders.count > 0;
+	if (args->debuginfod)
+		return error_set(
+			err, ERROR_USAGE,
+			"--debuginfod is not supported, as proftool never uses the network; "
+			"fetch the binary, and give --debug-info, --binary-file or "
+			"--debug-file-directory");
+	if (!!args->debug_info + !!args->binary_file + by_id > 1)
+		return error_set(err, ERROR_USAGE,
+		                 "give only one of --debug-info, --binary-file and "
+		                 "--debug-file-directory");
+	if (by_id != call_has(call, "correlate"))
+		return error_set(err, ERROR_USAGE,
+		                 "--correlate and --debug-file-directory need each other");
+	*options = (struct correlate_options){
+		.binary = args->debug_info ? args->debug_info : args->binary_file,
+		.folders = args->folders.items,
+		.num_folders = args->folders.count,
+		.warning_limit = args->warning_limit,
+	};
+	if (args->binary_file || (by_id && !strcmp(sources[args->source], "binary")))
+		options->source = CORRELATE_SECTIONS;
+	else if (args->debug_info || by_id)
+		options->source = CORRELATE_DEBUG_INFO;
+	return true;
+}
+
+bool correlate_show(const struct call *call, struct error *err)
+{
+	const struct show_args *shared = call_args(call, &show_flags);
+	const struct args *args = call_args(call, &correlate_show_flags);
+	if (call->operands.count)
+		return error_set(err, ERROR_USAGE,
+		                 "show takes a profile or --debug-info, not both");
+	if (shared->format != SHOW_TEXT && shared->format != SHOW_YAML)
+		return error_set(err, ERROR_USAGE, "--debug-info is shown only as text or YAML");
+	static const char *const for_profiles[] = {
+		"demangle", "top-n", "function", "all-functions", "counts", "hot-func-list", NULL};
+	call_warn_of_flags(call, for_profiles, "beside --debug-info");
+	const struct probes_show_options options = {.yaml = shared->format == SHOW_YAML,
+	                                            .names = shared->symbol_list,
+	                                            .section_size = shared->detailed_summary};
+	CLEANUP(elf_file_close) struct elf_file file = {0};
+	CLEANUP(probes_free) struct probe_list list = {0};
+	if (!elf_file_open(&file, args->debug_info, err) ||
+	    !probes_from_dwarf(&list, &file, options.yaml, err))
+		return error_in_file(err, args->debug_info);
+	probes_warn(&list, args->debug_info, args->warning_limit, &call->context);
+	CLEANUP(output_discard) struct output out = {0};
+	if (!output_open(&out, shared->output, err))
+		return false;
+	probes_show(list.probes.items, list.probes.count, list.counters_size, &options, &out);
+	return output_commit(&out, err);
+}

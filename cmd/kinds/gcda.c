@@ -1,0 +1,111 @@
+#include "kinds/gcda.h"
+
+#include "merge.h"
+#include "pipeline/gcda/gcda.h"
+#include "pipeline/gcda/names.h"
+#include "pipeline/gcda/store.h"
+#include "pipeline/gcda/tree.h"
+#include "pipeline/gcda/view.h"
+#include "report/gcda/overlap.h"
+#include "report/gcda/show.h"
+#include "show.h"
+#include "symbol/demangle.h"
+
+static struct job *new_job(const struct call *call, struct error *err)
+{
+	(void)err;
+	return gcda_job_new(&call->context);
+}
+
+static bool merge_folders(const struct call *call, struct sources *sources,
+                          struct merge_tally *tally, struct error *err)
+{
+	const struct merge_args *args = call_args(call, &merge_flags);
+	for (size_t i = 0; i < sources->roots.count; i++) {
+		if (!sources->roots.items[i].is_folder) {
+			error_set(err, ERROR_USAGE,
+			          "a single file cannot be merged with folders of .gcda files");
+			return error_in_file(err, sources->roots.items[i].path);
+		}
+	}
+	if (!strcmp(args->output, "-"))
+		return error_set(err, ERROR_USAGE,
+		                 "folders of .gcda files merge into a folder; give -o FOLDER");
+	if (!sources->files.count && !args->shard)
+		context_warn(&call->context, WARNING_GENERAL, NULL,
+		             "no input has a file named *.gcda");
+	CLEANUP(gcda_tree_free) struct gcda_tree tree = {0};
+	return gcda_tree_merge(&call->context, GCDA_AS_RUNTIME, sources->files.items,
+	                       sources->files.count, tally, &tree, err) &&
+	       gcda_store(&call->context, &tree, args->output, sources->arena, err);
+}
+
+bool gcda_load(const struct call *call, struct sources *sources, size_t root,
+               struct gcda_tree *tree, struct error *err)
+{
+	struct merge_source *first = NULL;
+	size_t count = 0;
+	for (size_t i = 0; i < sources->files.count; i++)
+		if (sources->files.items[i].root == root && !count++)
+			first = &sources->files.items[i];
+	return gcda_tree_merge(&call->context, GCDA_AS_RUNTIME, first, count, NULL, tree, err);
+}
+
+static void demangle_names(struct gcda_tree *tree, struct pool *pool)
+{
+	for (size_t i = 0; i < tree->count; i++) {
+		struct gcda_file *file = &tree->objects[i].file;
+		if (file->num_functions)
+			demangle_all(pool, &file->arena, &file->functions->name,
+			             file->num_functions, sizeof *file->functions);
+	}
+}
+
+static bool show(const struct call *call, struct sources *sources, struct output *out,
+                 struct error *err)
+{
+	const struct show_args *args = call_args(call, &show_flags);
+	if (args->format != SHOW_TEXT)
+		return error_set(err, ERROR_UNSUPPORTED,
+		                 ".gcda files have no YAML report; try --json");
+	CLEANUP(gcda_tree_free) struct gcda_tree tree = {0};
+	if (!gcda_tree_merge(&call->context, GCDA_AS_RUNTIME, sources->files.items,
+	                     sources->files.count, NULL, &tree, err))
+		return false;
+	struct gcda_show_options options = {args->all_functions, args->counts, args->function,
+	                                    args->top_n};
+	if (options.all_functions || options.counts || options.function || options.top_n)
+		gcda_tree_name_functions(&call->context, &tree);
+	if (args->demangle)
+		demangle_names(&tree, call->context.pool);
+	gcda_show(&tree, &options, out);
+	return true;
+}
+
+static bool overlap(const struct call *call, struct sources *sources, struct output *out,
+                    struct error *err)
+{
+	CLEANUP(gcda_tree_free) struct gcda_tree first = {0}, second = {0};
+	if (!gcda_load(call, sources, 0, &first, err) || !gcda_load(call, sources, 1, &second, err))
+		return false;
+	// Two single files are a pair, whatever they are called.
+	const struct source_root *roots = sources->roots.items;
+	if (!roots[0].is_folder && !roots[1].is_folder && first.count && second.count)
+		second.objects[0].path = first.objects[0].path;
+	const struct gcda_overlap_options options = {
+		.objects = true, .full_names = true, .hot_threshold = GCDA_DEFAULT_HOT_THRESHOLD};
+	gcda_overlap(&first, &second, &options, &out->pending);
+	return true;
+}
+
+static bool load_view(const struct call *call, const struct view_request *request,
+                      struct view *view, struct error *err)
+{
+	return gcda_view_load(view, request->files, request->num_files, &call->context, err);
+}
+
+const struct kind gcda_kind = {.new_job = new_job,
+                               .merge = merge_folders,
+                               .show = show,
+                               .overlap = overlap,
+                               .view = load_view};

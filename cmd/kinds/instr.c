@@ -1,0 +1,77 @@
+#include "kinds/instr.h"
+
+#include "kinds/correlate.h"
+#include "kinds/memprof.h"
+#include "kinds/sample.h"
+#include "merge.h"
+#include "pipeline/instr/instr.h"
+#include "pipeline/instr/view.h"
+
+#define FIELD(name) offsetof(struct instr_job_options, name)
+
+static const struct flag flags[] = {
+	{"sparse", NULL, FLAG_BOOL, FIELD(sparse), NULL, "drop the functions that never ran",
+         .brief = true},
+	{"subtract", NULL, FLAG_LIST, FIELD(subtracted), "FILE",
+         "take FILE's counts off the sum, down to zero"},
+	{"prefix-map", NULL, FLAG_LIST, FIELD(prefix_rules), "OLD=NEW",
+         "rewrite the paths of static functions"},
+	{"keep-vtable-symbols", NULL, FLAG_BOOL, FIELD(keeps_vtable_names), NULL,
+         "keep the names of vtables"},
+	{"write-prev-version", NULL, FLAG_BOOL, FIELD(previous_version), NULL,
+         "write at most indexed version 11"},
+	{"temporal-profile-trace-reservoir-size", NULL, FLAG_NUMBER, FIELD(trace_capacity), "N",
+         "keep at most N traces (default: 100)"},
+	{"temporal-profile-max-trace-length", NULL, FLAG_NUMBER, FIELD(longest_trace), "N",
+         "cut traces to N functions (default: 10000)"},
+	{0},
+};
+
+const struct flag_group instr_merge_flags = {
+	.title = "Instrumentation profiles",
+	.flags = flags,
+	.size = sizeof(struct instr_job_options),
+	.defaults = &(const struct instr_job_options){INSTR_JOB_DEFAULTS},
+	.kinds = KIND_INSTR,
+};
+
+static struct job *new_job(const struct call *call, struct error *err)
+{
+	const struct merge_args *args = call_args(call, &merge_flags);
+	if (instr_raw_is_wanted(call))
+		return instr_raw_job(call, err);
+	if (args->format == FORMAT_GCC) {
+		error_set(err, ERROR_USAGE,
+		          "--gcc writes sample profiles, but these are instrumentation profiles");
+		return NULL;
+	}
+	if (args->format == FORMAT_TEXT)
+		call_warn_of_flags(call, (const char *const[]){"write-prev-version", NULL},
+		                   "on text");
+	struct instr_job_options options =
+		*(const struct instr_job_options *)call_args(call, &instr_merge_flags);
+	options.release = llvm_release(args->llvm);
+	options.function = args->function;
+	options.no_function = args->no_function;
+	options.remapping_file = args->remapping_file;
+	options.text = args->format == FORMAT_TEXT;
+	options.drops_wild_records = args->failure_mode != FAIL_ON_ANY;
+	if (!correlate_options_of(call, &options.correlation, err))
+		return NULL;
+	options.supplement =
+		*(const struct supplement_options *)call_args(call, &sample_supplement_flags);
+	options.memprof = memprof_options_of(call);
+	return instr_job_new(&options, &call->context, err);
+}
+
+static bool load_view(const struct call *call, const struct view_request *request,
+                      struct view *view, struct error *err)
+{
+	const struct instr_view_options options = {request->context_sensitive,
+	                                           request->every_record, request->lists_sites};
+	return instr_view_load(view, request->files, request->num_files, &options, &call->context,
+	                       err);
+}
+
+const struct kind instr_kind = {
+	.view = load_view, .new_job = new_job, .show = instr_show, .overlap = instr_overlap};

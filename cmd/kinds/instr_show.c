@@ -1,0 +1,112 @@
+// instr_show.c: the show command for instrumentation profiles.
+#include "kinds/instr.h"
+#include "model/summary.h"
+#include "pipeline/instr/show.h"
+#include "show.h"
+#include <stdlib.h>
+
+struct args {
+	struct instr_show_options options;
+	word_list cutoffs;
+};
+
+#define OPTION(name) offsetof(struct args, options.name)
+
+static const struct flag flags[] = {
+	{"ic-targets", NULL, FLAG_BOOL, OPTION(value_kinds[VALUE_CALL_TARGET]), NULL,
+         "with each function, list its indirect calls", .brief = true},
+	{"memop-sizes", NULL, FLAG_BOOL, OPTION(value_kinds[VALUE_MEMOP_SIZE]), NULL,
+         "likewise, the sizes that it copies and sets"},
+	{"show-vtables", NULL, FLAG_BOOL, OPTION(value_kinds[VALUE_VTABLE]), NULL,
+         "likewise, the vtables that it loads"},
+	{"showcs", NULL, FLAG_BOOL, OPTION(context_sensitive), NULL,
+         "look at the context-sensitive records"},
+	{"value-cutoff", NULL, FLAG_NUMBER, OPTION(value_cutoff), "N",
+         "hide functions whose counters are all below N"},
+	{"list-below-cutoff", NULL, FLAG_BOOL, OPTION(list_below_cutoff), NULL,
+         "list those functions, and hide the rest"},
+	{"detailed-summary-cutoffs", NULL, FLAG_LIST, offsetof(struct args, cutoffs), "A,B",
+         "the summary's cutoffs, in millionths", .needs = {"detailed-summary", "hot-func-list"}},
+	{"covered", NULL, FLAG_BOOL, OPTION(covered), NULL,
+         "print only the names of the functions that ran"},
+	{"text", NULL, FLAG_BOOL, OPTION(as_text), NULL,
+         "print the listed functions in text format"},
+	{"binary-ids", NULL, FLAG_BOOL, OPTION(binary_ids), NULL, "list the build ids"},
+	{"profile-version", NULL, FLAG_BOOL, OPTION(profile_version), NULL,
+         "print the format version"},
+	{"temporal-profile-traces", NULL, FLAG_BOOL, OPTION(traces), NULL,
+         "list the temporal traces"},
+	{0},
+};
+
+const struct flag_group instr_show_flags = {
+	.title = "Instrumentation profiles",
+	.flags = flags,
+	.size = sizeof(struct args),
+	.kinds = KIND_INSTR,
+};
+
+typedef VECTOR(uint32_t) cutoff_list;
+
+static int ascending(const void *a, const void *b)
+{
+	return compare_u64(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static bool parse_cutoffs(const word_list *words, cutoff_list *cutoffs, struct error *err)
+{
+	for (size_t i = 0; i < words->count; i++) {
+		struct span rest = span_of(words->items[i]), piece;
+		for (bool more = true; more;) {
+			more = span_split(&rest, ',', &piece);
+			uint64_t cutoff;
+			if (!span_to_integer(piece, &cutoff) || cutoff > SUMMARY_SCALE)
+				return error_set(err, ERROR_USAGE,
+				                 "--detailed-summary-cutoffs takes millionths from "
+				                 "0 to %d, not '%.*s'",
+				                 SUMMARY_SCALE, SPAN_ARG(piece));
+			*vector_push(cutoffs) = (uint32_t)cutoff;
+		}
+	}
+	if (cutoffs->count)
+		qsort(cutoffs->items, cutoffs->count, sizeof *cutoffs->items, ascending);
+	return true;
+}
+
+bool instr_shows_context_sensitive(const struct call *call)
+{
+	const struct args *args = call_args(call, &instr_show_flags);
+	return args->options.context_sensitive;
+}
+
+bool instr_show(const struct call *call, struct sources *sources, struct output *out,
+                struct error *err)
+{
+	const struct show_args *shared = call_args(call, &show_flags);
+	const struct args *args = call_args(call, &instr_show_flags);
+	if (shared->format != SHOW_TEXT)
+		return error_set(err, ERROR_USAGE,
+		                 "instrumentation profiles have no YAML report; try --json");
+	CLEANUP(vector_free) cutoff_list cutoffs = {0};
+	if (!parse_cutoffs(&args->cutoffs, &cutoffs, err))
+		return false;
+	if (shared->all_functions && shared->function)
+		context_warn(&call->context, WARNING_GENERAL, NULL,
+		             "--function has no effect beside --all-functions");
+	static const char *const per_function[] = {"counts",       "ic-targets", "memop-sizes",
+	                                           "show-vtables", "text",       NULL};
+	if (!shared->all_functions && !shared->function)
+		call_warn_of_flags(call, per_function, "without --function or --all-functions");
+	struct instr_show_options options = args->options;
+	options.function = shared->function;
+	options.all_functions = shared->all_functions;
+	options.demangle = shared->demangle;
+	options.counts = shared->counts;
+	options.hot_functions = shared->hot_function_list;
+	options.detailed_summary = shared->detailed_summary;
+	options.top_n = shared->top_n;
+	options.cutoffs = cutoffs.count ? cutoffs.items : summary_default_cutoffs;
+	options.num_cutoffs = cutoffs.count ? cutoffs.count : SUMMARY_CUTOFFS;
+	return instr_show_sources(sources->files.items, sources->files.count, &options,
+	                          &call->context, out, err);
+}

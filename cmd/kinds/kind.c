@@ -1,0 +1,95 @@
+#include "kinds/kind.h"
+
+#include "kinds/gcda.h"
+#include "kinds/instr.h"
+#include "kinds/memprof.h"
+#include "kinds/sample.h"
+#include "merge.h"
+
+#define FIELD(name) offsetof(struct kind_args, name)
+
+static const struct flag flags[] = {
+	{"instr", NULL, FLAG_WORD, FIELD(kind), NULL, "insist on instrumentation profiles",
+         .constant = KIND_INSTR},
+	{"sample", NULL, FLAG_WORD, FIELD(kind), NULL, "insist on sample profiles",
+         .constant = KIND_SAMPLE},
+	{"memory", NULL, FLAG_WORD, FIELD(kind), NULL, "insist on MemProf profiles",
+         .constant = KIND_MEMPROF},
+	{"gcda", NULL, FLAG_WORD, FIELD(kind), NULL, "insist on .gcda files",
+         .constant = KIND_GCDA},
+	{0},
+};
+
+const struct flag_group kind_flags = {.title = "Kind of profile (detected by default)",
+                                      .flags = flags,
+                                      .size = sizeof(struct kind_args)};
+
+static const struct kind *const kinds[] = {
+	[KIND_INSTR] = &instr_kind,
+	[KIND_SAMPLE] = &sample_kind,
+	[KIND_MEMPROF] = &memprof_kind,
+	[KIND_GCDA] = &gcda_kind,
+};
+
+const struct kind *kind_of(enum profile_kind kind)
+{
+	return kinds[kind];
+}
+
+const struct kind *kind_settle(const struct call *call, struct sources *sources)
+{
+	const struct kind_args *args = call_args(call, &kind_flags);
+	enum profile_kind kind = sources_settle_kind(sources, (enum profile_kind)args->kind);
+	// A merge may take both of these, so either's flags may count.
+	const unsigned mixing = KIND_INSTR | KIND_MEMPROF;
+	call_warn_of_idle_flags(call,
+	                        call->command == &merge_command && kind & mixing ? mixing : kind);
+	return kinds[kind];
+}
+
+static bool check_roots_have_files(const struct sources *sources, struct error *err)
+{
+	size_t root = 0;
+	for (size_t i = 0; i < sources->files.count; i++)
+		root += sources->files.items[i].root == root;
+	if (root == sources->roots.count)
+		return true;
+	error_set(err, ERROR_USAGE, "this folder holds no profiles of the kind that is needed");
+	return error_in_file(err, sources->roots.items[root].path);
+}
+
+const struct kind *kind_gather(struct call *call, struct sources *sources, size_t operands,
+                               struct error *err)
+{
+	if (operands ? call->operands.count != operands : !call->operands.count) {
+		error_set(err, ERROR_USAGE, "%s takes %s, but got %zu files", call->command->name,
+		          call->command->operands, call->operands.count);
+		return NULL;
+	}
+	if (!sources_add_operands(sources, call, err))
+		return NULL;
+	const struct kind *kind = kind_settle(call, sources);
+	return check_roots_have_files(sources, err) ? kind : NULL;
+}
+
+bool kind_overlap(struct call *call, const char *path, struct error *err)
+{
+	CLEANUP(sources_free) struct sources sources = sources_new(call);
+	const struct kind *kind = kind_gather(call, &sources, 2, err);
+	if (!kind)
+		return false;
+	for (size_t i = 0; kind != &gcda_kind && i < sources.roots.count; i++) {
+		if (sources.roots.items[i].is_folder) {
+			error_set(err, ERROR_USAGE, "this is a folder; merge its profiles first");
+			return error_in_file(err, sources.roots.items[i].path);
+		}
+	}
+	if (!kind->overlap)
+		return error_set(err, ERROR_UNSUPPORTED,
+		                 "overlap does not take this kind of profile; try diff");
+	CLEANUP(output_discard) struct output out = {0};
+	if (!output_open(&out, path, err))
+		return false;
+	output_guard_terminal(&out);
+	return kind->overlap(call, &sources, &out, err) && output_commit(&out, err);
+}

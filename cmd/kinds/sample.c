@@ -1,0 +1,188 @@
+#include "kinds/sample.h"
+
+#include "merge.h"
+#include "pipeline/sample/view.h"
+#include "show.h"
+#include <inttypes.h>
+
+enum pass { PASS_LAST, PASS_BASE, PASS_1, PASS_2, PASS_3, PASSES };
+
+struct read_args {
+	bool flow_sensitive, contextless;
+	int pass;
+	struct sample_threshold hot, cold;
+};
+
+static const char *const passes[PASSES + 1] = {[PASS_LAST] = "PassLast",
+                                               [PASS_BASE] = "Base",
+                                               [PASS_1] = "Pass1",
+                                               [PASS_2] = "Pass2",
+                                               [PASS_3] = "Pass3"};
+static const uint32_t bits_of_pass[PASSES] = {
+	[PASS_BASE] = 8, [PASS_1] = 14, [PASS_2] = 20, [PASS_3] = 26};
+
+#define READ(name) offsetof(struct read_args, name)
+
+static const struct flag read_flags[] = {
+	{"profile-isfs", NULL, FLAG_BOOL, READ(flow_sensitive), NULL,
+         "inputs have flow-sensitive discriminators"},
+	{"fs-discriminator-pass", NULL, FLAG_CHOICE, READ(pass), "PASS",
+         "keep the discriminator bits up to PASS", .choices = passes},
+	{"profile-summary-contextless", NULL, FLAG_BOOL, READ(contextless), NULL,
+         "=false counts each context in the summary"},
+	{"profile-summary-cutoff-hot", NULL, FLAG_NUMBER, READ(hot.cutoff), "N",
+         "hot counts hold N millionths (default: 990000)"},
+	{"profile-summary-cutoff-cold", NULL, FLAG_NUMBER, READ(cold.cutoff), "N",
+         "cold counts lie past N millionths (default: 999999)"},
+	{"profile-summary-hot-count", NULL, FLAG_NUMBER, READ(hot.count), "N",
+         "counts from N up are hot"},
+	{"profile-summary-cold-count", NULL, FLAG_NUMBER, READ(cold.count), "N",
+         "totals below N are cold"},
+	{0},
+};
+
+const struct flag_group sample_read_flags = {
+	.title = "Reading sample profiles",
+	.flags = read_flags,
+	.size = sizeof(struct read_args),
+	.defaults = &(const struct read_args){.contextless = true,
+                                              .hot = {SUMMARY_HOT_CUTOFF},
+                                              .cold = {SUMMARY_COLD_CUTOFF}},
+	.kinds = KIND_SAMPLE,
+};
+
+// llvm-profdata takes these flags in every command, so we do too.
+void sample_warn_of_idle_thresholds(const struct call *call)
+{
+	static const char *const hot[] = {"profile-summary-cutoff-hot", "profile-summary-hot-count",
+	                                  NULL};
+	static const char *const cold[] = {"profile-summary-cutoff-cold",
+	                                   "profile-summary-cold-count", NULL};
+	if (strcmp(call->command->name, "overlap") != 0)
+		call_warn_of_flags(call, hot, "outside overlap");
+	if (strcmp(call->command->name, "merge") != 0)
+		call_warn_of_flags(call, cold, "outside merge");
+}
+
+struct sample_read_options sample_read_options_of(const struct call *call)
+{
+	const struct read_args *args = call_args(call, &sample_read_flags);
+	return (struct sample_read_options){args->flow_sensitive, bits_of_pass[args->pass],
+	                                    !args->contextless};
+}
+
+static bool settle_threshold(const struct call *call, const char *count_flag,
+                             struct sample_threshold *threshold, struct error *err)
+{
+	threshold->has_count = call_has(call, count_flag);
+	return threshold->cutoff < SUMMARY_SCALE ||
+	       error_set(err, ERROR_USAGE, "a summary's cutoff is at most %d, not %" PRIu64,
+	                 SUMMARY_SCALE - 1, threshold->cutoff);
+}
+
+bool sample_hot_threshold_of(const struct call *call, struct sample_threshold *threshold,
+                             struct error *err)
+{
+	*threshold = ((const struct read_args *)call_args(call, &sample_read_flags))->hot;
+	return settle_threshold(call, "profile-summary-hot-count", threshold, err);
+}
+
+struct sample_merge_args {
+	struct sample_job_options options;
+	int layout;
+};
+
+static const char *const layouts[] = {
+	[LAYOUT_AS_IT_IS] = "none", [LAYOUT_NESTED] = "nest", [LAYOUT_FLAT] = "flat", NULL};
+
+#define OPTION(name) offsetof(struct sample_merge_args, options.name)
+
+static const struct flag flags[] = {
+	{"use-md5", NULL, FLAG_BOOL, OPTION(write.hash_names), NULL,
+         "write hashes in place of names"},
+	{"compress-all-sections", NULL, FLAG_BOOL, OPTION(write.compress), NULL,
+         "compress each section with zlib"},
+	{"gen-partial-profile", NULL, FLAG_BOOL, OPTION(write.partial), NULL,
+         "mark it partial: absent functions are not cold"},
+	{"split-layout", NULL, FLAG_BOOL, OPTION(write.split), NULL,
+         "set apart the functions without inlined callees"},
+	{"extbinary-write-vtable-type-prof", NULL, FLAG_BOOL, OPTION(write.vtables), NULL,
+         "keep vtable counts in the extensible format"},
+	{"prof-sym-list", NULL, FLAG_PATH, OPTION(symbol_file), "FILE",
+         "add FILE's lines to the symbol list"},
+	{"drop-profile-symbol-list", NULL, FLAG_BOOL, OPTION(drop_symbols), NULL,
+         "ignore the inputs' symbol lists"},
+	{"output-size-limit", NULL, FLAG_NUMBER, OPTION(write.size_limit), "BYTES",
+         "drop the coldest functions until it fits"},
+	{"afdo-version", NULL, FLAG_NUMBER, OPTION(write.afdo_version), "N",
+         "for --gcc: 1, 2 (the default), 3 or 407"},
+	{"convert-sample-profile-layout", NULL, FLAG_CHOICE,
+         offsetof(struct sample_merge_args, layout), "LAYOUT",
+         "nest contexts, or make the profile flat", .choices = layouts},
+	{"generate-merged-base-profiles", NULL, FLAG_BOOL, OPTION(keep_bases), NULL,
+         "count nested contexts at the top level too", .needs = {"convert-sample-profile-layout"}},
+	{"sample-merge-cold-context", NULL, FLAG_BOOL, OPTION(cold.merge), NULL,
+         "shorten cold contexts and add them up"},
+	{"sample-trim-cold-context", NULL, FLAG_BOOL, OPTION(cold.trim), NULL,
+         "drop cold contexts"},
+	{"sample-frame-depth-for-cold-context", NULL, FLAG_NUMBER, OPTION(cold.frames), "N",
+         "shorten them to N frames (default: 1)", .needs = {"sample-merge-cold-context"}},
+	{0},
+};
+
+const struct flag_group sample_merge_flags = {
+	.title = "Sample profiles",
+	.flags = flags,
+	.size = sizeof(struct sample_merge_args),
+	.defaults = &(const struct sample_merge_args){.options.cold.frames = 1},
+	.kinds = KIND_SAMPLE,
+};
+
+static enum sample_encoding encoding_of(const struct merge_args *args)
+{
+	static const enum sample_encoding encodings[] = {[FORMAT_TEXT] = SAMPLE_TEXT,
+	                                                 [FORMAT_BINARY] = SAMPLE_BINARY,
+	                                                 [FORMAT_EXTBINARY] = SAMPLE_EXTENSIBLE,
+	                                                 [FORMAT_GCC] = SAMPLE_GCC};
+	return args->format == FORMAT_DEFAULT ? sample_default_encoding(args->llvm)
+	                                      : encodings[args->format];
+}
+
+static struct job *new_job(const struct call *call, struct error *err)
+{
+	const struct merge_args *args = call_args(call, &merge_flags);
+	const struct sample_merge_args *own = call_args(call, &sample_merge_flags);
+	sample_warn_of_idle_thresholds(call);
+	struct sample_job_options options = own->options;
+	options.read = sample_read_options_of(call);
+	options.function = args->function;
+	options.no_function = args->no_function;
+	options.remapping_file = args->remapping_file;
+	options.layout = (enum sample_layout)own->layout;
+	options.cold_threshold =
+		((const struct read_args *)call_args(call, &sample_read_flags))->cold;
+	options.write.encoding = encoding_of(args);
+	options.write.llvm = args->llvm;
+	options.write.summary_per_context = options.read.summary_per_context;
+	if (!options.cold.frames)
+		error_set(err, ERROR_USAGE,
+		          "--sample-frame-depth-for-cold-context must be at least 1");
+	if (err->code ||
+	    !settle_threshold(call, "profile-summary-cold-count", &options.cold_threshold, err))
+		return NULL;
+	return sample_job_new(&options, &call->context, err);
+}
+
+static bool load_view(const struct call *call, const struct view_request *request,
+                      struct view *view, struct error *err)
+{
+	// diff has no flags for reading, and takes the files as they are.
+	const struct sample_read_options options = call->command == &show_command
+	                                                   ? sample_read_options_of(call)
+	                                                   : (struct sample_read_options){0};
+	return sample_view_load(view, request->files, request->num_files, &options,
+	                        request->pairing, &call->context, err);
+}
+
+const struct kind sample_kind = {
+	.new_job = new_job, .show = sample_show, .overlap = sample_show_overlap, .view = load_view};

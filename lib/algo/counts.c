@@ -1,0 +1,94 @@
+#include "algo/counts.h"
+
+#include "base/cpu.h"
+#include <stdatomic.h>
+
+#define WIDTH ((size_t)4)
+#define CEILING_PIECE (64 * KIB)
+#define STEP (16 * WIDTH)
+#define INLINE static inline __attribute__((always_inline))
+#ifdef __x86_64__
+#define AVX2 __attribute__((target("avx2")))
+#else
+#define AVX2
+#endif
+
+typedef uint64_t vector __attribute__((vector_size(8 * WIDTH), aligned(1), may_alias));
+
+INLINE uint64_t ceiling(const unaligned_u64 *counts, size_t size)
+{
+	vector bits = {0};
+	size_t i = 0;
+	for (; i + 2 * WIDTH <= size; i += 2 * WIDTH)
+		bits |= *(const vector *)(counts + i) | *(const vector *)(counts + i + WIDTH);
+	uint64_t result = bits[0] | bits[1] | bits[2] | bits[3];
+	for (; i < size; i++)
+		result |= counts[i];
+	return result;
+}
+
+INLINE void add(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight)
+{
+	size_t i = 0;
+	// Most of a program does not run, and for its zeros the sums need not even be fetched.
+	for (; weight == 1 && i + STEP <= size; i += STEP) {
+		if (!ceiling(counts + i, STEP))
+			continue;
+		for (size_t k = i; k < i + STEP; k += WIDTH)
+			*(vector *)(sums + k) += *(const vector *)(counts + k);
+	}
+	for (; weight == 1 && i + WIDTH <= size; i += WIDTH)
+		*(vector *)(sums + i) += *(const vector *)(counts + i);
+	for (; i + WIDTH <= size; i += WIDTH)
+		*(vector *)(sums + i) += *(const vector *)(counts + i) * weight;
+	for (; i < size; i++)
+		sums[i] += counts[i] * weight;
+}
+
+uint64_t counts_ceiling_portable(const unaligned_u64 *counts, size_t size)
+{
+	return ceiling(counts, size);
+}
+
+void counts_add_portable(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight)
+{
+	add(sums, counts, size, weight);
+}
+
+AVX2 static uint64_t ceiling_avx2(const unaligned_u64 *counts, size_t size)
+{
+	return ceiling(counts, size);
+}
+
+AVX2 static void add_avx2(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight)
+{
+	add(sums, counts, size, weight);
+}
+
+uint64_t counts_ceiling(const unaligned_u64 *counts, size_t size)
+{
+	return (cpu_has_avx2() ? ceiling_avx2 : counts_ceiling_portable)(counts, size);
+}
+
+void counts_add(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight)
+{
+	(cpu_has_avx2() ? add_avx2 : counts_add_portable)(sums, counts, size, weight);
+}
+
+struct ceiling {
+	const unaligned_u64 *counts;
+	_Atomic uint64_t bits;
+};
+
+static void raise_ceiling(void *shared, size_t begin, size_t end)
+{
+	struct ceiling *ceiling = shared;
+	atomic_fetch_or(&ceiling->bits, counts_ceiling(ceiling->counts + begin, end - begin));
+}
+
+uint64_t counts_ceiling_in_pool(const unaligned_u64 *counts, size_t size, struct pool *pool)
+{
+	struct ceiling ceiling = {counts, 0};
+	pool_for_ranges(pool, size, CEILING_PIECE, raise_ceiling, &ceiling);
+	return ceiling.bits;
+}

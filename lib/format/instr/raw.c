@@ -1,0 +1,63 @@
+#include "format/instr/raw.h"
+
+#define SINCE_7 .has_padding = true, .ids_size_first = true
+#define SINCE_8 SINCE_7, .ids_are_padded = true, .relative_pointers = true
+#define SINCE_9 SINCE_8, .has_bitmaps = true
+
+static const struct raw_version versions[] = {
+	{4, 2, 5, "LLVM 6 to 9"},
+	{5, 2, 5, "LLVM 10 to 12", .has_padding = true, .entry_first_needs_7 = true},
+	{6, 2, 7, "pre-releases of LLVM 13", .has_padding = true, .ids_size_last = true},
+	{7, 2, 7, "LLVM 13", SINCE_7},
+	{8, 2, 7, "LLVM 14 to 17", SINCE_8, .temporal_needs_10 = true},
+	{9, 2, 11, "LLVM 18", SINCE_9, .old_bitmaps = true},
+	{10, 3, 12, "LLVM 19 to 22", SINCE_9, .has_vtables = true, .needs_hash_survey = true},
+	{11, 3, 13, "LLVM 23", SINCE_9, .has_vtables = true, .has_uniform = true},
+};
+
+uint32_t raw_oldest_version(void)
+{
+	return versions[0].number;
+}
+
+uint32_t raw_newest_version(void)
+{
+	return versions[COUNT_OF(versions) - 1].number;
+}
+
+const struct raw_version *raw_version(uint64_t number)
+{
+	bool known = number >= raw_oldest_version() && number <= raw_newest_version();
+	return known ? &versions[number - raw_oldest_version()] : NULL;
+}
+
+struct raw_fields raw_fields(const struct raw_version *version, size_t pointer_size)
+{
+	struct raw_fields fields = {.counters = 16};
+	fields.uniform = fields.counters + pointer_size;
+	fields.bitmap = fields.uniform + (version->has_uniform ? pointer_size : 0);
+	fields.address = fields.bitmap + (version->has_bitmaps ? pointer_size : 0);
+	fields.values = fields.address + pointer_size;
+	fields.num_counters = fields.values + pointer_size;
+	fields.num_sites = fields.num_counters + 4;
+	fields.bitmap_size = fields.num_sites + 4 * divide_up(version->value_kinds, 2);
+	fields.size = fields.bitmap_size + (version->has_bitmaps ? 4 : 0);
+	fields.size += padding_to_8(fields.size);
+	return fields;
+}
+
+struct raw_vtable raw_vtable_at(const struct raw_module *module, size_t index)
+{
+	const uint8_t *bytes = raw_section(&module->vtables) + index * raw_vtable_size(module);
+	return (struct raw_vtable){load_u64(bytes, module->swap), raw_pointer(module, bytes + 8),
+	                           load_u32(bytes + 8 + module->pointer_size, module->swap)};
+}
+
+void raw_index_vtables(const struct raw_module *module, struct table *vtables)
+{
+	for (uint32_t i = 0; i < module->num_vtables; i++) {
+		struct raw_vtable vtable = raw_vtable_at(module, i);
+		if (vtable.address && vtable.size)
+			table_intern(vtables, vtable.name_ref, i);
+	}
+}

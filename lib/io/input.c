@@ -1,0 +1,190 @@
+#include "io/input.h"
+
+#include "io/compress.h"
+#include "io/text.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define MAP_FROM (256 * KIB)
+#define STREAM_STEP (64 * KIB)
+
+typedef bool (*screen)(struct span head);
+
+static bool pass_screen(screen may_be_profile, struct span head, const char *what,
+                        struct error *err)
+{
+	head.size = INPUT_HEAD;
+	CLEANUP(buffer_free) struct buffer utf8 = {0};
+	if (text_is_utf16(head)) {
+		struct error ignored = {0}; // The head may end inside a character.
+		text_from_utf16(head, &utf8, &ignored);
+		head = buffer_span(&utf8);
+	}
+	return may_be_profile(text_without_bom(head)) ||
+	       error_set(err, ERROR_MALFORMED, "not a profile: the %s starts like no known format",
+	                 what);
+}
+
+static bool has_shrunk(const struct input *in)
+{
+	struct stat now;
+	return !stat(in->path, &now) && now.st_ino == in->status.st_ino &&
+	       now.st_dev == in->status.st_dev && now.st_size < in->status.st_size;
+}
+
+static bool report_shrinking(struct error *err)
+{
+	return error_set(err, ERROR_IO, "truncated while it was being read");
+}
+
+static bool read_all(struct input *in, int fd, size_t expected, screen may_be_profile,
+                     struct error *err)
+{
+	for (;;) {
+		// One byte more than expected shows the end without a second call.
+		size_t room = in->copy.size < expected ? expected - in->copy.size + 1 : STREAM_STEP;
+		ssize_t got = read(fd, buffer_extend(&in->copy, room), room);
+		in->copy.size -= room - (got > 0 ? (size_t)got : 0);
+		if (got < 0 && errno == EAGAIN)
+			poll(&(struct pollfd){fd, POLLIN}, 1, -1);
+		else if (got < 0 && errno != EINTR)
+			return error_from_errno(err, in->path, "read");
+		if (!got || (expected && in->copy.size == expected))
+			break;
+		if (may_be_profile && in->copy.size > INPUT_HEAD) {
+			struct span head = buffer_span(&in->copy);
+			if (!compress_is_gzip(head) &&
+			    !pass_screen(may_be_profile, head, "stream", err))
+				return false;
+			may_be_profile = NULL;
+		}
+	}
+	// A text profile that was cut between two functions would pass for whole.
+	if (in->copy.size < expected && has_shrunk(in))
+		return report_shrinking(err);
+	in->bytes = buffer_span(&in->copy);
+	return true;
+}
+
+static bool load(struct input *in, int fd, bool may_map, screen may_be_profile, struct error *err)
+{
+	if (fstat(fd, &in->status))
+		return error_from_errno(err, in->path, "read");
+	in->is_stream |= !S_ISREG(in->status.st_mode);
+	if (in->is_stream)
+		return read_all(in, fd, 0, may_be_profile, err);
+	if ((uint64_t)in->status.st_size > PTRDIFF_MAX)
+		memory_exhausted();
+	size_t size = (size_t)in->status.st_size;
+	bool maps = may_map && size >= MAP_FROM;
+	void *mapping = maps ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+	if (mapping == MAP_FAILED)
+		return read_all(in, fd, size, NULL, err);
+	in->mapping = mapping;
+	in->mapping_size = size;
+	in->bytes = (struct span){mapping, size};
+	return true;
+}
+
+static void replace_bytes(struct input *in, struct buffer *bytes)
+{
+	input_close(in);
+	in->copy = *bytes;
+	in->bytes = buffer_span(bytes);
+	*bytes = (struct buffer){0};
+}
+
+static bool gunzip(struct span packed, screen may_be_profile, struct buffer *plain,
+                   struct error *err)
+{
+	if (may_be_profile) {
+		if (!compress_gunzip(packed, INPUT_HEAD + 1, plain, err))
+			return false;
+		if (plain->size <= INPUT_HEAD)
+			return true;
+		if (!pass_screen(may_be_profile, buffer_span(plain), "gzip data", err))
+			return false;
+		plain->size = 0;
+	}
+	return compress_gunzip(packed, UINT64_MAX, plain, err);
+}
+
+static bool decode(struct input *in, screen may_be_profile, struct error *err)
+{
+	CLEANUP(buffer_free) struct buffer plain = {0};
+	in->disk_size = in->bytes.size;
+	if (compress_is_gzip(in->bytes)) {
+		if (!gunzip(in->bytes, may_be_profile, &plain, err))
+			return false;
+		replace_bytes(in, &plain);
+	}
+	if (text_is_utf16(in->bytes)) {
+		if (!text_from_utf16(in->bytes, &plain, err))
+			return false;
+		replace_bytes(in, &plain);
+	}
+	in->bytes = text_without_bom(in->bytes);
+	return true;
+}
+
+bool input_open(struct input *in, const char *path, struct error *err)
+{
+	return input_open_screened(in, path, NULL, err);
+}
+
+bool input_open_screened(struct input *in, const char *path, screen may_be_profile,
+                         struct error *err)
+{
+	bool standard = !strcmp(path, "-");
+	*in = (struct input){.path = path, .is_stream = standard};
+	int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return error_from_errno(err, path, "open");
+	bool loaded = load(in, fd, true, may_be_profile, err);
+	if (!standard)
+		close(fd);
+	return (loaded && decode(in, may_be_profile, err)) || error_in_file(err, path);
+}
+
+bool input_from_descriptor(struct input *in, const char *path, int fd, screen may_be_profile,
+                           struct error *err)
+{
+	*in = (struct input){.path = path};
+	return (load(in, fd, false, may_be_profile, err) && decode(in, may_be_profile, err)) ||
+	       error_in_file(err, path);
+}
+
+bool input_from_memory(struct input *in, const char *name, struct span bytes, struct error *err)
+{
+	*in = (struct input){.path = name, .bytes = bytes, .is_stream = true};
+	return decode(in, NULL, err) || error_in_file(err, name);
+}
+
+bool input_is_intact(const struct input *in, struct error *err)
+{
+	return !in->mapping || !has_shrunk(in) || report_shrinking(err) ||
+	       error_in_file(err, in->path);
+}
+
+void input_evict(const struct input *in, const void *start, size_t size)
+{
+	if (!in->mapping)
+		return;
+	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	size_t offset = (size_t)((const char *)start - (const char *)in->mapping);
+	size_t begin = divide_up(offset, page) * page, end = (offset + size) / page * page;
+	if (begin < end)
+		madvise((char *)in->mapping + begin, end - begin, MADV_DONTNEED);
+}
+
+void input_close(struct input *in)
+{
+	if (in->mapping)
+		munmap(in->mapping, in->mapping_size);
+	in->mapping = NULL;
+	in->bytes = (struct span){0};
+	buffer_free(&in->copy);
+}

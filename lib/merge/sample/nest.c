@@ -1,0 +1,173 @@
+#include "merge/sample/transform.h"
+
+#include <stdlib.h>
+
+// The contexts form a tree. Node 0 stands above the outermost frames.
+struct node {
+	const struct sample_name *name;
+	uint64_t location;                // Of the call in the parent.
+	struct sample_function *function; // NULL if no context ends here.
+	uint32_t parent, first_child, next_sibling;
+};
+
+struct nester {
+	struct sample_folder folder;
+	bool keep_bases;
+	VECTOR(struct node) nodes;
+	struct table index;
+	sample_root_list bases;
+};
+
+// A function that is taking in the functions of its node's children.
+struct caller {
+	struct sample_function *function;
+	bool *removed; // For each count.
+};
+
+static uint32_t child_of(struct nester *nester, uint32_t parent, uint64_t location,
+                         const struct sample_name *name)
+{
+	uint64_t key = table_key_of_pair(name->key + parent, location);
+	struct table_probe probe = table_probe(&nester->index, key);
+	for (uint32_t at; (at = table_next(&probe)) != TABLE_ABSENT;) {
+		const struct node *node = &nester->nodes.items[at];
+		if (node->parent == parent && node->location == location && node->name == name)
+			return at;
+	}
+	table_add(&nester->index, key, (uint32_t)nester->nodes.count);
+	*vector_push(&nester->nodes) = (struct node){name, location, .parent = parent};
+	return (uint32_t)nester->nodes.count - 1;
+}
+
+static void add_context(struct nester *nester, struct sample_root *root)
+{
+	uint32_t node = 0;
+	uint64_t location = 0;
+	for (size_t i = 0; i < root->num_callers; i++) {
+		node = child_of(nester, node, location, root->callers[i].name);
+		location = root->callers[i].location;
+	}
+	node = child_of(nester, node, location, root->function.name);
+	nester->nodes.items[node].function = &root->function;
+}
+
+// The order of siblings decides whose attributes and checksum a root gets. It is LLVM's.
+static void link_children(struct nester *nester)
+{
+	struct node *nodes = nester->nodes.items;
+	size_t count = nester->nodes.count - 1;
+	CLEANUP(memory_release) struct sort_item *order = memory_alloc(count, sizeof *order);
+	for (uint32_t i = 1; i <= count; i++) {
+		uint64_t site = (uint64_t)sample_discriminator_of(nodes[i].location) << 32 |
+		                sample_line_of(nodes[i].location);
+		order[i - 1] = (struct sort_item){sample_name_hash(nodes[i].name) + 33 * site, i};
+	}
+	sort_by_key(order, count);
+	while (count--) {
+		struct node *node = &nodes[order[count].index];
+		node->next_sibling = nodes[node->parent].first_child;
+		nodes[node->parent].first_child = order[count].index;
+	}
+}
+
+static struct sample_count *find_count(const struct sample_function *function, uint64_t location,
+                                       enum sample_role role, const struct sample_name *name)
+{
+	struct sample_count key = {sample_place(location, role), 0, name};
+	if (!function->num_counts)
+		return NULL;
+	return bsearch(&key, function->counts, function->num_counts, sizeof key,
+	               sample_count_order);
+}
+
+// The call that the callee stands for no longer counts at the caller's line.
+static void take_in(struct nester *nester, struct caller caller, struct sample_function callee)
+{
+	struct sample_function *function = caller.function;
+	function->callees[function->num_callees++] = callee;
+	function->total = saturating_add(function->total, callee.total, 1, UINT64_MAX,
+	                                 &nester->folder.overflowed);
+	struct sample_count *line = find_count(function, callee.location, SAMPLE_LINE, NULL);
+	if (!line)
+		return;
+	struct sample_count *target =
+		find_count(function, callee.location, SAMPLE_TARGET, callee.name);
+	if (target) {
+		uint64_t calls = MIN(target->value, line->value);
+		line->value -= calls;
+		function->total -= MIN(calls, function->total);
+		caller.removed[target - function->counts] = true;
+	}
+	caller.removed[line - function->counts] = !line->value;
+}
+
+static struct caller open_caller(struct nester *nester, const struct node *node)
+{
+	struct sample_function *function = node->function;
+	size_t most = function->num_callees;
+	for (uint32_t at = node->first_child; at; at = nester->nodes.items[at].next_sibling)
+		most++;
+	struct sample_function *callees =
+		ARENA_ARRAY(nester->folder.arena, struct sample_function, sample_room(most));
+	for (size_t i = 0; i < function->num_callees; i++)
+		callees[i] = function->callees[i];
+	function->callees = callees;
+	return (struct caller){function, memory_zeroed(function->num_counts, sizeof(bool))};
+}
+
+// A line that goes takes its targets with it.
+static void close_caller(struct nester *nester, struct caller caller)
+{
+	struct sample_function *function = caller.function;
+	uint32_t kept = 0;
+	bool line_removed = false;
+	for (size_t i = 0; i < function->num_counts; i++) {
+		enum sample_role role = sample_role_of(&function->counts[i]);
+		line_removed = role == SAMPLE_LINE ? caller.removed[i] : line_removed;
+		if (role == SAMPLE_VTABLE || !(line_removed || caller.removed[i]))
+			function->counts[kept++] = function->counts[i];
+	}
+	function->num_counts = kept;
+	sample_settle(&nester->folder, function);
+	free(caller.removed);
+}
+
+static void nest_children(struct nester *nester, const struct node *node)
+{
+	struct caller caller = node->function && node->first_child ? open_caller(nester, node)
+	                                                           : (struct caller){0};
+	for (uint32_t at = node->first_child; at; at = nester->nodes.items[at].next_sibling) {
+		const struct node *child = &nester->nodes.items[at];
+		nest_children(nester, child);
+		if (!child->function)
+			continue;
+		struct sample_function callee = *child->function;
+		if (!caller.function || nester->keep_bases)
+			*vector_push(&nester->bases) = (struct sample_root){callee};
+		callee.location = child->location;
+		callee.attributes |= nester->keep_bases ? SAMPLE_DUPLICATED_INTO_BASE : 0;
+		if (caller.function)
+			take_in(nester, caller, callee);
+	}
+	if (caller.function)
+		close_caller(nester, caller);
+}
+
+struct sample_folder sample_nest(struct sample_profile *profile, bool keep_bases)
+{
+	struct nester nester = {{&profile->arena, SAMPLE_RECORDS}, keep_bases};
+	if (!profile->traits.contexts)
+		return nester.folder;
+	*vector_push(&nester.nodes) = (struct node){0};
+	for (size_t i = 0; i < profile->roots.count; i++)
+		add_context(&nester, &profile->roots.items[i]);
+	link_children(&nester);
+	nest_children(&nester, nester.nodes.items);
+	vector_free(&nester.nodes);
+	table_free(&nester.index);
+	vector_free(&profile->roots);
+	profile->roots = nester.bases;
+	profile->traits.contexts = false;
+	sample_settle_roots(&nester.folder, &profile->roots);
+	return nester.folder;
+}

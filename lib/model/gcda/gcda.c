@@ -1,0 +1,73 @@
+#include "model/gcda/gcda.h"
+
+#include <stdlib.h>
+
+size_t gcda_site_width(enum gcda_rule rule)
+{
+	static const uint8_t widths[GCDA_RULES] = {
+		[GCDA_ADD] = 1,       [GCDA_IOR] = 1,        [GCDA_TIME] = 1,
+		[GCDA_SINGLE] = 3,    [GCDA_DELTA] = 4,      [GCDA_DIRECT_CALL] = 2,
+		[GCDA_CALL_TOPN] = 9, [GCDA_FIXED_TOPN] = 9,
+	};
+	return widths[rule];
+}
+
+struct gcda_counters gcda_arcs(const struct gcda_file *file, const struct gcda_function *function)
+{
+	bool has_arcs = function->counters && file->num_kinds && !file->kinds[0]->number;
+	return has_arcs ? function->counters[0] : (struct gcda_counters){0};
+}
+
+static void heat_add(struct gcda_heat *heat, struct gcda_heat more)
+{
+	heat->sum = gcda_add(heat->sum, more.sum);
+	heat->max = MAX(heat->max, more.max);
+}
+
+struct gcda_heat gcda_function_heat(const struct gcda_file *file,
+                                    const struct gcda_function *function)
+{
+	struct gcda_counters arcs = gcda_arcs(file, function);
+	struct gcda_heat heat = {0};
+	for (size_t i = 0; arcs.values && i < arcs.count; i++)
+		heat_add(&heat, (struct gcda_heat){arcs.values[i], arcs.values[i]});
+	return heat;
+}
+
+struct gcda_heat gcda_file_heat(const struct gcda_file *file)
+{
+	struct gcda_heat heat = {0};
+	for (size_t i = 0; i < file->num_functions; i++)
+		heat_add(&heat, gcda_function_heat(file, &file->functions[i]));
+	return heat;
+}
+
+struct gcda_heat gcda_tree_heat(const struct gcda_tree *tree)
+{
+	struct gcda_heat heat = {0};
+	for (size_t i = 0; i < tree->count; i++)
+		heat_add(&heat, gcda_file_heat(&tree->objects[i].file));
+	return heat;
+}
+
+uint64_t gcda_runs(const struct gcda_file *file)
+{
+	uint64_t runs = file->runs;
+	for (size_t i = 0; i < file->num_programs; i++)
+		runs += file->programs[i].runs;
+	return runs;
+}
+
+void gcda_file_free(struct gcda_file *file)
+{
+	arena_free(&file->arena);
+	*file = (struct gcda_file){0};
+}
+
+void gcda_tree_free(struct gcda_tree *tree)
+{
+	for (size_t i = 0; i < tree->count; i++)
+		gcda_file_free(&tree->objects[i].file);
+	free(tree->objects);
+	*tree = (struct gcda_tree){0};
+}

@@ -1,0 +1,138 @@
+// memprof.h: a heap profile, free of versions and addresses. A zeroed profile is empty.
+// Each distinct frame and call stack is stored once, and is referred to by its index. A profile
+// owns all that it points to.
+#pragma once
+#include "algo/table.h"
+#include "base/arena.h"
+
+// The statistics of an allocation context, by their ids in files. Times are milliseconds, and
+// densities are times 100.
+enum memprof_field {
+	MEMPROF_ALLOC_COUNT = 1,
+	MEMPROF_TOTAL_ACCESS_COUNT,
+	MEMPROF_MIN_ACCESS_COUNT,
+	MEMPROF_MAX_ACCESS_COUNT,
+	MEMPROF_TOTAL_SIZE,
+	MEMPROF_MIN_SIZE,
+	MEMPROF_MAX_SIZE,
+	MEMPROF_ALLOC_TIMESTAMP,
+	MEMPROF_DEALLOC_TIMESTAMP,
+	MEMPROF_TOTAL_LIFETIME,
+	MEMPROF_MIN_LIFETIME,
+	MEMPROF_MAX_LIFETIME,
+	MEMPROF_ALLOC_CPU,
+	MEMPROF_DEALLOC_CPU,
+	MEMPROF_MIGRATIONS,
+	MEMPROF_LIFETIME_OVERLAPS,
+	MEMPROF_SAME_ALLOC_CPU,
+	MEMPROF_SAME_DEALLOC_CPU,
+	MEMPROF_DATA_TYPE,
+	MEMPROF_TOTAL_DENSITY,
+	MEMPROF_MIN_DENSITY,
+	MEMPROF_MAX_DENSITY,
+	MEMPROF_TOTAL_LIFETIME_DENSITY,
+	MEMPROF_MIN_LIFETIME_DENSITY,
+	MEMPROF_MAX_LIFETIME_DENSITY,
+	MEMPROF_HISTOGRAM_SIZE,
+	MEMPROF_HISTOGRAM_POINTER,
+	MEMPROF_FIELDS_END
+};
+
+struct memprof_stats {
+	uint64_t fields[MEMPROF_FIELDS_END]; // By id. One that the input lacked is 0.
+	uint64_t *histogram; // MEMPROF_HISTOGRAM_SIZE values; only raw files have it.
+};
+
+struct memprof_frame {
+	uint64_t function;    // A GUID.
+	uint32_t line_offset; // From the function's first line, modulo 2^32.
+	uint32_t column;
+	bool is_inline;
+};
+
+struct memprof_stack {
+	uint32_t *frames; // Innermost first.
+	size_t length;
+};
+
+// A context is listed in the record of each function that its allocation was inlined into, and
+// once for each run. memprof_contexts undoes both.
+struct memprof_alloc_site {
+	uint32_t stack;
+	const struct memprof_stats *stats;
+};
+
+struct memprof_call_site {
+	uint32_t stack;
+	VECTOR(uint64_t) callees;
+};
+
+struct memprof_record {
+	uint64_t guid;
+	VECTOR(struct memprof_alloc_site) alloc_sites;
+	VECTOR(struct memprof_call_site) call_sites;
+};
+
+struct memprof_location {
+	struct span file;
+	uint32_t line;
+};
+
+// A global variable, or a string literal known by its hash.
+struct memprof_datum {
+	bool is_literal;
+	struct span symbol;
+	uint64_t hash, access_count;
+	struct memprof_location *locations;
+	size_t num_locations;
+};
+
+struct memprof_data_access {
+	VECTOR(struct memprof_datum) sampled;
+	VECTOR(struct span) cold_symbols;
+	VECTOR(uint64_t) cold_hashes;
+};
+
+struct memprof_name {
+	uint64_t guid;
+	struct span name;
+};
+
+struct memprof_profile {
+	VECTOR(struct memprof_frame) frames;
+	VECTOR(struct memprof_stack) stacks;
+	VECTOR(struct memprof_record) records; // In the order of their first mention.
+	struct memprof_data_access data_access;
+	VECTOR(struct memprof_name) names;
+	struct table frame_index, stack_index, record_index, name_index;
+	struct arena arena;
+};
+
+// A function's name without the suffixes that the optimizer adds. Its md5_name is the GUID.
+struct span memprof_canonical_name(struct span name);
+
+// These three give the index of the equal item, which they add if there is none.
+uint32_t memprof_intern_frame(struct memprof_profile *profile, const struct memprof_frame *frame);
+uint32_t memprof_intern_stack(struct memprof_profile *profile, const uint32_t *frames,
+                              size_t length);
+uint32_t memprof_intern_record(struct memprof_profile *profile, uint64_t guid);
+
+// Indexed files hold no names. An unknown name is empty.
+void memprof_set_name(struct memprof_profile *profile, uint64_t guid, struct span name);
+struct span memprof_name_of(const struct memprof_profile *profile, uint64_t guid);
+
+static inline const struct memprof_frame *memprof_frame_at(const struct memprof_profile *profile,
+                                                           uint32_t stack, size_t depth)
+{
+	return &profile->frames.items[profile->stacks.items[stack].frames[depth]];
+}
+
+static inline bool memprof_has_data_access(const struct memprof_profile *profile)
+{
+	const struct memprof_data_access *data = &profile->data_access;
+	return data->sampled.count || data->cold_symbols.count || data->cold_hashes.count;
+}
+
+void memprof_record_free(struct memprof_record *record);
+void memprof_data_access_free(struct memprof_data_access *data);
+void memprof_free(struct memprof_profile *profile);

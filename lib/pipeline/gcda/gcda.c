@@ -1,0 +1,78 @@
+#include "pipeline/gcda/gcda.h"
+
+#include "format/gcda/gcda.h"
+#include "merge/gcda/gcda.h"
+#include "reader/gcda/gcda.h"
+#include "writer/gcda/gcda.h"
+#include <stdlib.h>
+
+static bool read_item(void *state, struct merge_item *item)
+{
+	(void)state;
+	struct gcda_file *file = item->parsed = ARENA_ZEROED(&item->arena, struct gcda_file, 1);
+	if (!gcda_read(item->input.bytes, file, &item->err))
+		return false;
+	gcda_weigh(file, item->source->weight);
+	item->facts = (struct profile_facts){.kind = KIND_GCDA,
+	                                     .format = file->version ? "gcda" : "empty",
+	                                     .version = gcda_release(file->version).major,
+	                                     .functions = file->num_functions};
+	struct gcda_producer producer = gcda_producer(file);
+	if (file->version)
+		item->facts.producers = arena_copy_span(&item->arena, span_of(producer.text)).data;
+	return true;
+}
+
+static void add_items(void *state, struct merge_item *const *items, size_t count)
+{
+	struct gcda_job *job = state;
+	for (size_t i = 0; i < count; i++) {
+		struct gcda_remarks remarks = {0};
+		if (gcda_merge(&job->sum, items[i]->parsed, GCDA_AS_RUNTIME, &remarks,
+		               &items[i]->err))
+			gcda_warn_of_remarks(job->job.context, items[i]->source->path, &remarks);
+	}
+}
+
+static void release_item(void *state, struct merge_item *item)
+{
+	(void)state;
+	if (item->parsed)
+		gcda_file_free(item->parsed);
+}
+
+static bool finish(struct job *job, struct error *err)
+{
+	(void)job;
+	(void)err;
+	return true;
+}
+
+static bool write_result(struct job *job, struct output *out, struct error *err)
+{
+	return gcda_write(&((struct gcda_job *)job)->sum, &out->pending, err);
+}
+
+static void free_job(struct job *job)
+{
+	gcda_file_free(&((struct gcda_job *)job)->sum);
+	free(job);
+}
+
+static const struct job_type type = {
+	.steps = {.read = read_item,
+                  .add = add_items,
+                  .release = release_item,
+                  .batch_bytes = 4 * MIB,
+                  .input_per_thread = true},
+	.finish = finish,
+	.write = write_result,
+	.free = free_job,
+};
+
+struct job *gcda_job_new(const struct context *context)
+{
+	struct gcda_job *job = memory_zeroed(1, sizeof *job);
+	job->job = (struct job){&type, context};
+	return &job->job;
+}

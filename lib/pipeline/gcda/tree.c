@@ -1,0 +1,125 @@
+// The order of an object's inputs matters, so each thread takes whole objects.
+#include "pipeline/gcda/tree.h"
+
+#include "algo/sort.h"
+#include "io/path.h"
+#include "reader/gcda/gcda.h"
+#include <stdlib.h>
+
+// What became of one source. It is reported afterwards, in the order of the sources.
+struct outcome {
+	struct error *err; // NULL if it was merged.
+	struct gcda_remarks remarks;
+};
+
+struct tree_merge {
+	enum gcda_manner manner;
+	struct merge_source *sources;
+	struct outcome *outcomes;
+	struct sort_item *by_path;
+	size_t *starts; // Of each object's sources in by_path, and of their end.
+	struct gcda_tree *tree;
+};
+
+static struct error *keep_error(const struct error *err)
+{
+	struct error *copy = memory_alloc(1, sizeof *copy);
+	*copy = *err;
+	return copy;
+}
+
+static const char *path_in_tree(const struct merge_source *source)
+{
+	return source->relative ? source->relative : path_file_name(source->path);
+}
+
+static void group_by_path(struct tree_merge *merge, struct pool *pool, size_t count)
+{
+	CLEANUP(memory_release) struct span *paths = memory_alloc(count, sizeof *paths);
+	for (size_t i = 0; i < count; i++) {
+		paths[i] = span_of(path_in_tree(&merge->sources[i]));
+		merge->by_path[i].index = (uint32_t)i;
+	}
+	sort_by_name(pool, merge->by_path, count, paths);
+	size_t objects = 0;
+	for (size_t i = 0; i < count; i++)
+		if (!i ||
+		    !span_equal(paths[merge->by_path[i].index], paths[merge->by_path[i - 1].index]))
+			merge->starts[objects++] = i;
+	merge->starts[objects] = count;
+	*merge->tree =
+		(struct gcda_tree){memory_zeroed(objects, sizeof(struct gcda_object)), objects};
+}
+
+static bool add_source(struct gcda_file *sum, struct merge_source *source, enum gcda_manner manner,
+                       struct gcda_remarks *remarks, struct error *err)
+{
+	CLEANUP(input_close) struct input in = {0};
+	CLEANUP(gcda_file_free) struct gcda_file file = {0};
+	if (!merge_source_open(source, &in, err))
+		return false;
+	source->size = in.disk_size;
+	source->status = in.status;
+	if (!gcda_read(in.bytes, &file, err) || !input_is_intact(&in, err))
+		return false;
+	gcda_weigh(&file, source->weight);
+	return gcda_merge(sum, &file, manner, remarks, err);
+}
+
+static void merge_object(void *shared, size_t index)
+{
+	const struct tree_merge *merge = shared;
+	struct gcda_object *object = &merge->tree->objects[index];
+	for (size_t i = merge->starts[index]; i < merge->starts[index + 1]; i++) {
+		struct merge_source *source = &merge->sources[merge->by_path[i].index];
+		struct outcome *outcome = &merge->outcomes[merge->by_path[i].index];
+		if (!object->file.version) {
+			object->path = path_in_tree(source);
+			object->origin = source->path;
+		}
+		struct error err = {0};
+		source->merged =
+			add_source(&object->file, source, merge->manner, &outcome->remarks, &err);
+		if (!source->merged) {
+			error_in_file(&err, source->path);
+			outcome->err = keep_error(&err);
+		}
+	}
+}
+
+static void drop_objects_without_data(struct gcda_tree *tree)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < tree->count; i++)
+		if (tree->objects[i].file.version)
+			tree->objects[kept++] = tree->objects[i];
+	tree->count = kept;
+}
+
+bool gcda_tree_merge(const struct context *context, enum gcda_manner manner,
+                     struct merge_source *sources, size_t count, struct merge_tally *tally,
+                     struct gcda_tree *tree, struct error *err)
+{
+	CLEANUP(arena_free) struct arena scratch = {0};
+	struct tree_merge merge = {manner,
+	                           sources,
+	                           ARENA_ZEROED(&scratch, struct outcome, count),
+	                           ARENA_ARRAY(&scratch, struct sort_item, count),
+	                           ARENA_ARRAY(&scratch, size_t, count + 1),
+	                           tree};
+	group_by_path(&merge, context->pool, count);
+	pool_for(context->pool, tree->count, merge_object, &merge);
+	drop_objects_without_data(tree);
+	static const struct error none;
+	for (size_t i = 0; i < count; i++) {
+		struct outcome *outcome = &merge.outcomes[i];
+		gcda_warn_of_remarks(context, sources[i].path, &outcome->remarks);
+		if (tally)
+			merge_tally_input(tally, context, sources[i].size,
+			                  outcome->err ? outcome->err : &none);
+		else if (outcome->err)
+			error_copy(err, outcome->err);
+		free(outcome->err);
+	}
+	return tally ? merge_tally_verdict(tally, err) : !err->code;
+}

@@ -1,0 +1,194 @@
+#include "pipeline/memprof/memprof.h"
+
+#include "format/encoding.h"
+#include "merge/memprof/hotness.h"
+#include "reader/memprof/memprof.h"
+#include "reader/memprof/raw.h"
+#include "writer/memprof/section.h"
+#include <inttypes.h>
+#include <time.h>
+
+// The file version of LLVM 17, the oldest compiler that uses a heap profile.
+#define INDEXED_VERSION_OF_OLD_USERS 10
+
+bool memprof_half_init(struct memprof_half *half, const struct memprof_options *options,
+                       const struct llvm_release *release, const struct context *context,
+                       struct error *err)
+{
+	*half = (struct memprof_half){*options, release, context,
+	                              memprof_binary_new(options->binary)};
+	if (!options->has_version)
+		return true;
+	const struct memprof_section_version *version = memprof_section_version(options->version);
+	if (!version)
+		return error_set(err, ERROR_USAGE, "--memprof-version takes 0 to %d, not %" PRIu64,
+		                 MEMPROF_NEWEST_SECTION, options->version);
+	if (release &&
+	    (release->number < version->first_llvm || release->number > version->last_llvm))
+		return error_set(err, ERROR_USAGE,
+		                 "LLVM %" PRIu32 " cannot read MemProf version %" PRIu32
+		                 ", which is for %s",
+		                 release->number, version->number, version->producers);
+	return true;
+}
+
+void memprof_half_free(struct memprof_half *half)
+{
+	memprof_binary_free(half->binary);
+	memprof_sum_free(&half->sum);
+}
+
+// YAML is written for the newest compilers.
+static const struct memprof_raw_version *origin_of(const struct memprof_file *file)
+{
+	return memprof_raw_version(file->encoding == MEMPROF_RAW ? file->version
+	                                                         : MEMPROF_NEWEST_RAW);
+}
+
+static struct profile_facts facts_of(const struct memprof_file *file, struct arena *arena)
+{
+	bool is_raw = file->encoding == MEMPROF_RAW;
+	struct profile_facts facts = {.kind = KIND_MEMPROF,
+	                              .format = is_raw ? "raw" : "yaml",
+	                              .version = file->version,
+	                              .producers = is_raw ? origin_of(file)->producers : NULL,
+	                              .functions = file->profile.records.count};
+	if (file->num_segments && file->segments[0].build_id.size) { // The program's.
+		struct span id = arena_copy_span(arena, file->segments[0].build_id);
+		facts.binary_ids = arena_copy(arena, &id, 1, sizeof id);
+		facts.num_binary_ids = 1;
+	}
+	return facts;
+}
+
+bool memprof_half_read(struct memprof_half *half, struct merge_item *item,
+                       struct instr_file *counts, struct memprof_file **file)
+{
+	bool is_alone = counts->encoding == INSTR_EMPTY && memprof_is_all_of(item->input.bytes);
+	if (!is_alone && !counts->memprof_offset)
+		return true;
+	*file = ARENA_ZEROED(&item->arena, struct memprof_file, 1);
+	struct span bytes = item->input.bytes;
+	bool skips_binary =
+		half->options.only_checks && detect_encoding(bytes) == ENCODING_MEMPROF_RAW;
+	if (skips_binary
+	            ? !memprof_raw_check(bytes, *file, &item->err)
+	            : !memprof_read(bytes, counts->memprof_offset, half->binary, *file, &item->err))
+		return false;
+	if (!is_alone)
+		return true;
+	item->facts = facts_of(*file, &item->arena);
+	item->facts.lacks_functions = skips_binary;
+	counts->wanted_version = origin_of(*file)->indexed_version;
+	if (half->options.has_version && !half->options.version)
+		counts->wanted_version = MIN(counts->wanted_version, INDEXED_VERSION_OF_OLD_USERS);
+	return true;
+}
+
+bool memprof_half_accepts(const struct memprof_half *half, const struct instr_file *counts,
+                          const struct memprof_file *file, struct error *err)
+{
+	if (file ? half->has_front_end_input : counts->marked_front_end && half->sum.has_inputs)
+		return error_set(
+			err, ERROR_INCOMPATIBLE,
+			"a profile marked :fe (front-end) cannot be merged with MemProf data");
+	if (file && half->release && half->release->number < MEMPROF_OLDEST_LLVM)
+		return error_set(err, ERROR_USAGE,
+		                 "LLVM %" PRIu32 " has no MemProf section; give --llvm=%d or later",
+		                 half->release->number, MEMPROF_OLDEST_LLVM);
+	return true;
+}
+
+void memprof_half_add(struct memprof_half *half, const struct instr_file *counts,
+                      struct memprof_file *file, const struct merge_source *source)
+{
+	half->has_front_end_input |= counts->marked_front_end;
+	if (!file)
+		return;
+	uint32_t section =
+		file->encoding == MEMPROF_INDEXED ? file->version : origin_of(file)->section;
+	half->wanted_section = MAX(half->wanted_section, section);
+	if (memprof_has_data_access(&file->profile) && memprof_has_data_access(&half->sum.profile))
+		context_warn(half->context, WARNING_GENERAL, source->path,
+		             "its data-access profile replaces that of an earlier input");
+	if (source->weight != 1)
+		context_warn(half->context, WARNING_GENERAL, source->path,
+		             "its MemProf data counts once, whatever its weight");
+	memprof_sum_add(&half->sum, &file->profile);
+}
+
+bool memprof_half_finish(struct memprof_half *half, bool writes_text, struct error *err)
+{
+	if (!half->sum.has_inputs)
+		return !half->options.is_required ||
+		       error_set(err, ERROR_INCOMPATIBLE, "no input has MemProf data");
+	struct memprof_profile *profile = memprof_sum_finish(&half->sum);
+	if (writes_text)
+		context_warn(
+			half->context, WARNING_GENERAL, NULL,
+			"text has no room for MemProf data, so it is left out; `show --memory` "
+			"prints it as YAML");
+	if (!half->options.random_hotness)
+		return true;
+	uint32_t seed = (uint32_t)half->options.random_seed;
+	if (!seed) {
+		seed = (uint32_t)time(NULL);
+		context_warn(half->context, WARNING_NOTE, NULL, "random hotness seed = %" PRIu32,
+		             seed);
+	}
+	memprof_randomize_hotness(profile, seed);
+	return true;
+}
+
+uint32_t memprof_half_plan(struct memprof_half *half, uint32_t indexed_version)
+{
+	if (!half->sum.has_inputs)
+		return indexed_version;
+	uint32_t section = half->wanted_section;
+	uint32_t last_reader = memprof_section_version(section)->last_llvm;
+	// No compiler reads both that section and so new a file.
+	bool is_outdated = indexed_version > llvm_release(last_reader)->indexed_version;
+	if (half->options.has_version)
+		section = (uint32_t)half->options.version;
+	else if (half->release)
+		section = memprof_section_of_llvm(half->release->number);
+	else if (is_outdated)
+		section = MEMPROF_DEFAULT_SECTION;
+	half->wanted_section = section;
+	half->indexed_version =
+		MAX(indexed_version, memprof_section_version(section)->least_indexed_version);
+	return half->indexed_version;
+}
+
+static bool has_callees(const struct memprof_profile *profile)
+{
+	for (size_t r = 0; r < profile->records.count; r++)
+		for (size_t i = 0; i < profile->records.items[r].call_sites.count; i++)
+			if (profile->records.items[r].call_sites.items[i].callees.count)
+				return true;
+	return false;
+}
+
+static void warn_of_loss(const struct memprof_half *half, const char *what)
+{
+	context_warn(half->context, WARNING_GENERAL, NULL,
+	             "MemProf version %" PRIu32 " has no room for %s; --memprof-version=4 has",
+	             half->wanted_section, what);
+}
+
+bool memprof_half_write(void *shared, uint64_t offset, struct buffer *section, struct error *err)
+{
+	const struct memprof_half *half = shared;
+	const struct memprof_profile *profile = &half->sum.profile;
+	const struct memprof_section_version *version =
+		memprof_section_version(half->wanted_section);
+	if (!version->has_callees && has_callees(profile))
+		warn_of_loss(half, "callee GUIDs");
+	if (!version->has_data_access && memprof_has_data_access(profile))
+		warn_of_loss(half, "the data-access profile");
+	struct memprof_section_options options = {version, memprof_schema_default(), offset,
+	                                          half->context->pool};
+	if (half->options.full_schema || !version->has_chosen_schema)
+		options.schema = memprof_schema_up_to(memprof_last_field(half->indexed_version));
+	return memprof_section_write(profile, &options, section, err);
+}

@@ -1,0 +1,57 @@
+// memprof.h: the MemProf half of the job that writes an indexed file.
+// An indexed file holds both instrumentation and MemProf data, so one job takes both kinds of
+// input: that of instr.h, which hands this half what it has no use for.
+#pragma once
+#include "format/llvm_release.h"
+#include "merge/memprof/memprof.h"
+#include "model/instr/file.h"
+#include "model/memprof/file.h"
+#include "pipeline/driver.h"
+
+// Zeroed options are the defaults.
+struct memprof_options {
+	const char *binary; // The profiled program. It must outlive the job; may be NULL.
+	bool has_version;   // Otherwise the inputs or the release choose.
+	uint64_t version;
+	bool full_schema;
+	bool random_hotness;
+	uint64_t random_seed; // 0 takes the time.
+	bool is_required;     // It is an error if no input has MemProf data.
+	bool only_checks;     // Nothing will be added, so a raw dump needs no binary.
+};
+
+// A zeroed one is safe to free.
+struct memprof_half {
+	struct memprof_options options;
+	const struct llvm_release *release; // May be NULL.
+	const struct context *context;
+	struct memprof_binary *binary;
+	struct memprof_sum sum; // Its profile is the result, once the half has finished.
+	uint32_t wanted_section, indexed_version;
+	bool has_front_end_input;
+};
+
+// False if the options contradict the release.
+bool memprof_half_init(struct memprof_half *half, const struct memprof_options *options,
+                       const struct llvm_release *release, const struct context *context,
+                       struct error *err);
+void memprof_half_free(struct memprof_half *half);
+
+// Reads the item's MemProf data, if it has any, into a file in its arena. counts is its other
+// part, or zeroed. It runs on any thread. The caller frees *file unless it is NULL.
+bool memprof_half_read(struct memprof_half *half, struct merge_item *item,
+                       struct instr_file *counts, struct memprof_file **file);
+
+// For each item in order: whether it fits the earlier ones, and then its adding. file may be NULL.
+bool memprof_half_accepts(const struct memprof_half *half, const struct instr_file *counts,
+                          const struct memprof_file *file, struct error *err);
+void memprof_half_add(struct memprof_half *half, const struct instr_file *counts,
+                      struct memprof_file *file, const struct merge_source *source);
+
+bool memprof_half_finish(struct memprof_half *half, bool writes_text, struct error *err);
+
+// Settles the section for a file of that version, and gives the version that the section needs.
+uint32_t memprof_half_plan(struct memprof_half *half, uint32_t indexed_version);
+
+// The indexed writer's put_memprof.
+bool memprof_half_write(void *half, uint64_t offset, struct buffer *section, struct error *err);

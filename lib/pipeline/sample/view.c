@@ -1,0 +1,216 @@
+#include "pipeline/sample/view.h"
+
+#include <stdlib.h>
+
+#define PIECE_FUNCTIONS 128
+#define PIECE_NAMES 1024
+
+// A root, and the next one of its name.
+struct link {
+	const struct sample_root *root;
+	const struct link *next;
+};
+
+struct source {
+	const struct sample_profile *profile; // The job's, or the loaded one.
+	struct job *job;
+	struct sample_profile loaded;
+};
+
+// A profile does not say which calls are indirect, but those with several targets must be.
+static void list_tree_sites(const struct sample_function *function, struct view_sites *sites)
+{
+	struct sample_site site;
+	for (size_t at = 0; sample_next_site(function, &at, &site);) {
+		if (site.num_targets < 2)
+			continue;
+		view_begin_site(sites, SITE_CALL_TARGETS);
+		for (size_t i = 0; i < site.num_targets; i++)
+			view_add_value(sites,
+			               (struct view_value){.name = site.targets[i].name->text,
+			                                   .count = site.targets[i].value});
+	}
+	for (size_t i = 0; i < function->num_callees; i++)
+		list_tree_sites(&function->callees[i], sites);
+}
+
+static void list_sites(const void *source, const struct view_function *function,
+                       struct view_sites *sites)
+{
+	(void)source;
+	for (const struct link *link = function->origin; link; link = link->next)
+		list_tree_sites(&link->root->function, sites);
+}
+
+static void add_inline_tree(struct view_tree *tree, uint32_t parent,
+                            const struct sample_function *function)
+{
+	uint32_t node = view_tree_add(tree, parent, function->name->text,
+	                              sample_weigh_lines(function, 0).sum);
+	for (size_t i = 0; i < function->num_callees; i++)
+		add_inline_tree(tree, node, &function->callees[i]);
+}
+
+static void grow_tree(const void *shared, struct view_tree *tree)
+{
+	const sample_root_list *roots = &((const struct source *)shared)->profile->roots;
+	for (size_t i = 0; i < roots->count; i++) {
+		const struct sample_root *root = &roots->items[i];
+		uint32_t node = VIEW_NO_PARENT;
+		for (size_t k = 0; k < root->num_callers; k++)
+			node = view_tree_add(tree, node, root->callers[k].name->text, 0);
+		add_inline_tree(tree, node, &root->function);
+	}
+}
+
+static void free_source(void *shared)
+{
+	struct source *source = shared;
+	struct sample_names *names = source->loaded.names;
+	job_release(&source->job);
+	sample_profile_free(&source->loaded);
+	sample_names_release(&names);
+	free(source);
+}
+
+static const struct view_provider provider = {.kind = KIND_SAMPLE,
+                                              .unit = "samples",
+                                              .list_sites = list_sites,
+                                              .grow_tree = grow_tree,
+                                              .free_source = free_source};
+
+struct building {
+	struct view *view;
+	const struct sample_names *names;
+	struct view_pairing pairing;
+	uint64_t *name_keys;  // By the names' indexes. Zeros unless places are wanted.
+	struct arena *arenas; // One for each piece.
+};
+
+static void key_names(void *shared, size_t begin, size_t end)
+{
+	const struct building *building = shared;
+	const struct symbol_remapping *remapping = building->pairing.remapping;
+	for (size_t i = begin; i < end; i++) {
+		const struct sample_name *name = sample_names_at(building->names, i);
+		building->name_keys[i] = remapping ? symbol_remapping_key(remapping, name->text)
+		                                   : sample_name_hash(name);
+	}
+}
+
+static uint64_t step(const struct building *building, uint64_t path, uint64_t location,
+                     const struct sample_name *name)
+{
+	return table_key_of_pair(table_key_of_pair(path, location),
+	                         building->name_keys[name->index]);
+}
+
+static void list_lines(const struct building *building, const struct sample_function *function,
+                       struct view_place place, view_count_list *list)
+{
+	for (size_t i = 0; i < function->num_counts; i++) {
+		const struct sample_count *count = &function->counts[i];
+		if (sample_role_of(count) == SAMPLE_LINE && count->value)
+			*vector_push(list) = (struct view_count){
+				{place.context, table_key_of_pair(place.spot, count->place)},
+				count->value};
+	}
+	for (size_t i = 0; i < function->num_callees; i++) {
+		const struct sample_function *callee = &function->callees[i];
+		struct view_place inner = {
+			place.context, step(building, place.spot, callee->location, callee->name)};
+		list_lines(building, callee, inner, list);
+	}
+}
+
+static void describe_piece(void *shared, size_t begin, size_t end)
+{
+	const struct building *building = shared;
+	CLEANUP(vector_free) view_count_list list = {0};
+	for (size_t i = begin; i < end; i++) {
+		struct view_function *function = &building->view->functions[i];
+		list.count = 0;
+		for (const struct link *link = function->origin; link; link = link->next) {
+			const struct sample_root *root = link->root;
+			struct view_place place = {0};
+			for (size_t k = 0; k < root->num_callers; k++)
+				place.context =
+					step(building, place.context, root->callers[k].location,
+				             root->callers[k].name);
+			list_lines(building, &root->function, place, &list);
+			function->hash = function->hash ? function->hash : root->function.checksum;
+			function->ran |= root->function.total || root->function.head;
+		}
+		view_take_counts(function, &list, building->pairing.wanted,
+		                 &building->arenas[begin / PIECE_FUNCTIONS]);
+	}
+}
+
+static void group_roots(struct view *view, const struct sample_profile *profile)
+{
+	size_t count = profile->roots.count;
+	struct link *links = ARENA_ARRAY(&view->arena, struct link, count);
+	CLEANUP(table_free) struct table function_by_name = {0};
+	view->functions = ARENA_ARRAY(&view->arena, struct view_function, count);
+	for (size_t i = count; i--;) {
+		const struct sample_name *name = profile->roots.items[i].function.name;
+		uint32_t index =
+			table_intern(&function_by_name, name->index, (uint32_t)view->num_functions);
+		if (index == view->num_functions)
+			view->functions[view->num_functions++] = (struct view_function){
+				name->text, name->text, sample_name_hash(name)};
+		links[i] = (struct link){&profile->roots.items[i], view->functions[index].origin};
+		view->functions[index].origin = &links[i];
+	}
+}
+
+static void add_functions(struct view *view, const struct sample_profile *profile,
+                          struct view_pairing pairing, struct pool *pool)
+{
+	group_roots(view, profile);
+	size_t num_names = sample_names_count(profile->names);
+	size_t pieces = divide_up(view->num_functions, PIECE_FUNCTIONS);
+	CLEANUP(memory_release) uint64_t *name_keys = memory_zeroed(num_names, sizeof *name_keys);
+	CLEANUP(memory_release) struct arena *arenas = memory_zeroed(pieces, sizeof *arenas);
+	struct building building = {view, profile->names, pairing, name_keys, arenas};
+	if (pairing.wanted)
+		pool_for_ranges(pool, num_names, PIECE_NAMES, key_names, &building);
+	pool_for_ranges(pool, view->num_functions, PIECE_FUNCTIONS, describe_piece, &building);
+	for (size_t i = 0; i < pieces; i++)
+		arena_adopt(&view->arena, &arenas[i]);
+}
+
+static bool load(struct source *source, struct merge_source *sources, size_t count,
+                 const struct sample_read_options *options, const struct context *context,
+                 struct error *err)
+{
+	if (count == 1) {
+		source->loaded.names = sample_names_new();
+		source->profile = &source->loaded;
+		return sample_load(context, sources, options, &source->loaded, err);
+	}
+	struct job *job = source->job =
+		sample_job_new(&(struct sample_job_options){*options}, context, err);
+	if (!job || !job_sum(job, sources, count, err))
+		return false;
+	source->profile = sample_job_profile(job);
+	return true;
+}
+
+bool sample_view_load(struct view *view, struct merge_source *sources, size_t count,
+                      const struct sample_read_options *options, struct view_pairing pairing,
+                      const struct context *context, struct error *err)
+{
+	struct source *source = memory_zeroed(1, sizeof *source);
+	*view = (struct view){.provider = &provider, .source = source};
+	if (!load(source, sources, count, options, context, err))
+		return false;
+	const struct sample_profile *profile = source->profile;
+	add_functions(view, profile, pairing, context->pool);
+	view_sum_up(view);
+	view->lacks_names = profile->traits.hashed;
+	view->has_contexts = profile->traits.contexts;
+	if (view->has_contexts)
+		view_add_figure(view, "contexts", "Contexts", profile->roots.count);
+	return true;
+}

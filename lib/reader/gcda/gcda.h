@@ -1,0 +1,16 @@
+// gcda.h: reads .gcda files, and the streams of them that programs without a file system emit.
+// A file owns its memory and borrows nothing from the bytes. Free it after a failure too.
+#pragma once
+#include "base/cursor.h"
+#include "model/gcda/gcda.h"
+
+// Stated limit: the values listed at one top-N site. GCC stops at 32.
+#define GCDA_SITE_PAIRS_LIMIT 1024
+// Stated limit: the top-N counters that one file may give as a run of zeros. GCC gives none.
+#define GCDA_EXPANDED_ZEROS_LIMIT 65536
+
+// No bytes give a file without data.
+bool gcda_read(struct span bytes, struct gcda_file *file, struct error *err);
+
+// Takes the next entry of a stream. path is followed by a NUL, and points into the stream.
+bool gcda_read_stream_entry(struct cursor *c, struct span *path, struct gcda_file *file);

@@ -1,0 +1,386 @@
+#include "reader/instr/indexed.h"
+
+#include "hash/md5.h"
+#include "model/instr/names.h"
+#include <inttypes.h>
+
+#define SEGMENT_BYTES (256 * KIB)
+#define PREFETCH_LINES ((size_t)6)
+#define BUCKET_BLOCK ((size_t)256)
+#define PREFETCH_DISTANCE (2 * KIB)
+
+struct offsets {
+	uint64_t buckets, binary_ids, traces, vtable_names;
+};
+
+static bool read_header(struct cursor *c, struct indexed_table *table, struct instr_file *file,
+                        struct offsets *offsets)
+{
+	cursor_u64(c, "the header");
+	uint64_t word = cursor_u64(c, "the header");
+	const struct indexed_version *version = table->version =
+		indexed_version(word & ~INSTR_ALL_FLAGS);
+	if (!version)
+		return error_set(c->err, ERROR_UNSUPPORTED,
+		                 "indexed version %" PRIu64
+		                 " is unknown; this proftool reads 1 to %d",
+		                 word & ~INSTR_ALL_FLAGS, INDEXED_NEWEST);
+	file->version = version->number;
+	file->wanted_version = MAX(version->number, INDEXED_OLDEST_WRITTEN);
+	file->profile.flags = word & INSTR_ALL_FLAGS & ~(INSTR_CORRELATED | INSTR_MEMPROF);
+	cursor_u64(c, "the header");
+	uint64_t hash_type = cursor_u64(c, "the header");
+	if (hash_type)
+		return error_at_offset(c->err, c->pos - 8, "hash type %" PRIu64 " is unknown",
+		                       hash_type);
+	offsets->buckets = cursor_u64(c, "the header");
+	uint64_t memprof = version->has_memprof ? cursor_u64(c, "the header") : 0;
+	file->memprof_offset = word & INSTR_MEMPROF ? memprof : 0;
+	offsets->binary_ids = version->has_binary_ids ? cursor_u64(c, "the header") : 0;
+	offsets->traces = version->has_traces ? cursor_u64(c, "the header") : 0;
+	offsets->vtable_names = version->has_vtable_names ? cursor_u64(c, "the header") : 0;
+	return cursor_ok(c);
+}
+
+// The stored summary is never used: show and merge compute their own.
+static void skip_summary(struct cursor *c)
+{
+	uint64_t fields = cursor_u64(c, "the summary"), cutoffs = cursor_u64(c, "the summary");
+	cursor_take(c, fields, 8, "the summary");
+	cursor_take(c, cutoffs, 24, "the summary");
+}
+
+// A segment starts where its first used bucket does. The segments check these offsets.
+static bool cut_segments(struct indexed_table *table, size_t begin, size_t end, struct arena *arena,
+                         struct error *err)
+{
+	table->num_segments = 1;
+	while (table->num_segments < table->num_buckets &&
+	       (end - begin) / table->num_segments > SEGMENT_BYTES)
+		table->num_segments *= 2;
+	size_t each = table->num_buckets / table->num_segments;
+	table->starts = ARENA_ARRAY(arena, size_t, table->num_segments + 1);
+	table->starts[0] = begin;
+	table->starts[table->num_segments] = end;
+	for (size_t segment = table->num_segments - 1; segment; segment--) {
+		uint64_t start = 0;
+		for (size_t bucket = segment * each; !start && bucket < (segment + 1) * each;
+		     bucket++)
+			start = load_u64(table->buckets + 8 * bucket, HOST_IS_BIG_ENDIAN);
+		if (start && (start < begin || start > table->starts[segment + 1]))
+			return error_at_offset(err, end, "the bucket array is damaged");
+		table->starts[segment] = start ? (size_t)start : table->starts[segment + 1];
+	}
+	return true;
+}
+
+static bool read_buckets(struct cursor *c, uint64_t offset, struct arena *arena,
+                         struct indexed_table *table)
+{
+	size_t begin = c->pos;
+	if (!cursor_seek(c, offset, "the bucket array"))
+		return false;
+	uint64_t num_buckets = cursor_u64(c, "the bucket array");
+	table->num_entries = cursor_u64(c, "the bucket array");
+	table->buckets = cursor_take(c, num_buckets, 8, "the bucket array");
+	if (!table->buckets || offset < begin || !num_buckets || num_buckets & (num_buckets - 1))
+		return error_at_offset(c->err, offset, "the bucket array is damaged");
+	table->num_buckets = (size_t)num_buckets;
+	return cut_segments(table, begin, (size_t)offset, arena, c->err);
+}
+
+static struct cursor sized_section(struct cursor *c, uint64_t offset, const char *what)
+{
+	cursor_seek(c, offset, what);
+	uint64_t size = cursor_u64(c, what);
+	struct cursor section = cursor_section(c, size, what);
+	cursor_take(c, padding_to_8(size), 1, what);
+	return section;
+}
+
+static uint64_t *copy_words(const uint8_t *bytes, size_t count, struct arena *arena)
+{
+	uint64_t *words = ARENA_ARRAY(arena, uint64_t, count);
+	for (size_t i = 0; i < count; i++)
+		words[i] = load_u64(bytes + 8 * i, HOST_IS_BIG_ENDIAN);
+	return words;
+}
+
+static void read_traces(struct cursor *c, uint64_t offset, struct arena *arena,
+                        struct instr_profile *profile)
+{
+	cursor_seek(c, offset, "the traces");
+	uint64_t count = cursor_u64(c, "the traces");
+	profile->traces_seen = cursor_u64(c, "the traces");
+	VECTOR(struct instr_trace) traces = {0};
+	for (uint64_t i = 0; i < count && cursor_ok(c); i++) {
+		uint64_t weight = cursor_u64(c, "a trace"), length = cursor_u64(c, "a trace");
+		const uint8_t *bytes = cursor_take(c, length, 8, "a trace");
+		if (bytes)
+			*vector_push(&traces) = (struct instr_trace){
+				weight, copy_words(bytes, (size_t)length, arena), (size_t)length};
+	}
+	ARENA_TAKE(arena, &traces, &profile->traces, &profile->num_traces);
+}
+
+bool instr_indexed_open(struct span bytes, struct arena *arena, struct indexed_table *table,
+                        struct instr_file *file, struct error *err)
+{
+	*table = (struct indexed_table){.bytes = bytes};
+	*file = (struct instr_file){.encoding = INSTR_INDEXED};
+	struct instr_profile *profile = &file->profile;
+	struct cursor c = cursor_over(bytes, err);
+	struct offsets offsets = {0};
+	if (!read_header(&c, table, file, &offsets) || !table->version)
+		return false;
+	if (table->version->has_summary)
+		skip_summary(&c);
+	if (table->version->has_summary && profile->flags & INSTR_CONTEXT_SENSITIVE)
+		skip_summary(&c);
+	if (!read_buckets(&c, offsets.buckets, arena, table))
+		return false;
+	span_list ids = {0}, vtable_names = {0};
+	if (table->version->has_binary_ids)
+		instr_binary_ids_read(sized_section(&c, offsets.binary_ids, "the binary ids"),
+		                      &ids);
+	if (table->version->has_vtable_names)
+		instr_name_list_read(sized_section(&c, offsets.vtable_names, "the vtable names"),
+		                     arena, &vtable_names);
+	if (table->version->has_traces && profile->flags & INSTR_TEMPORAL)
+		read_traces(&c, offsets.traces, arena, profile);
+	ARENA_TAKE(arena, &ids, &profile->binary_ids, &profile->num_binary_ids);
+	ARENA_TAKE(arena, &vtable_names, &profile->vtable_names, &profile->num_vtable_names);
+	return cursor_ok(&c);
+}
+
+struct segment_reading {
+	const struct indexed_version *version;
+	struct indexed_segment *segment;
+	VECTOR(struct instr_record) records;
+	size_t last_prefetch; // The lines from this offset on still lie inside the file.
+};
+
+static uint8_t *take_padded_bytes(struct cursor *c, uint32_t *size)
+{
+	uint64_t count = cursor_u64(c, "a record");
+	const uint8_t *bytes = cursor_take(c, count, 1, "a record");
+	cursor_take(c, padding_to_8(count), 1, "a record");
+	*size = bytes ? (uint32_t)count : 0;
+	return (uint8_t *)bytes;
+}
+
+static void read_packed_bitmaps(struct cursor *c, struct arena *arena, struct instr_extras *extras)
+{
+	struct instr_uniformity uniformity = {0};
+	extras->bitmap = take_padded_bytes(c, &extras->bitmap_size);
+	uniformity.bits = take_padded_bytes(c, &uniformity.size);
+	if (uniformity.size)
+		extras->uniformity = arena_copy(arena, &uniformity, 1, sizeof uniformity);
+}
+
+static void read_wide_bitmap(struct cursor *c, struct arena *arena, struct instr_extras *extras)
+{
+	uint64_t count = cursor_u64(c, "a record");
+	const uint8_t *words = cursor_take(c, count, 8, "a record");
+	if (!words || !count)
+		return;
+	extras->bitmap_size = (uint32_t)count;
+	extras->bitmap = ARENA_ARRAY(arena, uint8_t, extras->bitmap_size);
+	for (size_t i = 0; i < extras->bitmap_size; i++)
+		extras->bitmap[i] = words[8 * i];
+}
+
+static struct instr_extras *read_extras(struct cursor *c, struct segment_reading *reading)
+{
+	// Most records end in a bitmap size of 0 and an empty value block.
+	static const uint8_t nothing[16] = {[8] = 8};
+	const struct indexed_version *version = reading->version;
+	if (version->has_bitmaps && !version->packs_bitmaps && cursor_left(c) >= sizeof nothing &&
+	    !memcmp(c->data + c->pos, nothing, sizeof nothing)) {
+		cursor_take(c, sizeof nothing, 1, "a record");
+		return NULL;
+	}
+	struct arena *arena = &reading->segment->arena;
+	struct instr_extras extras = {0};
+	if (version->has_bitmaps)
+		(version->packs_bitmaps ? read_packed_bitmaps : read_wide_bitmap)(c, arena,
+		                                                                  &extras);
+	if (version->has_values)
+		instr_values_read(c, arena, &extras);
+	reading->segment->has_bitmaps |= extras.bitmap_size > 0;
+	if (!extras.bitmap_size && !extras.uniformity && !instr_sites_before(&extras, VALUE_KINDS))
+		return NULL;
+	return arena_copy(arena, &extras, 1, sizeof extras);
+}
+
+static void read_record(struct cursor *c, struct segment_reading *reading, uint64_t name_ref,
+                        struct span name)
+{
+	c->swap = HOST_IS_BIG_ENDIAN; // It always is; saying so here lets the compiler know.
+	uint64_t hash = cursor_u64(c, "a record");
+	uint64_t count =
+		reading->version->has_record_lists ? cursor_u64(c, "a record") : cursor_left(c) / 8;
+	const uint8_t *bytes = cursor_take(c, count, 8, "a record");
+	if (!bytes || !count) {
+		error_at_offset(c->err, c->pos, "%.*s: a record has no counters", SPAN_ARG(name));
+		return;
+	}
+	unaligned_u64 *counters =
+		HOST_IS_BIG_ENDIAN ? copy_words(bytes, (size_t)count, &reading->segment->arena)
+				   : (unaligned_u64 *)bytes;
+	struct instr_extras *extras = read_extras(c, reading);
+	*vector_push(&reading->records) = (struct instr_record){
+		name_ref, hash, name.data, counters, extras, (uint32_t)name.size, (uint32_t)count};
+}
+
+static void read_entry(struct cursor *c, struct segment_reading *reading, size_t bucket,
+                       size_t mask)
+{
+	size_t offset = c->pos;
+	// Each entry gives the place of the next, so without this they would arrive one by one.
+	// A fixed number of lines, a little over the usual entry, spares a mispredicted loop.
+	const uint8_t *ahead = c->data + MIN(offset + PREFETCH_DISTANCE, reading->last_prefetch);
+#pragma GCC unroll 8
+	for (size_t line = 0; line < PREFETCH_LINES; line++)
+		prefetch(ahead + line * CACHE_LINE);
+	const uint8_t *header = cursor_take(c, 1, INDEXED_ENTRY_HEADER, "a table entry");
+	if (!header)
+		return;
+	uint64_t name_ref = load_u64(header, HOST_IS_BIG_ENDIAN);
+	uint64_t name_size = load_u64(header + 8, HOST_IS_BIG_ENDIAN);
+	uint64_t size = load_u64(header + 16, HOST_IS_BIG_ENDIAN);
+	if ((name_ref & mask) != bucket || !size || size % 8 || (size | name_size) > UINT32_MAX ||
+	    !name_size || name_size + size > cursor_left(c)) {
+		error_at_offset(c->err, offset,
+		                "a table entry is damaged: its hash or sizes are impossible");
+		return;
+	}
+	struct span name = cursor_span(c, name_size, "a name");
+	struct cursor data = cursor_section(c, size, "a table entry");
+	while (cursor_left(&data) && cursor_ok(&data))
+		read_record(&data, reading, name_ref, name);
+}
+
+// Whether a bucket is used is a coin toss, so the used ones are first listed without a branch.
+static void read_bucket_block(struct cursor *c, struct segment_reading *reading,
+                              const struct indexed_table *table, size_t first, size_t count)
+{
+	size_t used[BUCKET_BLOCK], num_used = 0;
+	for (size_t bucket = first; bucket < first + count; bucket++) {
+		used[num_used] = bucket;
+		num_used += load_u64(table->buckets + 8 * bucket, false) != 0;
+	}
+	for (size_t i = 0; i < num_used && cursor_ok(c); i++) {
+		if (load_u64(table->buckets + 8 * used[i], c->swap) != c->pos)
+			error_at_offset(c->err, c->pos,
+			                "the table is damaged: a bucket is not where the bucket "
+			                "array says");
+		uint16_t entries = cursor_u16(c, "a bucket");
+		reading->segment->num_entries += entries;
+		while (entries--)
+			read_entry(c, reading, used[i], table->num_buckets - 1);
+	}
+}
+
+bool instr_indexed_segment(const struct indexed_table *table, size_t index,
+                           struct indexed_segment *segment)
+{
+	struct cursor c = cursor_over((struct span){table->bytes.data, table->starts[index + 1]},
+	                              &segment->err);
+	c.pos = table->starts[index];
+	size_t reach = PREFETCH_LINES * CACHE_LINE;
+	struct segment_reading reading = {table->version, segment,
+	                                  .last_prefetch = MAX(table->bytes.size, reach) - reach};
+	vector_reserve(&reading.records, MIN(cursor_left(&c), SEGMENT_BYTES) / 128);
+	size_t each = table->num_buckets / table->num_segments;
+	for (size_t done = 0; done < each; done += BUCKET_BLOCK)
+		read_bucket_block(&c, &reading, table, index * each + done,
+		                  MIN(BUCKET_BLOCK, each - done));
+	if (cursor_left(&c) >= 8) // Less is padding.
+		error_at_offset(c.err, c.pos, "the table is damaged: no bucket holds these bytes");
+	ARENA_TAKE(&segment->arena, &reading.records, &segment->part.records,
+	           &segment->part.num_records);
+	return cursor_ok(&c);
+}
+
+bool instr_indexed_verdict(const struct indexed_table *table,
+                           const struct indexed_segment *segments, struct error *err)
+{
+	uint64_t num_entries = 0;
+	for (size_t i = 0; i < table->num_segments; i++) {
+		if (segments[i].err.code)
+			return error_copy(err, &segments[i].err);
+		num_entries += segments[i].num_entries;
+	}
+	return num_entries == table->num_entries ||
+	       error_at_offset(err, table->starts[table->num_segments],
+	                       "the table holds %" PRIu64 " names, but declares %" PRIu64,
+	                       num_entries, table->num_entries);
+}
+
+struct whole_reading {
+	struct indexed_table table;
+	struct indexed_segment *segments;
+	struct name_cache *names;
+};
+
+static const struct instr_record *find_misnamed(const struct instr_record *records, size_t count)
+{
+	CLEANUP(memory_release)
+	struct span *names = instr_names_texts(&(struct instr_profile){
+		.records = (struct instr_record *)records, .num_records = count});
+	CLEANUP(memory_release) uint64_t *refs = memory_alloc(count, sizeof *refs);
+	md5_names(names, count, refs);
+	for (size_t i = 0; i < count; i++)
+		if (refs[i] != records[i].name_ref)
+			return &records[i];
+	return NULL;
+}
+
+static void read_and_check_segment(void *shared, size_t index)
+{
+	const struct whole_reading *reading = shared;
+	struct indexed_segment *segment = &reading->segments[index];
+	struct instr_part *part = &segment->part;
+	if (!instr_indexed_segment(&reading->table, index, segment))
+		return;
+	const struct instr_record *misnamed =
+		reading->names ? name_cache_adopt(reading->names, part->records, part->num_records)
+			       : find_misnamed(part->records, part->num_records);
+	if (misnamed)
+		error_at_offset(&segment->err, (size_t)(misnamed->name - reading->table.bytes.data),
+		                "the name '%.*s' does not match its hash",
+		                SPAN_ARG(instr_name(misnamed)));
+	uint64_t ceiling = 0;
+	for (struct instr_record *record = part->records;
+	     record < part->records + part->num_records; record++) {
+		uint64_t own = 0;
+		for (size_t i = 0; i < record->num_counters; i++)
+			own |= record->counters[i];
+		bool is_zero = !own & (record->num_counters <= INSTR_ZEROS);
+		record->counters = is_zero ? (unaligned_u64 *)instr_zeros : record->counters;
+		ceiling |= own;
+	}
+	part->ceiling = ceiling;
+}
+
+bool instr_indexed_read(struct span bytes, struct name_cache *names, struct pool *pool,
+                        struct arena *arena, struct instr_file *file, struct error *err)
+{
+	struct whole_reading reading = {.names = names};
+	if (!instr_indexed_open(bytes, arena, &reading.table, file, err))
+		return false;
+	file->names_are_kept = names != NULL;
+	file->num_parts = reading.table.num_segments;
+	file->parts = ARENA_ARRAY(arena, struct instr_part, file->num_parts);
+	reading.segments = ARENA_ZEROED(arena, struct indexed_segment, file->num_parts);
+	pool_for(pool, file->num_parts, read_and_check_segment, &reading);
+	bool *has_bitmaps = reading.table.version->has_vtable_names ? &file->has_new_bitmaps
+	                                                            : &file->has_old_bitmaps;
+	for (size_t i = 0; i < file->num_parts; i++) {
+		file->parts[i] = reading.segments[i].part;
+		*has_bitmaps |= reading.segments[i].has_bitmaps;
+		arena_adopt(arena, &reading.segments[i].arena);
+	}
+	return instr_indexed_verdict(&reading.table, reading.segments, err);
+}

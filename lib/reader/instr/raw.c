@@ -1,0 +1,240 @@
+#include "reader/instr/raw.h"
+
+#include "algo/counts.h"
+#include "format/instr/indexed.h"
+#include "reader/correlate/correlate.h"
+#include "reader/instr/raw_header.h"
+#include "reader/instr/raw_values.h"
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define EVICT_FROM (16 * MIB)
+
+struct first_call {
+	uint64_t time, name_ref;
+};
+
+// What the profiles of one file add up to.
+struct reading {
+	struct instr_reader *reader;
+	const struct input *input;
+	struct arena *arena;
+	struct instr_file *file;
+	VECTOR(struct instr_part) parts;
+	span_list binary_ids, vtable_names;
+	VECTOR(struct first_call) first_calls;
+	VECTOR(struct instr_dropped) dropped;
+};
+
+// The section as host-order u64s: in place where it already is.
+static unaligned_u64 *counts_of(const struct cursor *section, bool are_bytes, struct arena *arena)
+{
+	uint8_t *bytes = raw_section(section);
+	if (!are_bytes && !section->swap)
+		return (unaligned_u64 *)bytes;
+	size_t count = cursor_left(section) / (are_bytes ? 1 : 8);
+	uint64_t *counts = ARENA_ARRAY(arena, uint64_t, count);
+	for (size_t i = 0; are_bytes && i < count; i++)
+		counts[i] = !bytes[i]; // The program clears the byte of a block that it runs.
+	for (size_t i = 0; !are_bytes && i < count; i++)
+		counts[i] = load_u64(bytes + 8 * i, true);
+	return counts;
+}
+
+static struct instr_record record_of(const struct instr_part *part, size_t index)
+{
+	return part->run ? instr_run_record(part->run, index) : part->records[index];
+}
+
+static void note_first_calls(struct reading *reading, const struct raw_module *module,
+                             const struct instr_part *part, const unaligned_u64 *cells)
+{
+	size_t cell_size = module->flags & INSTR_BYTE_COVERAGE ? 1 : 8;
+	for (size_t i = 0; i < part->num_records; i++) {
+		struct instr_record record = record_of(part, i);
+		size_t offset = (size_t)(record.counters - cells) * cell_size - 8;
+		uint64_t time = load_u64(raw_section(&module->counters) + offset, module->swap);
+		if (time && time != UINT64_MAX)
+			*vector_push(&reading->first_calls) =
+				(struct first_call){time, record.name_ref};
+	}
+}
+
+// The section's ceiling is too high, but that may come from a timestamp or an unused cell.
+static bool check_each_counter(struct reading *reading, const struct raw_module *module,
+                               struct instr_part *part, const unaligned_u64 *cells)
+{
+	size_t kept = 0, count = part->num_records;
+	part->ceiling = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct instr_record record = record_of(part, i);
+		const unaligned_u64 *largest = record.counters;
+		for (size_t k = 1; k < record.num_counters; k++)
+			largest = record.counters[k] > *largest ? &record.counters[k] : largest;
+		if (*largest <= RAW_COUNTER_LIMIT) {
+			part->ceiling |= *largest;
+			if (kept++ < i)
+				part->records[kept - 1] = record;
+		} else if (reading->reader->options.drops_wild_records) {
+			*vector_push(&reading->dropped) =
+				(struct instr_dropped){instr_name(&record), *largest};
+			instr_part_list(part, reading->arena);
+		} else {
+			return error_at_offset(module->counters.err,
+			                       module->counters.pos + 8 * (size_t)(largest - cells),
+			                       "%.*s: the counter %" PRIu64
+			                       " is too large to be true (above 2^56)",
+			                       SPAN_ARG(instr_name(&record)), *largest);
+		}
+	}
+	part->num_records = kept;
+	return true;
+}
+
+static bool read_as_run(struct reading *reading, struct cursor *c, const struct raw_module *module,
+                        const struct raw_binary *binary, struct raw_storage storage,
+                        struct instr_part *part)
+{
+	struct instr_run *run = ARENA_ARRAY(reading->arena, struct instr_run, 1);
+	*run = (struct instr_run){&binary->layout, storage.cells, storage.bitmap};
+	*part = (struct instr_part){.num_records = module->num_records, .run = run};
+	instr_survey_join(&reading->file->survey, &binary->survey);
+	return raw_values_read(c, module, binary, reading->reader->options.pool, reading->arena,
+	                       run);
+}
+
+static bool read_as_records(struct reading *reading, struct cursor *c,
+                            const struct raw_module *module, struct raw_storage storage,
+                            struct instr_part *part)
+{
+	struct instr_reader *reader = reading->reader;
+	CLEANUP(raw_binary_free) struct raw_binary binary = {0};
+	struct instr_run run = {0};
+	if (!raw_binary_read(&binary, module, storage, &reader->names, reader->options.pool,
+	                     reading->arena) ||
+	    !raw_values_read(c, module, &binary, reader->options.pool, reading->arena, &run))
+		return false;
+	*part = (struct instr_part){binary.layout.records, module->num_records};
+	for (size_t i = 0; i < run.num_observations; i++)
+		part->records[run.observations[i].record].extras->sites = run.observations[i].sites;
+	instr_survey_join(&reading->file->survey, &binary.survey);
+	return true;
+}
+
+static bool read_part(struct reading *reading, struct cursor *c, const struct raw_module *module,
+                      struct raw_storage storage, struct instr_part *part)
+{
+	struct instr_reader *reader = reading->reader;
+	reading->file->lacks_records |= !module->num_records && module->num_cells;
+	const struct raw_binary *binary = NULL;
+	if (reader->options.finds_runs && module->num_records && !storage.uniform)
+		binary = known_binaries_find(&reader->binaries, module, &reader->names,
+		                             reader->options.pool);
+	if (!cursor_ok(c))
+		return false;
+	return binary ? read_as_run(reading, c, module, binary, storage, part)
+	              : read_as_records(reading, c, module, storage, part);
+}
+
+static void note_version(struct instr_file *file, const struct raw_module *module)
+{
+	const struct raw_version *version = module->version;
+	if (!file->version) {
+		file->version = version->number;
+		file->profile.flags = module->flags & ~(INSTR_CORRELATED | INSTR_MEMPROF);
+	}
+	uint32_t wanted = version->indexed_version;
+	if (version->entry_first_needs_7 && module->flags & INSTR_ENTRY_FIRST)
+		wanted = 7;
+	if (version->temporal_needs_10 && module->flags & INSTR_TEMPORAL)
+		wanted = 10;
+	if (cursor_left(&module->uniform))
+		wanted = INDEXED_NEWEST;
+	file->wanted_version = MAX(file->wanted_version, wanted);
+	if (cursor_left(&module->bitmap))
+		*(version->old_bitmaps ? &file->has_old_bitmaps : &file->has_new_bitmaps) = true;
+}
+
+// Only the counters and bitmaps are needed again, and in a large file they are the lesser part.
+static void evict_what_is_read(const struct reading *reading, const struct raw_module *module,
+                               size_t end)
+{
+	if (end - module->begin < EVICT_FROM)
+		return;
+	input_evict(reading->input, raw_section(&module->records), cursor_left(&module->records));
+	input_evict(reading->input, raw_section(&module->names), end - module->names.pos);
+}
+
+static bool read_module(struct reading *reading, struct cursor *c)
+{
+	struct raw_module module;
+	if (!raw_header_read(c, &module) ||
+	    !instr_binary_ids_read(module.ids, &reading->binary_ids) ||
+	    !instr_name_list_read(module.vtable_names, reading->arena, &reading->vtable_names))
+		return false;
+	const struct raw_module as_stored = module;
+	struct correlator *correlator = reading->reader->options.correlator;
+	if (correlator && !correlator_complete(correlator, &module))
+		return false;
+	note_version(reading->file, &module);
+	struct raw_storage storage = {
+		.cells = counts_of(&module.counters, module.flags & INSTR_BYTE_COVERAGE,
+	                           reading->arena),
+		.uniform = cursor_left(&module.uniform)
+	                           ? counts_of(&module.uniform, false, reading->arena)
+	                           : NULL,
+		.bitmap = raw_section(&module.bitmap),
+	};
+	struct instr_part *part = vector_push(&reading->parts);
+	if (!read_part(reading, c, &module, storage, part))
+		return false;
+	part->raw_offset = module.begin;
+	evict_what_is_read(reading, &as_stored, c->pos);
+	if (module.flags & INSTR_TEMPORAL)
+		note_first_calls(reading, &module, part, storage.cells);
+	part->ceiling = counts_ceiling_in_pool(storage.cells, module.num_cells,
+	                                       reading->reader->options.pool);
+	return part->ceiling <= RAW_COUNTER_LIMIT ||
+	       check_each_counter(reading, &module, part, storage.cells);
+}
+
+static int by_time(const void *a, const void *b)
+{
+	const struct first_call *first = a, *second = b;
+	int order = compare_u64(first->time, second->time);
+	return order ? order : compare_u64(first->name_ref, second->name_ref);
+}
+
+static void make_trace(struct reading *reading)
+{
+	size_t length = reading->first_calls.count;
+	qsort(reading->first_calls.items, length, sizeof(struct first_call), by_time);
+	uint64_t *name_refs = ARENA_ARRAY(reading->arena, uint64_t, length);
+	for (size_t i = 0; i < length; i++)
+		name_refs[i] = reading->first_calls.items[i].name_ref;
+	struct instr_trace trace = {1, name_refs, length};
+	struct instr_profile *profile = &reading->file->profile;
+	profile->traces = arena_copy(reading->arena, &trace, 1, sizeof trace);
+	profile->num_traces = 1;
+	profile->traces_seen = 1;
+}
+
+bool instr_raw_read(struct instr_reader *reader, const struct input *in, struct arena *arena,
+                    struct instr_file *file, struct error *err)
+{
+	*file = (struct instr_file){.encoding = INSTR_RAW, .names_are_kept = true};
+	struct reading reading = {.reader = reader, .input = in, .arena = arena, .file = file};
+	struct cursor c = cursor_over(in->bytes, err);
+	while (cursor_left(&c) && read_module(&reading, &c))
+		cursor_skip_zeros(&c);
+	if (reading.first_calls.count)
+		make_trace(&reading);
+	vector_free(&reading.first_calls);
+	ARENA_TAKE(arena, &reading.parts, &file->parts, &file->num_parts);
+	ARENA_TAKE(arena, &reading.dropped, &file->dropped, &file->num_dropped);
+	ARENA_TAKE(arena, &reading.binary_ids, &file->profile.binary_ids,
+	           &file->profile.num_binary_ids);
+	ARENA_TAKE(arena, &reading.vtable_names, &file->profile.vtable_names,
+	           &file->profile.num_vtable_names);
+	return !err->code;
+}

@@ -1,0 +1,127 @@
+#include "reader/instr/raw_header.h"
+
+#include "format/magic.h"
+#include <inttypes.h>
+
+struct sizes {
+	uint64_t ids, records, before_counters, cells, after_counters, bitmap, after_bitmap;
+	uint64_t uniform, after_uniform, names, vtables, vtable_names;
+};
+
+static bool read_magic(struct cursor *c, struct raw_module *module)
+{
+	const uint8_t *magic = cursor_take(c, 1, 8, "the header");
+	for (int swap = 0; magic && swap < 2; swap++) {
+		uint64_t value = load_u64(magic, swap);
+		if (value == MAGIC_INSTR_RAW_64 || value == MAGIC_INSTR_RAW_32) {
+			module->pointer_size = value == MAGIC_INSTR_RAW_64 ? 8 : 4;
+			module->swap = c->swap = swap;
+			return true;
+		}
+	}
+	return error_at_offset(c->err, module->begin,
+	                       "what follows the profile is not another one");
+}
+
+static bool read_version(struct cursor *c, struct raw_module *module)
+{
+	uint64_t word = cursor_u64(c, "the header");
+	module->flags = word & INSTR_ALL_FLAGS;
+	module->version = raw_version(word & ~INSTR_ALL_FLAGS);
+	if (!module->version)
+		return error_set(c->err, ERROR_UNSUPPORTED,
+		                 "raw version %" PRIu64 " is unknown; this proftool reads %" PRIu32
+		                 " to %" PRIu32,
+		                 word & ~INSTR_ALL_FLAGS, raw_oldest_version(),
+		                 raw_newest_version());
+	module->fields = raw_fields(module->version, module->pointer_size);
+	return true;
+}
+
+static uint64_t field_if(bool present, struct cursor *c)
+{
+	return present ? cursor_u64(c, "the header") : 0;
+}
+
+static void read_sizes(struct cursor *c, struct raw_module *module, struct sizes *sizes)
+{
+	const struct raw_version *version = module->version;
+	sizes->ids = field_if(version->ids_size_first, c);
+	sizes->records = field_if(true, c);
+	sizes->before_counters = field_if(version->has_padding, c);
+	sizes->cells = field_if(true, c);
+	sizes->after_counters = field_if(version->has_padding, c);
+	sizes->bitmap = field_if(version->has_bitmaps, c);
+	sizes->after_bitmap = field_if(version->has_bitmaps, c);
+	sizes->uniform = field_if(version->has_uniform, c);
+	sizes->after_uniform = field_if(version->has_uniform, c);
+	module->uniform_delta = field_if(version->has_uniform, c);
+	sizes->names = field_if(true, c);
+	module->counters_delta = field_if(true, c);
+	module->bitmap_delta = field_if(version->has_bitmaps, c);
+	field_if(true, c); // The address of the names.
+	sizes->vtables = field_if(version->has_vtables, c);
+	sizes->vtable_names = field_if(version->has_vtables, c);
+	field_if(true, c); // The last value kind, which the version implies.
+	sizes->ids += field_if(version->ids_size_last, c);
+}
+
+static struct cursor take_section(struct cursor *c, uint64_t count, size_t width, uint64_t padding,
+                                  const char *what)
+{
+	struct cursor section = *c;
+	cursor_take(c, count, width, what);
+	section.size = c->pos;
+	cursor_take(c, padding, 1, what);
+	return section;
+}
+
+// On Windows a marker byte precedes the counters, and the section is copied from just after it.
+// All cells then lie some bytes into the section, so it is narrowed to them.
+static void align_counters(struct raw_module *module)
+{
+	if (!module->num_records || !module->num_cells || module->flags & INSTR_BYTE_COVERAGE)
+		return;
+	uint64_t pointer = raw_pointer(module, raw_record(module, 0) + module->fields.counters);
+	size_t lead = (size_t)((pointer - module->counters_delta) % 8);
+	if (!lead)
+		return;
+	module->counters_delta += lead;
+	module->counters.pos += lead;
+	module->counters.size -= 8 - lead;
+	module->num_cells--;
+}
+
+bool raw_header_read(struct cursor *c, struct raw_module *module)
+{
+	*module = (struct raw_module){.begin = c->pos};
+	if (!read_magic(c, module) || !read_version(c, module))
+		return false;
+	struct sizes sizes;
+	read_sizes(c, module, &sizes);
+	if (module->version->ids_are_padded && sizes.ids % 8)
+		return error_at_offset(c->err, module->begin + 16,
+		                       "the size of the binary ids is no multiple of 8");
+	size_t cell_size = module->flags & INSTR_BYTE_COVERAGE ? 1 : 8;
+	module->ids = take_section(c, sizes.ids, 1, 0, "the binary ids");
+	module->records = take_section(c, sizes.records, module->fields.size, sizes.before_counters,
+	                               "the function records");
+	module->counters =
+		take_section(c, sizes.cells, cell_size, sizes.after_counters, "the counters");
+	module->bitmap = take_section(c, sizes.bitmap, 1, sizes.after_bitmap, "the bitmaps");
+	module->uniform =
+		take_section(c, sizes.uniform, 8, sizes.after_uniform, "the uniform counters");
+	module->names = take_section(c, sizes.names, 1, padding_to_8(sizes.names), "the names");
+	module->vtables =
+		take_section(c, sizes.vtables, raw_vtable_size(module), 0, "the vtable records");
+	module->vtable_names = take_section(c, sizes.vtable_names, 1,
+	                                    padding_to_8(sizes.vtable_names), "the vtable names");
+	if (sizes.records > INT32_MAX)
+		return error_set(c->err, ERROR_UNSUPPORTED, "more than 2^31 functions");
+	module->num_records = (size_t)sizes.records;
+	module->num_cells = (size_t)sizes.cells;
+	module->num_vtables = (size_t)sizes.vtables;
+	if (cursor_ok(c))
+		align_counters(module);
+	return cursor_ok(c);
+}

@@ -1,0 +1,187 @@
+// Producers get the lengths of sections wrong, so none is used.
+#include "base/cursor.h"
+#include "reader/sample/builder.h"
+#include "reader/sample/encodings.h"
+#include <inttypes.h>
+
+#define SUMMARY_FIGURES 5
+#define SUMMARY_ROW_SIZE 20
+
+struct reader {
+	struct cursor c;
+	const struct afdo_layout *layout;
+	struct sample_file *file;
+	sample_name_list names;
+	struct sample_builder builder;
+	struct table sampled; // The names of the roots so far whose total is above 0.
+};
+
+static void reader_free(struct reader *reader)
+{
+	vector_free(&reader->names);
+	sample_builder_free(&reader->builder);
+	table_free(&reader->sampled);
+}
+
+static void expect_tag(struct cursor *c, uint32_t tag, const char *what)
+{
+	if (cursor_u32(c, what) != tag)
+		error_at_offset(c->err, c->pos - 4, "expected the tag of %s, %#" PRIx32, what, tag);
+}
+
+static void skip_summary(struct cursor *c)
+{
+	static const char what[] = "the summary";
+	expect_tag(c, AFDO_TAG_SUMMARY, what);
+	cursor_take(c, SUMMARY_FIGURES, 8, what);
+	cursor_take(c, cursor_u64(c, what), SUMMARY_ROW_SIZE, what);
+}
+
+static struct span read_string(struct reader *reader, const char *what)
+{
+	uint64_t length = cursor_u32(&reader->c, what);
+	struct span padded =
+		cursor_span(&reader->c, reader->layout->pads_strings ? length * 4 : length, what);
+	return (struct span){padded.data, padded.size ? strnlen(padded.data, padded.size) : 0};
+}
+
+static void read_names(struct reader *reader)
+{
+	static const char what[] = "the name table";
+	struct cursor *c = &reader->c;
+	expect_tag(c, AFDO_TAG_NAMES, what);
+	cursor_u32(c, what);
+	for (uint32_t files = reader->layout->has_summary ? cursor_u32(c, what) : 0;
+	     files && cursor_ok(c); files--)
+		read_string(reader, what);
+	for (uint32_t left = cursor_u32(c, what); left && cursor_ok(c); left--) {
+		*vector_push(&reader->names) =
+			sample_names_intern(reader->file->profile.names, read_string(reader, what));
+		if (reader->layout->has_summary && cursor_u32(c, what) != AFDO_NO_FILE)
+			reader->file->lost_gcc_details = true;
+	}
+}
+
+static const struct sample_name *name_at(struct reader *reader, uint64_t index)
+{
+	if (index < reader->names.count)
+		return cursor_ok(&reader->c) ? reader->names.items[index] : NULL;
+	error_at_offset(reader->c.err, reader->c.pos,
+	                "a name's index is %" PRIu64 ", but its table has %zu entries", index,
+	                reader->names.count);
+	return NULL;
+}
+
+static uint64_t read_location(struct cursor *c)
+{
+	uint32_t place = cursor_u32(c, "a location");
+	return sample_location(place >> 16, place & UINT16_MAX);
+}
+
+// Gives its count.
+static uint64_t read_line(struct reader *reader)
+{
+	static const char what[] = "a line's counts";
+	struct cursor *c = &reader->c;
+	uint64_t location = read_location(c);
+	uint32_t targets = cursor_u32(c, what);
+	uint64_t value = cursor_u64(c, what);
+	sample_builder_count(&reader->builder, location, SAMPLE_LINE, NULL, value);
+	for (; targets && cursor_ok(c); targets--) {
+		if (cursor_u32(c, what) != AFDO_CALL_TARGET)
+			error_at_offset(c->err, c->pos - 4,
+			                "a histogram is not one of call targets");
+		const struct sample_name *name = name_at(reader, cursor_u64(c, what));
+		if (name)
+			sample_builder_count(&reader->builder, location, SAMPLE_TARGET, name,
+			                     cursor_u64(c, what));
+	}
+	return value;
+}
+
+static bool read_instance(struct reader *reader, struct sample_function *function, size_t depth)
+{
+	static const char what[] = "a function";
+	struct cursor *c = &reader->c;
+	bool *overflowed = &reader->builder.folder.overflowed;
+	if (depth > SAMPLE_DEPTH_LIMIT)
+		return error_at_offset(c->err, c->pos, SAMPLE_TOO_DEEP, SAMPLE_DEPTH_LIMIT);
+	struct sample_mark mark = sample_builder_open(&reader->builder);
+	function->name = name_at(reader, cursor_u32(c, what));
+	uint32_t lines = cursor_u32(c, what), callees = cursor_u32(c, what);
+	for (; lines && cursor_ok(c); lines--)
+		function->total = saturating_add(function->total, read_line(reader), 1, UINT64_MAX,
+		                                 overflowed);
+	for (; callees; callees--) {
+		struct sample_function callee = {.location = read_location(c)};
+		if (!read_instance(reader, &callee, depth + 1))
+			return false;
+		function->total =
+			saturating_add(function->total, callee.total, 1, UINT64_MAX, overflowed);
+		*vector_push(&reader->builder.callees) = callee;
+	}
+	sample_builder_close(&reader->builder, mark, function);
+	return cursor_ok(c);
+}
+
+static void read_functions(struct reader *reader)
+{
+	static const char what[] = "the functions";
+	struct cursor *c = &reader->c;
+	expect_tag(c, AFDO_TAG_FUNCTIONS, what);
+	cursor_u32(c, what);
+	for (uint32_t left = cursor_u32(c, what); left; left--) {
+		struct sample_function function = {.head = cursor_u64(c, what)};
+		if (reader->layout->has_summary && cursor_u64(c, what))
+			reader->file->lost_gcc_details = true;
+		if (!read_instance(reader, &function, 0))
+			return;
+		// An alias repeats the body of the function that it stands for.
+		if (table_get(&reader->sampled, function.name->index) != TABLE_ABSENT)
+			function = (struct sample_function){.name = function.name,
+			                                    .head = function.head};
+		else if (function.total)
+			table_add(&reader->sampled, function.name->index, 0);
+		*vector_push(&reader->file->profile.roots) = (struct sample_root){function};
+	}
+}
+
+// Nothing in them is used, but they show a cut. GCC does without the working set.
+static void skip_last_sections(struct cursor *c)
+{
+	static const char modules[] = "the modules", working_set[] = "the working set";
+	uint32_t tag = cursor_u32(c, modules);
+	cursor_u32(c, modules);
+	if (cursor_u32(c, modules) || tag != AFDO_TAG_MODULES || !cursor_left(c))
+		return;
+	if (cursor_u32(c, working_set) == AFDO_TAG_WORKING_SET && cursor_u32(c, working_set))
+		cursor_take(c, AFDO_WORKING_SET_SIZE, 1, working_set);
+}
+
+bool sample_read_gcc(struct span bytes, struct sample_file *file, struct error *err)
+{
+	static const char what[] = "the header";
+	CLEANUP(reader_free)
+	struct reader reader = {.c = cursor_over(bytes, err),
+	                        .file = file,
+	                        .builder = sample_builder_new(&file->profile.arena)};
+	cursor_u32(&reader.c, what);
+	uint32_t word = cursor_u32(&reader.c, what);
+	cursor_u32(&reader.c, what);
+	reader.layout = afdo_layout_of_word(word);
+	if (!reader.layout)
+		return error_set(err, ERROR_UNSUPPORTED,
+		                 "GCC AutoFDO version %#" PRIx32
+		                 " is unknown; 1, 2, 3 and 407 are known",
+		                 word);
+	if (reader.layout->has_summary)
+		skip_summary(&reader.c);
+	read_names(&reader);
+	read_functions(&reader);
+	skip_last_sections(&reader.c);
+	if (err->code)
+		return false;
+	sample_settle_roots(&reader.builder.folder, &file->profile.roots);
+	file->facts = (struct profile_facts){.format = "gcc", .version = reader.layout->version};
+	return true;
+}

@@ -1,0 +1,301 @@
+// A header line starts afresh, so a large text is cut at headers and its pieces are read side by
+// side.
+#include "reader/sample/builder.h"
+#include "reader/sample/encodings.h"
+#include "reader/sample/lookahead.h"
+#include "reader/sample/words.h"
+
+#define SMALLEST_PIECE MIB
+#define EVICT_EVERY (2 * MIB)
+#define OVERFLOW_CAUSE "repeated entries of this function add up to more than 64 bits"
+
+struct open_function {
+	struct sample_function function;
+	struct sample_mark mark;
+	uint64_t line;
+};
+
+struct piece {
+	const struct input *in;
+	struct lines lines;
+	uint64_t line;        // The number of the one being read, within the piece.
+	const char *resident; // The text before it has been given back to the system.
+	struct sample_profile profile;
+	struct sample_builder builder;
+	VECTOR(struct open_function) open; // The last root, and the callees that lead to this line.
+	size_t metadata_depth;
+	uint64_t first_plain_line, first_context_line;
+	struct error err;
+};
+
+static bool refuse(struct piece *piece, const char *cause)
+{
+	return error_at_line(&piece->err, piece->line, "%s", cause);
+}
+
+static void open_function(struct piece *piece, const struct sample_name *name, uint64_t location,
+                          uint64_t total)
+{
+	struct open_function *open = vector_push(&piece->open);
+	open->function =
+		(struct sample_function){.name = name, .location = location, .total = total};
+	open->mark = sample_builder_open(&piece->builder);
+	open->line = piece->line;
+	piece->metadata_depth = 0;
+}
+
+static inline void close_down_to(struct piece *piece, size_t depth)
+{
+	while (piece->open.count > depth) {
+		struct open_function *open = &piece->open.items[--piece->open.count];
+		sample_builder_close(&piece->builder, open->mark, &open->function);
+		if (piece->builder.folder.overflowed)
+			error_at_line(&piece->err, open->line, OVERFLOW_CAUSE);
+		if (piece->open.count)
+			*vector_push(&piece->builder.callees) = open->function;
+		else
+			piece->profile.roots.items[piece->profile.roots.count - 1].function =
+				open->function;
+	}
+}
+
+static bool read_header(struct piece *piece, struct span key)
+{
+	uint64_t total, head;
+	if (!take_last_number(&key, &head) || !take_last_number(&key, &total))
+		return refuse(
+			piece,
+			"expected the header of a sample profile's function, NAME:TOTAL:HEAD");
+	struct sample_root root = {.source_line = piece->line};
+	bool is_context = span_starts_with(key, span_of("["));
+	const char *fault = NULL;
+	if (is_context)
+		fault = sample_parse_context(key, piece->profile.names, &piece->profile.arena,
+		                             &root);
+	else
+		root.function.name = sample_names_intern(piece->profile.names, key);
+	if (fault)
+		return refuse(piece, fault);
+	uint64_t *first = is_context ? &piece->first_context_line : &piece->first_plain_line;
+	*first = *first ? *first : root.source_line;
+	*vector_push(&piece->profile.roots) = root;
+	open_function(piece, root.function.name, 0, total);
+	piece->open.items[0].function.head = head;
+	if ((size_t)(key.data - piece->resident) >= EVICT_EVERY) {
+		input_evict(piece->in, piece->resident, (size_t)(key.data - piece->resident));
+		piece->resident = key.data;
+	}
+	return true;
+}
+
+static bool is_setting(struct span line, const char *label, uint64_t *value)
+{
+	return span_starts_with(line, span_of(label)) &&
+	       span_to_decimal(span_trim(span_from(line, strlen(label))), value);
+}
+
+static bool read_metadata(struct piece *piece, struct span line, size_t depth)
+{
+	struct sample_function *function = &piece->open.items[piece->open.count - 1].function;
+	uint64_t value;
+	piece->metadata_depth = depth;
+	if (is_setting(line, "!CFGChecksum:", &value)) {
+		function->checksum = value;
+		piece->profile.traits.probes |= value && depth == 1;
+	} else if (is_setting(line, "!Attributes:", &value) && value <= UINT32_MAX) {
+		function->attributes = (uint32_t)value;
+		piece->profile.traits.preinlined |= (value & SAMPLE_SHOULD_BE_INLINED) != 0;
+	} else if (depth != 1 || !span_equal(line, span_of("!Flat"))) {
+		return refuse(
+			piece,
+			"expected !CFGChecksum: NUMBER, !Attributes: NUMBER or a top-level !Flat");
+	}
+	return true;
+}
+
+// A name may hold colons and spaces: it ends at the first colon with a whole number after it.
+static bool take_named_count(struct span *rest, struct span *name, uint64_t *value)
+{
+	*name = *rest;
+	for (const char *colon; (colon = memchr(rest->data, ':', rest->size));) {
+		name->size = (size_t)(colon - name->data);
+		*rest = span_from(*rest, (size_t)(colon - rest->data) + 1);
+		if (take_number(rest, value) && (!rest->size || rest->data[0] == ' '))
+			return name->size > 0;
+	}
+	return false;
+}
+
+// Of a name that a line gives twice, the later count holds.
+static bool drop_repeats(sample_count_list *list, size_t start)
+{
+	size_t kept = start, count = list->count;
+	sample_sort_counts(list->items + start, count - start);
+	for (size_t i = start; i < count; i++)
+		if (i + 1 == count || list->items[i].name != list->items[i + 1].name)
+			list->items[kept++] = list->items[i];
+	list->count = kept;
+	return kept < count;
+}
+
+static bool read_named_counts(struct piece *piece, struct span rest, uint64_t location,
+                              enum sample_role role)
+{
+	sample_count_list *counts = &piece->builder.counts;
+	size_t start = counts->count;
+	while (take_spaces(&rest)) {
+		struct span name;
+		uint64_t value;
+		if (!take_named_count(&rest, &name, &value))
+			return refuse(piece,
+			              "expected NAME:COUNT, with a count of at most 64 bits");
+		sample_builder_count(&piece->builder, location, role,
+		                     sample_names_intern(piece->profile.names, name), value);
+	}
+	if (counts->count - start > 1 && drop_repeats(counts, start) && role == SAMPLE_VTABLE)
+		return refuse(piece, "the line names a vtable twice");
+	return true;
+}
+
+static bool read_entry(struct piece *piece, struct span rest)
+{
+	uint64_t location, value;
+	if (!take_location(&rest, &location) || !take_char(&rest, ':') || !take_char(&rest, ' '))
+		return refuse(
+			piece,
+			"expected 'LINE: ' or 'LINE.DISCRIMINATOR: ', of at most 16 and 32 bits");
+	if (rest.size && is_digit(rest.data[0])) {
+		if (!take_number(&rest, &value) || (rest.size && rest.data[0] != ' '))
+			return refuse(piece, "expected a count of at most 64 bits");
+		sample_builder_count(&piece->builder, location, SAMPLE_LINE, NULL, value);
+		return !rest.size || read_named_counts(piece, rest, location, SAMPLE_TARGET);
+	}
+	if (span_starts_with(rest, span_of("vtables ")))
+		return read_named_counts(piece, span_from(rest, strlen("vtables")), location,
+		                         SAMPLE_VTABLE);
+	if (!take_last_number(&rest, &value))
+		return refuse(piece, "expected a count, or an inlined callee as NAME:TOTAL");
+	if (piece->open.count > SAMPLE_DEPTH_LIMIT)
+		return error_at_line(&piece->err, piece->line, SAMPLE_TOO_DEEP, SAMPLE_DEPTH_LIMIT);
+	open_function(piece, sample_names_intern(piece->profile.names, rest), location, value);
+	return true;
+}
+
+static bool read_line(struct piece *piece, struct span line)
+{
+	size_t depth = take_spaces(&line);
+	if (!line.size || line.data[0] == '#')
+		return true;
+	close_down_to(piece, depth);
+	if (!depth)
+		return read_header(piece, line);
+	if (!piece->open.count)
+		return refuse(piece, "an indented line comes before any function header");
+	if (line.data[0] == '!')
+		return read_metadata(piece, line, depth);
+	if (depth == piece->metadata_depth)
+		return refuse(piece, "a function's metadata must come after its other lines");
+	return read_entry(piece, line);
+}
+
+// A block of zeros, as a crash leaves it, could otherwise pass for part of a name.
+static void read_window(struct piece *piece, const struct span *window, size_t count)
+{
+	const char *end = window[count - 1].data + window[count - 1].size;
+	const char *zero = memchr(window->data, '\0', (size_t)(end - window->data));
+	for (size_t i = 0; i < count && !piece->err.code; i++) {
+		piece->line++;
+		if (zero && zero < window[i].data + window[i].size)
+			refuse(piece, "the line holds a NUL byte, so the text is damaged");
+		else
+			read_line(piece, window[i]);
+	}
+}
+
+static void read_piece(void *pieces, size_t index)
+{
+	struct piece *piece = (struct piece *)pieces + index;
+	piece->builder = sample_builder_new(&piece->profile.arena);
+	struct error too_long = {0}; // Met ahead, so it must not hide an earlier line's error.
+	piece->lines.err = &too_long;
+	struct span window[LOOKAHEAD_LINES];
+	for (size_t count;
+	     !piece->err.code &&
+	     (count = sample_look_ahead(&piece->lines, piece->profile.names, window));) {
+		read_window(piece, window, count);
+	}
+	piece->lines.err = NULL;
+	if (too_long.code)
+		error_copy(&piece->err, &too_long);
+	close_down_to(piece, 0);
+	sample_builder_free(&piece->builder);
+	vector_free(&piece->open);
+}
+
+// The offset of the first header that starts after `from`, or the size of the text.
+static size_t next_header(struct lines all, size_t from)
+{
+	struct span rest = span_from(all.rest, MIN(from, all.rest.size)), skipped;
+	while (span_split(&rest, all.terminator, &skipped))
+		if (rest.size && rest.data[0] > ' ' && rest.data[0] != '#')
+			return (size_t)(rest.data - all.rest.data);
+	return all.rest.size;
+}
+
+// Takes over the pieces' functions, and counts their lines from the start of the file.
+static bool join_pieces(struct piece *pieces, size_t count, struct sample_profile *profile,
+                        struct error *err)
+{
+	uint64_t lines = 0, first_plain = 0, first_context = 0;
+	for (struct piece *piece = pieces; piece < pieces + count; piece++) {
+		piece->err.position += lines;
+		if (piece->err.code)
+			error_copy(err, &piece->err);
+		if (!first_plain && piece->first_plain_line)
+			first_plain = lines + piece->first_plain_line;
+		if (!first_context && piece->first_context_line)
+			first_context = lines + piece->first_context_line;
+		for (size_t i = 0; i < piece->profile.roots.count; i++) {
+			piece->profile.roots.items[i].source_line += lines;
+			*vector_push(&profile->roots) = piece->profile.roots.items[i];
+		}
+		profile->traits.probes |= piece->profile.traits.probes;
+		profile->traits.preinlined |= piece->profile.traits.preinlined;
+		arena_adopt(&profile->arena, &piece->profile.arena);
+		sample_profile_free(&piece->profile);
+		lines += piece->line;
+	}
+	profile->traits.contexts = first_context > 0;
+	if (first_plain && first_context)
+		error_at_line(err, MAX(first_plain, first_context),
+		              "functions with and without contexts are mixed");
+	return !err->code;
+}
+
+bool sample_read_text(const struct input *in, struct pool *pool, struct sample_file *file,
+                      struct error *err)
+{
+	struct lines all = lines_over(in->bytes, err);
+	size_t size = in->bytes.size, count = 0;
+	size_t piece_size = MAX(divide_up(size, 2 * pool_threads(pool)), SMALLEST_PIECE);
+	CLEANUP(memory_release)
+	struct piece *pieces = memory_zeroed(divide_up(size, piece_size), sizeof *pieces);
+	for (size_t start = 0, end; start < size; start = end) {
+		struct piece *piece = &pieces[count++];
+		end = next_header(all, start + piece_size);
+		piece->in = in;
+		piece->resident = in->bytes.data + start;
+		piece->lines = (struct lines){{piece->resident, end - start}, 0, all.terminator};
+		piece->profile.names = file->profile.names;
+	}
+	pool_for(pool, count, read_piece, pieces);
+	if (!join_pieces(pieces, count, &file->profile, err))
+		return false;
+	if (!file->profile.roots.count)
+		return error_set(err, ERROR_MALFORMED,
+		                 "this text holds no function of a sample profile");
+	struct sample_folder folder = {&file->profile.arena, SAMPLE_PARTS};
+	sample_settle_roots(&folder, &file->profile.roots);
+	file->facts.format = "text";
+	return !folder.overflowed || error_at_line(err, folder.overflow_line, OVERFLOW_CAUSE);
+}

@@ -1,0 +1,193 @@
+#include "report/diff/text.h"
+
+#include "io/colour.h"
+#include "io/text.h"
+#include <inttypes.h>
+#include <math.h>
+
+#define USUAL_DIGITS 3
+#define MOST_DIGITS 17
+
+static const struct heading {
+	const char *title, *colour;
+} headings[DIFF_CLASSES] = {
+	[DIFF_CHANGED] = {"Changed in shape", COLOUR_YELLOW},
+	[DIFF_REMOVED] = {"Removed", COLOUR_RED},
+	[DIFF_ADDED] = {"Added", COLOUR_GREEN},
+	[DIFF_NO_LONGER_RUN] = {"No longer run", COLOUR_RED},
+	[DIFF_NEWLY_RUN] = {"Newly run", COLOUR_GREEN},
+	[DIFF_REMAPPED] = {"Matched by remapping", COLOUR_CYAN},
+	[DIFF_MOVED] = {"Moved in share", COLOUR_CYAN},
+};
+
+// With enough digits to tell it from the limit.
+static void put_beside_limit(struct buffer *out, double value, double limit)
+{
+	int digits = USUAL_DIGITS;
+	while (digits < MOST_DIGITS && fabs(value - limit) < pow(10, -digits))
+		digits++;
+	buffer_printf(out, "%.*f%%", digits, value);
+}
+
+void diff_put_overlap_miss(const struct diff *diff, struct buffer *out)
+{
+	buffer_put_string(out, "the overlap is ");
+	put_beside_limit(out, diff->overlap, diff->options->min_overlap);
+	buffer_printf(out, ", below --min-overlap=%.15g", diff->options->min_overlap);
+}
+
+void diff_put_stale_miss(const struct diff *diff, struct buffer *out)
+{
+	put_beside_limit(out, diff->stale, diff->options->max_stale);
+	buffer_printf(out,
+	              " of the base's weight is stale, above --max-stale=%.15g (functions changed: "
+	              "%" PRIu64 ", removed: %" PRIu64 ")",
+	              diff->options->max_stale, diff->lists[DIFF_CHANGED].count,
+	              diff->lists[DIFF_REMOVED].count);
+}
+
+// What sets the two layouts apart.
+struct style {
+	void (*put_name)(struct buffer *out, struct span name);
+	const char *before_title, *after_title, *columns;
+	const char *row_start, *between, *row_end;
+	int width;
+};
+
+static void put_share(const struct style *style, const struct view *view,
+                      const struct view_function *function, struct buffer *out)
+{
+	if (function)
+		buffer_printf(out, "%*.3f%%", MAX(style->width - 1, 0), diff_share(view, function));
+	else
+		buffer_printf(out, "%*s", style->width, "-");
+	buffer_put_string(out, style->between);
+}
+
+static void put_row(const struct diff *diff, const struct style *style, enum diff_class class,
+                    const struct diff_item *item, struct buffer *out)
+{
+	CLEANUP(buffer_free) struct buffer scratch = {0};
+	double move = diff_share(diff->test, item->test) - diff_share(diff->base, item->base);
+	bool coloured = diff->options->colour && move != 0;
+	buffer_put_string(out, style->row_start);
+	put_share(style, diff->base, item->base, out);
+	put_share(style, diff->test, item->test, out);
+	buffer_printf(out, "%s%+*.3f%s%s",
+	              colour_if(coloured, move > 0 ? COLOUR_GREEN : COLOUR_RED), style->width, move,
+	              colour_if(coloured, COLOUR_OFF), style->between);
+	if (class == DIFF_REMAPPED) {
+		style->put_name(out, diff_name(diff, item->base, &scratch));
+		buffer_put_string(out, " -> ");
+	}
+	style->put_name(out, diff_name(diff, diff_subject(item), &scratch));
+	buffer_put_string(out, style->row_end);
+}
+
+static void put_lists(const struct diff *diff, const struct style *style, struct output *out)
+{
+	for (enum diff_class class = 0; class < DIFF_CLASSES; class ++) {
+		const struct diff_list *list = &diff->lists[class];
+		if (!list->count)
+			continue;
+		bool coloured = diff->options->colour;
+		buffer_printf(&out->pending, "\n%s%s%s%s: %" PRIu64 " function%s",
+		              style->before_title, colour_if(coloured, headings[class].colour),
+		              headings[class].title, colour_if(coloured, COLOUR_OFF), list->count,
+		              list->count > 1 ? "s" : "");
+		if (list->items.count < list->count)
+			buffer_printf(&out->pending, " (top %zu shown)", list->items.count);
+		buffer_printf(&out->pending, "%s%s", style->after_title, style->columns);
+		for (size_t i = 0; i < list->items.count; i++) {
+			put_row(diff, style, class, &list->items.items[i], &out->pending);
+			output_drain(out);
+		}
+	}
+}
+
+static void put_side(const struct style *style, const char *label, const char *path,
+                     const struct view *view, struct buffer *out)
+{
+	buffer_put_string(out, label);
+	style->put_name(out, span_of(path));
+	buffer_printf(out, " (functions: %zu, ran: %zu, %s: %" PRIu64 ")\n", view->num_functions,
+	              view->num_ran, view->provider->unit, view->weight);
+}
+
+void diff_write_text(const struct diff *diff, struct output *out)
+{
+	static const struct style style = {
+		.put_name = text_put_printable,
+		.before_title = "",
+		.after_title = "\n",
+		.columns = "      base      test      move  function\n",
+		.row_start = "  ",
+		.between = "  ",
+		.row_end = "\n",
+		.width = 8,
+	};
+	const struct diff_options *options = diff->options;
+	const char *off = colour_if(options->colour, COLOUR_OFF);
+	put_side(&style, "Base:    ", options->base_path, diff->base, &out->pending);
+	put_side(&style, "Test:    ", options->test_path, diff->test, &out->pending);
+	buffer_printf(
+		&out->pending, "Overlap: %s%.3f%%%s\nStale:   %s%.3f%%%s of the base's weight\n",
+		colour_if(options->colour, diff_misses_overlap(diff) ? COLOUR_RED : COLOUR_BOLD),
+		diff->overlap, off,
+		colour_if(options->colour, diff_misses_stale(diff) ? COLOUR_RED : COLOUR_BOLD),
+		diff->stale, off);
+	put_lists(diff, &style, out);
+}
+
+// A code span, fenced by more backticks than the name has in a row. A table splits its cells
+// before it looks for spans, so a bar needs a backslash even here.
+static void put_code(struct buffer *out, struct span name)
+{
+	CLEANUP(buffer_free) struct buffer text = {0};
+	text_put_printable(&text, name.size ? name : span_of("?"));
+	size_t longest = 0;
+	for (size_t i = 0, run = 0; i < text.size; i++) {
+		run = text.data[i] == '`' ? run + 1 : 0;
+		longest = MAX(longest, run);
+	}
+	buffer_put_repeated(out, '`', longest + 1);
+	buffer_put_string(out, longest ? " " : "");
+	for (size_t i = 0; i < text.size; i++) {
+		// Renderers disagree on a backslash before an escaped bar.
+		if (text.data[i] == '|')
+			buffer_put_string(out, i && text.data[i - 1] == '\\' ? " \\" : "\\");
+		buffer_put_char(out, text.data[i]);
+	}
+	buffer_put_string(out, longest ? " " : "");
+	buffer_put_repeated(out, '`', longest + 1);
+}
+
+static void put_failure(const struct diff *diff,
+                        void (*put_miss)(const struct diff *, struct buffer *), struct buffer *out)
+{
+	buffer_put_string(out, "**Failed:** ");
+	put_miss(diff, out);
+	buffer_put_string(out, ".\n\n");
+}
+
+void diff_write_markdown(const struct diff *diff, struct output *out)
+{
+	static const struct style style = {
+		.put_name = put_code,
+		.before_title = "#### ",
+		.after_title = "\n\n",
+		.columns = "| base | test | move | function |\n| ---: | ---: | ---: | --- |\n",
+		.row_start = "| ",
+		.between = " | ",
+		.row_end = " |\n",
+	};
+	buffer_printf(&out->pending, "### Profile diff: %.3f%% overlap, %.3f%% stale\n\n",
+	              diff->overlap, diff->stale);
+	if (diff_misses_overlap(diff))
+		put_failure(diff, diff_put_overlap_miss, &out->pending);
+	if (diff_misses_stale(diff))
+		put_failure(diff, diff_put_stale_miss, &out->pending);
+	put_side(&style, "- Base: ", diff->options->base_path, diff->base, &out->pending);
+	put_side(&style, "- Test: ", diff->options->test_path, diff->test, &out->pending);
+	put_lists(diff, &style, out);
+}

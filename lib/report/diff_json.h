@@ -1,6 +1,0 @@
-// diff_json.h: a diff for scripts. docs/json.md promises the keys.
-#pragma once
-#include "base/output.h"
-#include "report/diff.h"
-
-void diff_write_json(const struct diff *diff, struct output *out);

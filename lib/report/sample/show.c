@@ -1,0 +1,160 @@
+// The parts of show that concern a profile as a whole.
+#include "report/sample/print.h"
+#include "report/sample/sample.h"
+#include <inttypes.h>
+
+void sample_show_symbols(const struct sample_profile *profile, struct output *out)
+{
+	buffer_put_string(&out->pending, "======== Dump profile symbol list ========\n");
+	for (size_t i = 0; i < profile->symbols.count; i++) {
+		struct sample_row row = sample_row_begin(&out->pending);
+		buffer_put_span(row.out, profile->symbols.items[i]->text);
+		buffer_put_char(row.out, '\n');
+		output_drain(out);
+	}
+}
+
+void sample_show_summary(const struct sample_summary *summary, struct output *out)
+{
+	buffer_printf(&out->pending,
+	              "Total functions: %" PRIu64 "\nMaximum function count: %" PRIu64
+	              "\nMaximum internal block count: 0\nTotal number of blocks: %" PRIu64
+	              "\nTotal count: %" PRIu64 "\nDetailed summary:\n",
+	              summary->num_functions, summary->max_head, summary->num_counts,
+	              summary->total);
+	for (const struct summary_row *row = summary->rows; row < summary->rows + summary->num_rows;
+	     row++) {
+		float blocks = summary->num_counts ? 100.0F * (float)row->num_counts /
+		                                             (float)summary->num_counts
+		                                   : 0;
+		float cutoff = (float)row->cutoff / SUMMARY_SCALE * 100;
+		buffer_printf(&out->pending,
+		              "%" PRIu64 " blocks (%.2f%%) with count >= %" PRIu64
+		              " account for %.6g%% of the total counts.\n",
+		              row->num_counts, (double)blocks, row->min_count, (double)cutoff);
+	}
+}
+
+struct hot_root {
+	const struct sample_root *root;
+	uint64_t max;
+};
+
+static const size_t hot_columns[] = {0, 24, 42, 58};
+
+static double percent(uint64_t part, uint64_t whole)
+{
+	return whole ? (double)part * 100 / (double)whole : 0;
+}
+
+static void put_hot_row(struct hot_root hot, const struct sample_profile *profile, uint64_t total,
+                        struct sample_row row)
+{
+	const struct sample_function *function = &hot.root->function;
+	buffer_printf(sample_row_cell(row, hot_columns[0]), "%" PRIu64 " (%.2f%%)", function->total,
+	              percent(function->total, total));
+	buffer_put_decimal(sample_row_cell(row, hot_columns[1]), hot.max);
+	buffer_put_decimal(sample_row_cell(row, hot_columns[2]),
+	                   sample_entries(function, profile->traits.contexts));
+	sample_put_key(sample_row_cell(row, hot_columns[3]), hot.root);
+}
+
+void sample_show_hot(const struct sample_profile *profile, uint64_t most, struct output *out)
+{
+	static const char *const titles[] = {"Total sample (%)", "Max sample", "Entry sample",
+	                                     "Function name"};
+	uint64_t threshold = sample_threshold_of(&profile->summary,
+	                                         (struct sample_threshold){SUMMARY_HOT_CUTOFF});
+	uint64_t total = 0, hot_total = 0;
+	CLEANUP(vector_free) VECTOR(struct hot_root) hot = {0};
+	for (size_t i = 0; i < profile->roots.count; i++) {
+		const struct sample_root *root = &profile->roots.items[i];
+		uint64_t max = sample_weigh_tree(&root->function, threshold).max;
+		total += root->function.total;
+		if (max >= threshold) {
+			*vector_push(&hot) = (struct hot_root){root, max};
+			hot_total += root->function.total;
+		}
+	}
+	buffer_printf(&out->pending,
+	              "%zu out of %zu functions with profile (%.2f%%) are considered hot functions "
+	              "(max sample >= %" PRIu64 ").\n%" PRIu64 " out of %" PRIu64
+	              " profile counts (%.2f%%) are from hot functions.\n",
+	              hot.count, profile->roots.count, percent(hot.count, profile->roots.count),
+	              threshold, hot_total, total, percent(hot_total, total));
+	struct sample_row row = sample_row_begin(&out->pending);
+	for (size_t i = 0; i < COUNT_OF(titles); i++)
+		buffer_put_string(sample_row_cell(row, hot_columns[i]), titles[i]);
+	buffer_put_char(row.out, '\n');
+	for (size_t i = 0; i < hot.count && (!most || i < most); i++) {
+		row = sample_row_begin(&out->pending);
+		put_hot_row(hot.items[i], profile, total, row);
+		buffer_put_char(row.out, '\n');
+		output_drain(out);
+	}
+}
+
+static const char *section_name(uint64_t type)
+{
+	static const char *const names[] = {
+		[0] = "InvalidSection",
+		[SECTION_SUMMARY] = "ProfileSummarySection",
+		[SECTION_NAMES] = "NameTableSection",
+		[SECTION_SYMBOLS] = "ProfileSymbolListSection",
+		[SECTION_OFFSETS] = "FuncOffsetTableSection",
+		[SECTION_METADATA] = "FunctionMetadata",
+		[SECTION_CONTEXTS] = "CSNameTableSection",
+		[SECTION_FUNCTIONS] = "LBRProfileSection",
+	};
+	return type < COUNT_OF(names) && names[type] ? names[type] : "UnknownSection";
+}
+
+static void put_flags(const struct sample_section *section, struct buffer *out)
+{
+	static const struct {
+		uint64_t type, flag; // Type 0 stands for any.
+		const char *word;
+	} words[] = {
+		{0, SECTION_COMPRESSED, "compressed"},
+		{0, SECTION_FLAT, "flat"},
+		{SECTION_SUMMARY, SUMMARY_PARTIAL, "partial"},
+		{SECTION_SUMMARY, SUMMARY_CONTEXTS, "context"},
+		{SECTION_SUMMARY, SUMMARY_PREINLINED, "preInlined"},
+		{SECTION_SUMMARY, SUMMARY_FLOW_SENSITIVE, "fs-discriminator"},
+		{SECTION_NAMES, NAMES_FIXED_WIDTH, "fixlenmd5"},
+		{SECTION_NAMES, NAMES_HASHED, "md5"},
+		{SECTION_NAMES, NAMES_UNIQUE_SUFFIX, "uniq"},
+		{SECTION_OFFSETS, OFFSETS_ORDERED, "ordered"},
+		{SECTION_METADATA, METADATA_CHECKSUMS, "probe"},
+		{SECTION_METADATA, METADATA_ATTRIBUTES, "attr"},
+	};
+	uint64_t flags = section->flags;
+	if (section->type == SECTION_NAMES && flags & NAMES_FIXED_WIDTH)
+		flags &= ~NAMES_HASHED;
+	const char *separator = "";
+	for (size_t i = 0; i < COUNT_OF(words); i++) {
+		if (flags & words[i].flag && (!words[i].type || words[i].type == section->type)) {
+			buffer_printf(out, "%s%s", separator, words[i].word);
+			separator = ",";
+		}
+	}
+}
+
+void sample_show_sections(const sample_section_list *sections, struct output *out)
+{
+	uint64_t total = 0, end = 0;
+	for (size_t i = 0; i < sections->count; i++) {
+		const struct sample_section *section = &sections->items[i];
+		buffer_printf(&out->pending,
+		              "%s - Offset: %" PRIu64 ", Size: %" PRIu64 ", Flags: {",
+		              section_name(section->type), section->offset, section->size);
+		put_flags(section, &out->pending);
+		buffer_put_string(&out->pending, "}\n");
+		total += section->size;
+		end = MAX(end, section->offset + section->size);
+	}
+	buffer_printf(&out->pending,
+	              "Header Size: %" PRIu64 "\nTotal Sections Size: %" PRIu64
+	              "\nFile Size: %" PRIu64 "\n",
+	              sections->items->offset, total, end);
+}
