@@ -5,8 +5,7 @@
 #include "kinds/kind.h"
 #include "kinds/memprof.h"
 #include "reader/symbol_remapping.h"
-#include "report/diff/json.h"
-#include "report/diff/text.h"
+#include "report/diff/diff.h"
 
 #define EXIT_LIMIT_MISSED 2
 #define DEFAULT_TOP_N 10

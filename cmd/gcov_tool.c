@@ -2,9 +2,7 @@
 
 #include "cli/help.h"
 #include "kinds/gcda.h"
-#include "pipeline/gcda/store.h"
-#include "pipeline/gcda/stream.h"
-#include "pipeline/gcda/tree.h"
+#include "pipeline/gcda/gcda.h"
 #include <inttypes.h>
 
 #define NAME "gcov-tool"

@@ -3,8 +3,8 @@
 #pragma once
 #include "base/buffer.h"
 #include "cli/flags.h"
-#include "merge/gcda/scale.h"
-#include "report/gcda/overlap.h"
+#include "merge/gcda/gcda.h"
+#include "report/gcda/gcda.h"
 
 // Bits, so that a flag can belong to several.
 enum gcov_tool_action {

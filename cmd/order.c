@@ -1,6 +1,6 @@
 #include "order.h"
 
-#include "pipeline/instr/load.h"
+#include "pipeline/instr/instr.h"
 #include "report/order/order.h"
 
 struct args {

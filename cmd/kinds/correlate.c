@@ -1,7 +1,7 @@
 #include "kinds/correlate.h"
 
-#include "reader/correlate/probes.h"
-#include "report/instr/probes.h"
+#include "reader/correlate/correlate.h"
+#include "report/instr/instr.h"
 #include "show.h"
 
 struct args {

@@ -2,12 +2,7 @@
 
 #include "merge.h"
 #include "pipeline/gcda/gcda.h"
-#include "pipeline/gcda/names.h"
-#include "pipeline/gcda/store.h"
-#include "pipeline/gcda/tree.h"
-#include "pipeline/gcda/view.h"
-#include "report/gcda/overlap.h"
-#include "report/gcda/show.h"
+#include "report/gcda/gcda.h"
 #include "show.h"
 #include "symbol/demangle.h"
 

@@ -5,7 +5,6 @@
 #include "kinds/sample.h"
 #include "merge.h"
 #include "pipeline/instr/instr.h"
-#include "pipeline/instr/view.h"
 
 #define FIELD(name) offsetof(struct instr_job_options, name)
 

@@ -1,7 +1,7 @@
 // instr_overlap.c: the overlap command for instrumentation profiles.
 #include "kinds/instr.h"
 #include "overlap.h"
-#include "pipeline/instr/overlap.h"
+#include "pipeline/instr/instr.h"
 
 static const struct flag flags[] = {
 	{"cs", NULL, FLAG_BOOL, offsetof(struct instr_overlap_options, context_sensitive), NULL,

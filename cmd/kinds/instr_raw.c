@@ -2,7 +2,7 @@
 #include "kinds/correlate.h"
 #include "kinds/instr.h"
 #include "merge.h"
-#include "pipeline/instr/raw.h"
+#include "pipeline/instr/instr.h"
 
 static const struct flag flags[] = {
 	{"raw", NULL, FLAG_BOOL, 0, NULL, "sum raw profiles into one that a %m pool accepts"},

@@ -1,7 +1,7 @@
 // instr_show.c: the show command for instrumentation profiles.
 #include "kinds/instr.h"
 #include "model/summary.h"
-#include "pipeline/instr/show.h"
+#include "pipeline/instr/instr.h"
 #include "show.h"
 #include <stdlib.h>
 

@@ -1,8 +1,7 @@
 #include "kinds/memprof.h"
 
 #include "kinds/instr.h"
-#include "pipeline/memprof/load.h"
-#include "pipeline/memprof/view.h"
+#include "pipeline/memprof/memprof.h"
 #include "report/memprof/show.h"
 #include "show.h"
 

@@ -1,7 +1,7 @@
 #include "kinds/sample.h"
 
 #include "merge.h"
-#include "pipeline/sample/view.h"
+#include "pipeline/sample/sample.h"
 #include "show.h"
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 // merge --supplement-instr-with-sample.
 #include "kinds/instr.h"
 #include "kinds/sample.h"
-#include "merge/sample/supplement.h"
+#include "merge/sample/sample.h"
 
 #define FIELD(name) offsetof(struct supplement_options, name)
 

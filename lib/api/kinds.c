@@ -1,14 +1,11 @@
 #include "api/kinds.h"
 
 #include "pipeline/gcda/gcda.h"
-#include "pipeline/gcda/view.h"
 #include "pipeline/instr/instr.h"
-#include "pipeline/instr/view.h"
-#include "pipeline/memprof/load.h"
-#include "pipeline/memprof/view.h"
-#include "pipeline/sample/view.h"
+#include "pipeline/memprof/memprof.h"
+#include "pipeline/sample/sample.h"
 #include "reader/detect.h"
-#include "reader/instr/indexed.h"
+#include "reader/instr/instr.h"
 
 static struct job *new_instr_job(const uint64_t options[API_OPTIONS], const struct context *context,
                                  struct error *err)

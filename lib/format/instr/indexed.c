@@ -1,4 +1,4 @@
-#include "format/instr/indexed.h"
+#include "format/instr/instr.h"
 
 #define VERSION(n, by)                         \
 	{                                      \

@@ -1,4 +1,4 @@
-#include "format/instr/raw.h"
+#include "format/instr/instr.h"
 
 #define SINCE_7 .has_padding = true, .ids_size_first = true
 #define SINCE_8 SINCE_7, .ids_are_padded = true, .relative_pointers = true

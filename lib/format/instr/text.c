@@ -1,4 +1,4 @@
-#include "format/instr/text.h"
+#include "format/instr/instr.h"
 
 static void put_line(struct buffer *out, const char *heading, uint64_t number)
 {

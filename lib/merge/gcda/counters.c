@@ -1,4 +1,4 @@
-#include "merge/gcda/counters.h"
+#include "merge/gcda/internal.h"
 
 #include "algo/stable_sort.h"
 

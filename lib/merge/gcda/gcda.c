@@ -1,8 +1,7 @@
 #include "merge/gcda/gcda.h"
 
 #include "format/gcda/gcda.h"
-#include "merge/gcda/counters.h"
-#include "merge/gcda/summary.h"
+#include "merge/gcda/internal.h"
 #include <inttypes.h>
 
 #define ANOTHER_BUILD "it comes from another build: "

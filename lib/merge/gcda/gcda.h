@@ -1,9 +1,26 @@
-// gcda.h: sums the .gcda files of one object.
+// gcda.h: sums and transforms .gcda files.
 #pragma once
+#include "base/common.h"
 #include "base/context.h"
 #include "base/error.h"
-#include "merge/gcda/scale.h"
 #include "model/gcda/gcda.h"
+
+// scale.c: the factors by which counts are multiplied.
+
+struct gcda_scale {
+	enum {
+		GCDA_BY_WEIGHT,   // As if the program had run `numerator` times as often.
+		GCDA_BY_FRACTION, // Divides first, rounding to the nearest, as gcov-tool does.
+		GCDA_BY_FACTOR,   // In single precision and truncated, as gcov-tool does.
+	} method;
+	uint64_t numerator;
+	int64_t denominator; // Above 0.
+	float factor;        // Finite, and not below 0.
+};
+
+int64_t gcda_scale_count(const struct gcda_scale *scale, int64_t count);
+
+// gcda.c: sums the .gcda files of one object.
 
 // Value profiles depend on which side is folded into which, and the two differ in that.
 enum gcda_manner {

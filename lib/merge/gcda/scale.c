@@ -1,4 +1,4 @@
-#include "merge/gcda/scale.h"
+#include "merge/gcda/gcda.h"
 
 #include "model/gcda/gcda.h"
 

@@ -1,4 +1,4 @@
-#include "merge/gcda/summary.h"
+#include "merge/gcda/internal.h"
 
 #include "algo/table.h"
 

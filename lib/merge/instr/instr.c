@@ -1,8 +1,8 @@
 #include "merge/instr/instr.h"
 
 #include "algo/span_set.h"
-#include "format/instr/indexed.h"
-#include "merge/instr/traces.h"
+#include "format/instr/instr.h"
+#include "merge/instr/internal.h"
 #include <inttypes.h>
 #include <stdlib.h>
 

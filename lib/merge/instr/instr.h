@@ -1,7 +1,156 @@
-// instr.h: the sum of instrumentation profiles: records, flags, binary ids, vtables and traces.
+// instr.h: sums and transforms instrumentation profiles.
 #pragma once
+#include "algo/table.h"
+#include "base/arena.h"
+#include "base/context.h"
 #include "base/error.h"
-#include "merge/instr/records.h"
+#include "format/instr/internal.h"
+#include "format/llvm_release.h"
+#include "merge/filter.h"
+#include "model/instr/file.h"
+#include "model/instr/instr.h"
+#include "model/renames.h"
+
+// record.c: the plain rule for adding one record to another.
+
+struct instr_rules {
+	uint64_t counter_limit;
+	bool has_pseudo_counts;
+	// LLVM forgets the weight of a value that is new to its site. Only --llvm=N repeats that.
+	bool forgets_weight;
+};
+
+// release is NULL if the user named none.
+struct instr_rules instr_rules_for(const struct llvm_release *release);
+
+// Each step gives its first warning, or this.
+#define INSTR_NO_WARNING WARNING_SORTS
+
+// Makes a record that was met for the first time own its counters and extras, and weights them.
+enum warning_sort instr_record_adopt(struct instr_record *record, uint64_t weight,
+                                     const struct instr_rules *rules, struct arena *arena);
+
+// Adds a record of the same name and hash. Where they do not fit, the sum stays.
+enum warning_sort instr_record_add(struct instr_record *sum, const struct instr_record *record,
+                                   uint64_t weight, const struct instr_rules *rules,
+                                   struct arena *arena);
+
+// Only the sites of that, for records of the same shape.
+enum warning_sort instr_record_add_sites(struct instr_record *sum, struct instr_site *sites,
+                                         uint64_t weight, const struct instr_rules *rules,
+                                         struct arena *arena);
+
+// Whether adding one to the other could give no mismatch.
+bool instr_record_fits(const struct instr_record *a, const struct instr_record *b);
+
+// LLVM's words for a warning, which callers match.
+const char *instr_warning_text(enum warning_sort sort);
+
+// Whether a memory-size site lists one size twice, which compilers reject.
+bool instr_record_repeats_size(const struct instr_record *record);
+
+// store.c: the summed records, found by name and hash. A zeroed store is empty.
+
+// A slot is a record's index in the store, under these marks.
+// The store still borrows the incoming record's data, and is to adopt it.
+#define SLOT_IS_NEW (UINT32_C(1) << 31)
+// Neither side has more than counters, and equally many.
+#define SLOT_IS_PLAIN (UINT32_C(1) << 30)
+// Of a plain record: it has only zeros, or else its counters follow those of the record before
+// it, in the input and in the store alike. Either way it needs no add of its own.
+#define SLOT_RIDES (UINT32_C(1) << 29)
+#define SLOT_INDEX (SLOT_RIDES - 1)
+
+// One thread owns the records of a stripe, and none rides across the end of one.
+#define STRIPE_RECORDS 256
+
+struct instr_store {
+	VECTOR(struct instr_record) records; // In the order in which they were first met.
+	struct table by_key;
+	const struct renames *renames; // May be NULL.
+};
+
+// Gives each record its slot, or TABLE_ABSENT, and returns how many are absent. Threads may call
+// it side by side.
+size_t instr_store_find(const struct instr_store *store, const struct instr_record *records,
+                        size_t count, uint32_t *slots);
+
+// The same, but it also sets SLOT_IS_PLAIN and SLOT_RIDES.
+size_t instr_store_find_and_mark(const struct instr_store *store,
+                                 const struct instr_record *records, size_t count, uint32_t *slots);
+
+// Makes room for that many more records.
+void instr_store_reserve(struct instr_store *store, size_t more);
+
+// Fills in the slots that are still TABLE_ABSENT, adding the records that are new.
+void instr_store_admit(struct instr_store *store, const struct instr_record *records, size_t count,
+                       uint32_t *slots);
+
+void instr_store_free(struct instr_store *store);
+
+// lanes.c: adds a batch of parts to the store on several threads.
+// The work is divided by function, not by input: each lane goes through all parts in order and
+// takes the records that it owns. So every record sees its inputs as a sequential merge would.
+
+// One part, with the store's slot for each of its records.
+struct instr_step {
+	struct instr_part part; // If it is a run, every record fits its slot and none can overflow.
+	uint32_t *slots;
+	uint64_t weight;
+	const char *path;
+	bool copies_names, cannot_overflow;
+};
+
+struct instr_lanes {
+	const struct context *context;
+	struct instr_rules rules;
+	struct instr_lane *lanes; // They own the memory of the store's records.
+};
+
+void instr_lanes_init(struct instr_lanes *lanes, const struct context *context,
+                      struct instr_rules rules);
+
+// A run's counters and bitmap go to its layout; all else goes to the store. Gives the warnings.
+void instr_lanes_add(struct instr_lanes *lanes, struct instr_store *store,
+                     const struct instr_step *steps, size_t count);
+
+void instr_lanes_free(struct instr_lanes *lanes);
+
+// records.c: sums the records of any number of files, on the fast path where it can.
+// Runs of a known layout are summed in that layout with one vector add, and folded into the
+// store once, at the end. That is exact while no counter can overflow and every record fits the
+// stored one; any other part takes the plain rule.
+
+struct instr_addend {
+	const struct instr_file *file;
+	struct arena *arena; // The file's.
+	uint64_t weight;
+	const char *path;
+};
+
+struct instr_records {
+	struct instr_store store;
+	struct instr_lanes lanes;
+	VECTOR(struct layout_state) layouts; // By layout id.
+	uint64_t ceiling; // No counter of the sum exceeds it, even with the layouts folded in.
+	bool is_near_overflow;
+};
+
+void instr_records_init(struct instr_records *records, const struct context *context,
+                        struct instr_rules rules, const struct renames *renames);
+
+// From now on, every record takes the plain rule.
+void instr_records_use_plain_path(struct instr_records *records);
+
+void instr_records_add(struct instr_records *records, const struct instr_addend *addends,
+                       size_t count);
+
+// Brings the store up to date. The layouts' reader must still be there.
+void instr_records_fold(struct instr_records *records);
+
+void instr_records_free(struct instr_records *records);
+
+// instr.c: the sum of instrumentation profiles: records, flags, binary ids, vtables and traces.
 
 #define INSTR_DEFAULT_TRACES 100
 #define INSTR_DEFAULT_TRACE_LENGTH 10000
@@ -35,3 +184,88 @@ uint32_t instr_sum_wanted_version(const struct instr_sum *sum);
 
 // Warns if the inputs' MC/DC bitmaps would change their meaning in that indexed version.
 void instr_sum_check_bitmaps(const struct instr_sum *sum, uint32_t version);
+
+// lookup.c: finds records by name and hash where they lie, without the copies that a store
+// makes. A zeroed lookup is empty.
+
+struct instr_lookup {
+	struct instr_record *records;
+	struct table first_by_name;
+	struct table others; // The further hashes of a name, which are rare.
+};
+
+// It borrows the records. One that repeats a name and hash is added to the first, as in a merge,
+// and that one then owns its data in arena. So do all if adopts_all, which also cuts their sites
+// to the limit.
+void instr_lookup_init(struct instr_lookup *lookup, struct instr_record *records, size_t count,
+                       bool adopts_all, struct arena *arena);
+
+// NULL if there is none. *has_name tells whether any record has the name.
+struct instr_record *instr_lookup_find(const struct instr_lookup *lookup, uint64_t name_ref,
+                                       uint64_t hash, bool *has_name);
+
+void instr_lookup_free(struct instr_lookup *lookup);
+
+// prefix.c: rewrites the source paths in the names of static functions and vtables.
+
+struct prefix_rule {
+	struct span old_start, new_start;
+};
+
+// A zeroed map has no rules. It owns the new names, so it must outlive the profile.
+struct prefix_map {
+	VECTOR(struct prefix_rule) rules;
+	struct renames renames;
+	struct arena arena;
+};
+
+// Borrows rules of the form "OLD=NEW". As in a compiler's -ffile-prefix-map, the last rule that
+// fits wins.
+bool prefix_map_init(struct prefix_map *map, const char *const *rules, size_t count,
+                     struct error *err);
+
+// Sites and traces hold only hashes, so the map must hear of the names that have no record.
+void prefix_map_learn(struct prefix_map *map, const struct span *names, size_t count);
+
+// Renames all through a finished sum, and adds up what has come to share a name.
+// False if no name changed.
+bool prefix_map_apply(struct prefix_map *map, struct instr_profile *profile,
+                      const struct instr_rules *rules, const struct context *context);
+
+void prefix_map_free(struct prefix_map *map);
+
+// prune.c: drops functions from a finished sum. The others keep their order.
+
+// Keeps the names that the filter keeps, and notes how many it dropped.
+void instr_prune_by_name(struct instr_profile *profile, struct name_filter *filter,
+                         const struct context *context);
+
+// Drops each name whose records all have only zero counters and zero bitmaps.
+void instr_prune_unrun(struct instr_profile *profile);
+
+// raw.c: sums raw profiles cell by cell, as the profile runtime does in a %m pool.
+// Each module (a program or a library) gets a total of its own. A zeroed sum is empty.
+
+struct raw_sum {
+	VECTOR(struct raw_total) totals; // In the order in which their modules were first met.
+	VECTOR(struct raw_total_state) states;
+	struct table by_shape;
+	VECTOR(struct fingerprint) shapes; // Of the known layouts.
+	struct table shape_by_layout;
+	struct arena arena;
+};
+
+// True if a count overflowed.
+bool raw_sum_add(struct raw_sum *sum, const struct raw_profile *profile, uint64_t weight);
+
+// Warns of what would keep LLVM from reading the totals as one file.
+void raw_sum_check(const struct raw_sum *sum, const struct context *context);
+
+void raw_sum_free(struct raw_sum *sum);
+
+// subtract.c: takes the counts of one finished sum off another, floored at zero.
+
+// Every function stays in the profile, and so do its traces and binary ids. It is an error if
+// the two count different things. path names other in messages.
+bool instr_subtract(struct instr_profile *profile, const struct instr_profile *other,
+                    const char *path, const struct context *context, struct error *err);

@@ -1,4 +1,4 @@
-#include "merge/instr/lanes.h"
+#include "merge/instr/instr.h"
 
 #include "algo/counts.h"
 #include <stdlib.h>

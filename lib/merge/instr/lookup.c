@@ -1,6 +1,4 @@
-#include "merge/instr/lookup.h"
-
-#include "merge/instr/record.h"
+#include "merge/instr/instr.h"
 
 struct instr_record *instr_lookup_find(const struct instr_lookup *lookup, uint64_t name_ref,
                                        uint64_t hash, bool *has_name)

@@ -1,10 +1,9 @@
-#include "merge/instr/prefix.h"
+#include "merge/instr/instr.h"
 
 #include "algo/span_set.h"
 #include "base/buffer.h"
 #include "hash/md5.h"
-#include "merge/instr/site.h"
-#include "merge/instr/store.h"
+#include "merge/instr/internal.h"
 #include "symbol/static_name.h"
 
 bool prefix_map_init(struct prefix_map *map, const char *const *rules, size_t count,

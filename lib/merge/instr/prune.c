@@ -1,4 +1,4 @@
-#include "merge/instr/prune.h"
+#include "merge/instr/instr.h"
 
 #include "algo/counts.h"
 #include "model/instr/names.h"

@@ -1,8 +1,8 @@
-#include "merge/instr/raw.h"
+#include "merge/instr/instr.h"
 
 #include "algo/counts.h"
 #include "base/buffer.h"
-#include "merge/instr/site.h"
+#include "merge/instr/internal.h"
 
 struct raw_total_state {
 	struct fingerprint identity;

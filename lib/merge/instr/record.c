@@ -1,6 +1,6 @@
-#include "merge/instr/record.h"
+#include "merge/instr/instr.h"
 
-#include "merge/instr/site.h"
+#include "merge/instr/internal.h"
 
 struct instr_rules instr_rules_for(const struct llvm_release *release)
 {

@@ -1,4 +1,4 @@
-#include "merge/instr/records.h"
+#include "merge/instr/instr.h"
 
 #include "algo/counts.h"
 #include <stdatomic.h>

@@ -1,4 +1,4 @@
-#include "merge/instr/site.h"
+#include "merge/instr/internal.h"
 
 #include "algo/sort.h"
 

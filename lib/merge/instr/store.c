@@ -1,4 +1,4 @@
-#include "merge/instr/store.h"
+#include "merge/instr/instr.h"
 
 #define BLOCK ((size_t)64) // Insertions whose cache misses overlap.
 #define CACHED_RECORDS ((size_t)512)

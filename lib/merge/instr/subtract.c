@@ -1,9 +1,7 @@
-#include "merge/instr/subtract.h"
+#include "merge/instr/instr.h"
 
 #include "algo/counts.h"
-#include "merge/instr/record.h"
-#include "merge/instr/site.h"
-#include "merge/instr/store.h"
+#include "merge/instr/internal.h"
 
 // The flags that decide what a counter stands for.
 static const struct {

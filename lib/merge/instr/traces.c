@@ -1,4 +1,4 @@
-#include "merge/instr/traces.h"
+#include "merge/instr/internal.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "merge/memprof/hotness.h"
+#include "merge/memprof/memprof.h"
 
 // The additive generator behind glibc's rand(), so that a seed gives LLVM's result on Linux.
 #define COIN_WORDS 31

@@ -1,8 +1,10 @@
-// memprof.h: the sum of heap profiles. A zeroed sum is empty.
-// Records join by GUID. Allocation sites are appended, since the compiler weighs each run's
-// statistics by themselves. A call site is appended unless an earlier input had its stack there.
+// memprof.h: sums and transforms MemProf profiles.
 #pragma once
 #include "model/memprof/memprof.h"
+
+// memprof.c: the sum of heap profiles. A zeroed sum is empty.
+// Records join by GUID. Allocation sites are appended, since the compiler weighs each run's
+// statistics by themselves. A call site is appended unless an earlier input had its stack there.
 
 struct site_place {
 	uint32_t record, site;
@@ -23,3 +25,8 @@ void memprof_sum_add(struct memprof_sum *sum, struct memprof_profile *profile);
 // Ends the sum. The profile lives as long as it does.
 struct memprof_profile *memprof_sum_finish(struct memprof_sum *sum);
 void memprof_sum_free(struct memprof_sum *sum);
+
+// hotness.c: made-up statistics, for testing a compiler.
+
+// Makes each allocation site cold or not by the toss of a coin.
+void memprof_randomize_hotness(struct memprof_profile *profile, uint32_t seed);

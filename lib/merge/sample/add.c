@@ -1,6 +1,6 @@
 // Runs of one program mostly sample the same places. So a first pass adds what both lists have,
 // and only if something is missing does a second pass, from the end, make room for it.
-#include "merge/sample/add.h"
+#include "merge/sample/internal.h"
 
 static void *with_room(struct arena *arena, void *items, size_t count, size_t wanted, size_t width)
 {

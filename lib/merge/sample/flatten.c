@@ -1,4 +1,4 @@
-#include "merge/sample/transform.h"
+#include "merge/sample/sample.h"
 
 struct flattener {
 	struct sample_folder folder;

@@ -1,4 +1,4 @@
-#include "merge/sample/transform.h"
+#include "merge/sample/sample.h"
 
 #include <stdlib.h>
 

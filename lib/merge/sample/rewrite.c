@@ -1,5 +1,5 @@
 #include "hash/md5.h"
-#include "merge/sample/transform.h"
+#include "merge/sample/sample.h"
 
 struct rewriter {
 	struct sample_folder folder;

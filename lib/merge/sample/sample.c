@@ -1,7 +1,6 @@
 #include "merge/sample/sample.h"
 
-#include "merge/sample/add.h"
-#include "merge/sample/transform.h"
+#include "merge/sample/internal.h"
 #include <stdatomic.h>
 #include <stdlib.h>
 

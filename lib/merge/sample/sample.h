@@ -1,8 +1,14 @@
-// sample.h: the running sum of sample profiles.
+// sample.h: sums and transforms sample profiles.
 #pragma once
 #include "base/context.h"
 #include "base/error.h"
+#include "merge/filter.h"
+#include "model/instr/instr.h"
+#include "model/renames.h"
+#include "model/sample/fold.h"
 #include "model/sample/sample.h"
+
+// sample.c: the running sum of sample profiles.
 
 // Set profile.names and zero the rest.
 struct sample_sum {
@@ -22,3 +28,47 @@ bool sample_traits_agree(struct sample_traits earlier, struct sample_traits late
                          struct error *err);
 
 void sample_sum_free(struct sample_sum *sum);
+
+// supplement.c: raises the functions that an instrumented run missed and sampling saw.
+
+struct supplement_options {
+	const char *path;  // Of the sample profile; NULL for no supplement.
+	double zero_share; // With more zero counters than this, a function is marked, not scaled.
+	uint64_t least_counters; // A smaller function is left to the inliner.
+	uint64_t cold_count; // If not 0, it replaces the instrumentation profile's cold threshold.
+};
+
+// The profile must own its records, and the samples have their summary.
+void sample_supplement(struct instr_profile *profile, const struct sample_profile *samples,
+                       const struct supplement_options *options, const struct context *context);
+
+// changes to a whole sample profile.
+// Those that add functions up give their folder, which tells whether anything was lost.
+
+void sample_warn_of(struct sample_folder outcome, const struct context *context, const char *path);
+
+// These three rewrite the trees in place, and may run beside each other on profiles that share
+// their names. Hashes and symbols are not renamed.
+struct sample_folder sample_rename(struct sample_profile *profile, const struct renames *renames);
+struct sample_folder sample_hash_names(struct sample_profile *profile);
+struct sample_folder sample_mask_discriminators(struct sample_profile *profile, uint32_t mask);
+
+// The rest want sorted roots, and leave trees that may share parts and must not be added to.
+
+struct sample_cold_options {
+	bool trim;       // Drop the roots whose total is below the threshold.
+	bool merge;      // Shorten such contexts, and add them up.
+	uint64_t frames; // What a shortened context keeps; at least 1.
+};
+
+struct sample_folder sample_reduce_cold(struct sample_profile *profile, uint64_t threshold,
+                                        struct sample_cold_options options);
+
+// Gives each function one root, with no context and no callees (a context's callees stay).
+struct sample_folder sample_flatten(struct sample_profile *profile);
+
+// Turns contexts into inlined callees. With keep_bases, each also counts towards a root.
+struct sample_folder sample_nest(struct sample_profile *profile, bool keep_bases);
+
+// Drops the roots whose key does not pass.
+void sample_filter(struct sample_profile *profile, struct name_filter *filter);

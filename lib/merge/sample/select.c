@@ -1,6 +1,6 @@
 // Chooses which roots stay: by their totals, or by their keys.
 #include "hash/md5.h"
-#include "merge/sample/transform.h"
+#include "merge/sample/sample.h"
 
 static struct sample_root shortened(struct sample_root root, uint64_t frames)
 {

@@ -1,4 +1,4 @@
-#include "merge/sample/supplement.h"
+#include "merge/sample/sample.h"
 
 #include "format/sample/sample.h"
 #include "hash/md5.h"

@@ -1,7 +1,7 @@
-#include "pipeline/gcda/names.h"
+#include "pipeline/gcda/gcda.h"
 
 #include "io/input.h"
-#include "reader/gcda/gcno.h"
+#include "reader/gcda/gcda.h"
 #include <unistd.h>
 
 struct naming {

@@ -1,4 +1,4 @@
-#include "pipeline/gcda/store.h"
+#include "pipeline/gcda/gcda.h"
 
 #include "io/output.h"
 #include "io/path.h"

@@ -1,4 +1,4 @@
-#include "pipeline/gcda/stream.h"
+#include "pipeline/gcda/gcda.h"
 
 #include "algo/span_set.h"
 #include "merge/gcda/gcda.h"

@@ -1,5 +1,5 @@
 // The order of an object's inputs matters, so each thread takes whole objects.
-#include "pipeline/gcda/tree.h"
+#include "pipeline/gcda/gcda.h"
 
 #include "algo/sort.h"
 #include "io/path.h"

@@ -1,8 +1,6 @@
-#include "pipeline/gcda/view.h"
+#include "pipeline/gcda/gcda.h"
 
 #include "base/buffer.h"
-#include "pipeline/gcda/names.h"
-#include "pipeline/gcda/tree.h"
 #include <stdlib.h>
 
 struct origin {

@@ -1,13 +1,10 @@
 #include "pipeline/instr/instr.h"
 
-#include "merge/instr/prefix.h"
-#include "merge/instr/prune.h"
-#include "merge/instr/subtract.h"
-#include "pipeline/sample/load.h"
+#include "merge/instr/instr.h"
+#include "pipeline/sample/sample.h"
 #include "reader/memprof/memprof.h"
 #include "reader/renames.h"
-#include "writer/instr/indexed.h"
-#include "writer/instr/text.h"
+#include "writer/instr/instr.h"
 #include <stdlib.h>
 
 // Small enough for a batch to be still in the processor's cache when it is added.

@@ -1,11 +1,16 @@
-// instr.h: the job that merges instrumentation profiles.
+// instr.h: joins the stages for instrumentation profiles.
 #pragma once
 #include "merge/instr/instr.h"
-#include "merge/sample/supplement.h"
+#include "merge/sample/sample.h"
+#include "model/view.h"
+#include "pipeline/driver.h"
 #include "pipeline/job.h"
 #include "pipeline/memprof/memprof.h"
 #include "reader/correlate/correlate.h"
 #include "reader/instr/instr.h"
+#include "report/instr/instr.h"
+
+// instr.c: the job that merges instrumentation profiles.
 
 // The strings must outlive the job, and may be NULL.
 struct instr_job_options {
@@ -30,3 +35,47 @@ struct job *instr_job_new(const struct instr_job_options *options, const struct 
 
 // The sum, once the job has finished. Changes to it reach the output.
 struct instr_profile *instr_job_profile(struct job *job);
+
+// load.c: one instrumentation file as it is, for a report.
+
+// One file with its records listed in file.profile, unmerged. A zeroed one is safe to free.
+struct instr_loaded {
+	struct instr_file file;
+	struct input input;
+	struct arena arena;
+	struct instr_reader *reader;
+};
+
+// An empty file is an error.
+bool instr_load(struct instr_loaded *loaded, struct merge_source *source,
+                const struct context *context, struct error *err);
+void instr_loaded_free(struct instr_loaded *loaded);
+
+// overlap.c: reads two instrumentation profiles, pairs their records, and reports.
+
+bool instr_overlap_sources(struct merge_source *base, struct merge_source *test,
+                           const struct instr_overlap_options *options,
+                           const struct context *context, struct output *out, struct error *err);
+
+// raw.c: the job that sums raw instrumentation profiles into a raw one.
+
+struct job *instr_raw_job_new(const struct context *context);
+
+// show.c: reads instrumentation files and reports on them.
+
+// Of several files it shows the sum.
+bool instr_show_sources(struct merge_source *sources, size_t count,
+                        const struct instr_show_options *options, const struct context *context,
+                        struct output *out, struct error *err);
+
+// view.c: instrumentation profiles as a view. A function's weight is the sum of its counters.
+
+struct instr_view_options {
+	// An IR profile may hold a second, context-sensitive set of records for the same functions.
+	bool context_sensitive, both_sets;
+	bool names_values; // Otherwise call targets and vtables have only their numbers.
+};
+
+bool instr_view_load(struct view *view, struct merge_source *sources, size_t count,
+                     const struct instr_view_options *options, const struct context *context,
+                     struct error *err);

@@ -1,4 +1,4 @@
-#include "pipeline/instr/load.h"
+#include "pipeline/instr/instr.h"
 
 #include "reader/detect.h"
 

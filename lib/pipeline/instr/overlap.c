@@ -1,9 +1,8 @@
-#include "pipeline/instr/overlap.h"
+#include "pipeline/instr/instr.h"
 
-#include "merge/instr/lookup.h"
-#include "pipeline/instr/load.h"
+#include "merge/instr/instr.h"
 #include "reader/detect.h"
-#include "reader/instr/indexed.h"
+#include "reader/instr/instr.h"
 
 #define PIECE_RECORDS ((size_t)8192)
 #define BLOCK_RECORDS ((size_t)32) // Looked up together, so that their cache misses overlap.

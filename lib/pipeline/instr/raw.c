@@ -1,10 +1,9 @@
-#include "pipeline/instr/raw.h"
+#include "pipeline/instr/instr.h"
 
-#include "merge/instr/raw.h"
+#include "merge/instr/instr.h"
 #include "reader/detect.h"
 #include "reader/instr/instr.h"
-#include "reader/instr/raw_profiles.h"
-#include "writer/instr/raw.h"
+#include "writer/instr/instr.h"
 #include <stdlib.h>
 
 #define BATCH_BYTES (20 * MIB)

@@ -1,8 +1,8 @@
-#include "pipeline/instr/show.h"
+#include "pipeline/instr/instr.h"
 
-#include "pipeline/instr/total.h"
+#include "pipeline/instr/internal.h"
 #include "reader/detect.h"
-#include "reader/instr/indexed.h"
+#include "reader/instr/instr.h"
 #include "symbol/demangle.h"
 
 #define PIECE_RECORDS 8192

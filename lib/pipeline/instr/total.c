@@ -1,4 +1,4 @@
-#include "pipeline/instr/total.h"
+#include "pipeline/instr/internal.h"
 
 #include "reader/detect.h"
 

@@ -1,10 +1,10 @@
-#include "pipeline/instr/view.h"
+#include "pipeline/instr/instr.h"
 
 #include "model/instr/names.h"
 #include "model/instr/summary.h"
-#include "pipeline/instr/total.h"
+#include "pipeline/instr/internal.h"
 #include "reader/detect.h"
-#include "reader/instr/indexed.h"
+#include "reader/instr/instr.h"
 #include <stdlib.h>
 
 #define PREFETCH_AHEAD 8

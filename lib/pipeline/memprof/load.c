@@ -1,13 +1,12 @@
-#include "pipeline/memprof/load.h"
+#include "pipeline/memprof/memprof.h"
 
 #include "format/encoding.h"
 #include "format/memprof/memprof.h"
 #include "hash/md5.h"
 #include "merge/memprof/memprof.h"
 #include "reader/detect.h"
-#include "reader/instr/indexed.h"
+#include "reader/instr/instr.h"
 #include "reader/memprof/memprof.h"
-#include "reader/memprof/section.h"
 
 // The counters of a static function are named FILE;NAME, and its frames just NAME.
 static void take_names(struct memprof_profile *profile, const struct instr_profile *counts)

@@ -1,10 +1,9 @@
 #include "pipeline/memprof/memprof.h"
 
 #include "format/encoding.h"
-#include "merge/memprof/hotness.h"
+#include "merge/memprof/memprof.h"
 #include "reader/memprof/memprof.h"
-#include "reader/memprof/raw.h"
-#include "writer/memprof/section.h"
+#include "writer/memprof/memprof.h"
 #include <inttypes.h>
 #include <time.h>
 

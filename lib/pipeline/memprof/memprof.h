@@ -1,12 +1,15 @@
-// memprof.h: the MemProf half of the job that writes an indexed file.
-// An indexed file holds both instrumentation and MemProf data, so one job takes both kinds of
-// input: that of instr.h, which hands this half what it has no use for.
+// memprof.h: joins the stages for MemProf profiles.
 #pragma once
 #include "format/llvm_release.h"
 #include "merge/memprof/memprof.h"
 #include "model/instr/file.h"
 #include "model/memprof/file.h"
+#include "model/view.h"
 #include "pipeline/driver.h"
+
+// memprof.c: the MemProf half of the job that writes an indexed file.
+// An indexed file holds both instrumentation and MemProf data, so one job takes both kinds of
+// input: that of instr.h, which hands this half what it has no use for.
 
 // Zeroed options are the defaults.
 struct memprof_options {
@@ -55,3 +58,18 @@ uint32_t memprof_half_plan(struct memprof_half *half, uint32_t indexed_version);
 
 // The indexed writer's put_memprof.
 bool memprof_half_write(void *half, uint64_t offset, struct buffer *section, struct error *err);
+
+// load.c: heap profiles as they are, for a report.
+
+// Reads inputs of any encoding; the sum of several counts as a YAML file. It is an error if one has
+// no MemProf data. With wants_names, an indexed file gets the functions' names from its counters
+// and from the binary, which may be NULL.
+bool memprof_load_sum(struct memprof_file *file, struct merge_source *sources, size_t count,
+                      const char *binary, bool wants_names, const struct context *context,
+                      struct error *err);
+
+// view.c: heap profiles as a view. Its functions are those that call the allocator. Each
+// has a count for each call stack: the bytes allocated there.
+
+// It takes over the file. A function whose name is unknown goes by its GUID.
+void memprof_view(struct view *view, struct memprof_file *file, struct view_pairing pairing);

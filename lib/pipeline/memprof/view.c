@@ -1,4 +1,4 @@
-#include "pipeline/memprof/view.h"
+#include "pipeline/memprof/memprof.h"
 
 #include "base/buffer.h"
 #include <inttypes.h>

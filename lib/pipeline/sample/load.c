@@ -1,7 +1,6 @@
-#include "pipeline/sample/load.h"
+#include "pipeline/sample/sample.h"
 
 #include "merge/sample/sample.h"
-#include "merge/sample/transform.h"
 #include "model/sample/summary.h"
 
 bool sample_parse(const struct input *in, const struct sample_read_options *options,

@@ -1,4 +1,4 @@
-#include "pipeline/sample/view.h"
+#include "pipeline/sample/sample.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
-#include "reader/correlate/binary.h"
+#include "reader/correlate/internal.h"
 
-#include "reader/instr/names.h"
+#include "reader/instr/instr.h"
 #include <inttypes.h>
 
 // The records in the layout of one raw version.

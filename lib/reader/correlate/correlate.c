@@ -2,8 +2,8 @@
 
 #include "algo/sort.h"
 #include "algo/span_set.h"
-#include "reader/correlate/binary.h"
-#include "reader/instr/values.h"
+#include "reader/correlate/internal.h"
+#include "reader/instr/instr.h"
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "reader/correlate/probes.h"
+#include "reader/correlate/correlate.h"
 
 #include "base/buffer.h"
 #include <inttypes.h>

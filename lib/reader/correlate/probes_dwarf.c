@@ -1,6 +1,6 @@
 // probes_dwarf.c: finds the probes in debug info. Each is a variable __profc_NAME inside its
 // function, with annotations as children.
-#include "reader/correlate/probes.h"
+#include "reader/correlate/correlate.h"
 
 #if WITH_ELF
 #include "hash/md5.h"

@@ -1,4 +1,4 @@
-#include "reader/gcda/gcno.h"
+#include "reader/gcda/gcda.h"
 
 #include "algo/table.h"
 #include "format/gcda/gcda.h"

@@ -1,4 +1,4 @@
-#include "reader/instr/indexed.h"
+#include "reader/instr/instr.h"
 
 #include "hash/md5.h"
 #include "model/instr/names.h"

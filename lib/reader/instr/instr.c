@@ -1,9 +1,7 @@
 #include "reader/instr/instr.h"
 
 #include "reader/detect.h"
-#include "reader/instr/indexed.h"
-#include "reader/instr/raw.h"
-#include "reader/instr/text.h"
+#include "reader/instr/internal.h"
 #include <stdlib.h>
 
 struct instr_reader *instr_reader_new(const struct instr_read_options *options)

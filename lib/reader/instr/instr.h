@@ -1,9 +1,20 @@
-// instr.h: reads an instrumentation profile in any encoding.
+// instr.h: reads instrumentation profiles.
 #pragma once
+#include "algo/span_set.h"
+#include "algo/table.h"
+#include "base/arena.h"
+#include "base/cursor.h"
 #include "base/pool.h"
+#include "format/instr/instr.h"
+#include "format/instr/internal.h"
+#include "hash/fingerprint.h"
 #include "io/input.h"
 #include "model/facts.h"
 #include "model/instr/file.h"
+#include "model/instr/instr.h"
+#include <pthread.h>
+
+// instr.c: reads an instrumentation profile in any encoding.
 
 struct instr_read_options {
 	struct pool *pool;
@@ -26,3 +37,104 @@ bool instr_read(struct instr_reader *reader, const struct input *in, struct aren
                 struct instr_file *file, struct error *err);
 
 struct profile_facts instr_facts(const struct instr_file *file);
+
+// values.c: what raw and indexed files share: value blocks and lists of binary ids.
+
+// Reads one value block into the sites and num_sites of extras. Values stay as the file has them.
+bool instr_values_read(struct cursor *c, struct arena *arena, struct instr_extras *extras);
+
+// Appends all ids of the section. They point into the file.
+bool instr_binary_ids_read(struct cursor section, span_list *ids);
+
+// names.c: the name lists of raw and indexed files.
+// A list is a run of chunks, one for each object file, so binaries that link the same code hold
+// the same chunks. The cache inflates and hashes each distinct chunk once.
+
+// Appends the names of a short list, without any cache. They point into the file or the arena.
+bool instr_name_list_read(struct cursor list, struct arena *arena, span_list *names);
+
+struct cached_name {
+	struct span text;
+	uint64_t ref;
+};
+
+// Every name that any input had. Threads share it.
+struct name_cache {
+	pthread_rwlock_t lock;
+	struct table id_by_ref, chunk_by_print;
+	VECTOR(struct cached_name) names; // By id, in the order in which they were first met.
+	VECTOR(struct known_chunk) chunks;
+	size_t chunk_bytes;
+	struct arena arena;
+};
+
+void name_cache_init(struct name_cache *cache);
+void name_cache_free(struct name_cache *cache);
+
+// Drops the indexes, but not the names that records point at.
+void name_cache_forget(struct name_cache *cache);
+
+size_t name_cache_bytes(struct name_cache *cache);
+
+// For records that come with their names. Points each at the cache's copy of its name, which
+// is hashed only if it is new. Gives a record whose name does not match its name_ref, or NULL.
+const struct instr_record *name_cache_adopt(struct name_cache *cache, struct instr_record *records,
+                                            size_t count);
+
+// Which of the cache's names one list holds.
+struct name_set {
+	struct name_cache *cache;
+	uint64_t *bits;
+	size_t num_ids;
+};
+
+// expected is a guess at the number of names. The set lives in arena.
+bool name_set_read(struct name_set *set, struct name_cache *cache, struct cursor list,
+                   size_t expected, struct pool *pool, struct arena *arena);
+
+// Gives each record the name of its name_ref, which lives as long as the cache. Returns how many
+// it named before it met one that the list lacks.
+size_t name_set_resolve(const struct name_set *set, struct instr_record *records, size_t count);
+
+// indexed.c: reads an indexed file. Its table is cut into segments of whole buckets, so
+// that threads can share it and a report need not hold all of it at once.
+
+struct indexed_table {
+	struct span bytes;
+	const struct indexed_version *version;
+	const uint8_t *buckets;
+	size_t num_buckets, num_segments;
+	uint64_t num_entries;
+	size_t *starts; // The offset of each segment, and of the end of the last.
+};
+
+struct indexed_segment {
+	struct instr_part part;
+	uint64_t num_entries;
+	bool has_bitmaps;
+	struct arena arena; // Holds the part.
+	struct error err;
+};
+
+// Reads everything but the table's entries.
+bool instr_indexed_open(struct span bytes, struct arena *arena, struct indexed_table *table,
+                        struct instr_file *file, struct error *err);
+
+// Fills a zeroed segment. It runs on any thread.
+bool instr_indexed_segment(const struct indexed_table *table, size_t index,
+                           struct indexed_segment *segment);
+
+// Reports the first damaged segment, or that entries are missing.
+bool instr_indexed_verdict(const struct indexed_table *table,
+                           const struct indexed_segment *segments, struct error *err);
+
+// All of the above. It also checks each name against its hash, which merging goes by.
+// names may be NULL; with it, a name that several inputs hold is hashed once.
+bool instr_indexed_read(struct span bytes, struct name_cache *names, struct pool *pool,
+                        struct arena *arena, struct instr_file *file, struct error *err);
+
+// raw_profiles.c: pairs the parts of a raw file with their bytes.
+
+// file was read from bytes, so they are sound. Gives one profile for each part, in arena.
+struct raw_profile *raw_profiles_list(struct span bytes, const struct instr_file *file,
+                                      struct arena *arena, struct error *err);

@@ -1,6 +1,6 @@
-#include "reader/instr/names.h"
+#include "reader/instr/instr.h"
 
-#include "format/instr/indexed.h"
+#include "format/instr/instr.h"
 #include "hash/md5.h"
 #include "io/compress.h"
 #include <stdlib.h>

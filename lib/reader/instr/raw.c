@@ -1,10 +1,8 @@
-#include "reader/instr/raw.h"
+#include "reader/instr/internal.h"
 
 #include "algo/counts.h"
-#include "format/instr/indexed.h"
+#include "format/instr/instr.h"
 #include "reader/correlate/correlate.h"
-#include "reader/instr/raw_header.h"
-#include "reader/instr/raw_values.h"
 #include <inttypes.h>
 #include <stdlib.h>
 

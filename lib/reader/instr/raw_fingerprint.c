@@ -1,4 +1,4 @@
-#include "reader/instr/raw_fingerprint.h"
+#include "reader/instr/internal.h"
 
 #include "base/memory.h"
 

@@ -1,4 +1,4 @@
-#include "reader/instr/raw_header.h"
+#include "reader/instr/internal.h"
 
 #include "format/magic.h"
 #include <inttypes.h>

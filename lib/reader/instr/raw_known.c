@@ -1,6 +1,5 @@
-#include "reader/instr/raw_known.h"
+#include "reader/instr/internal.h"
 
-#include "reader/instr/raw_fingerprint.h"
 #include <stdlib.h>
 
 // No more binaries are kept once they take this much plus twice the names, which stand in for

@@ -1,7 +1,6 @@
-#include "reader/instr/raw_profiles.h"
+#include "reader/instr/instr.h"
 
-#include "reader/instr/raw_header.h"
-#include "reader/instr/values.h"
+#include "reader/instr/internal.h"
 
 typedef VECTOR(struct vtable_sighting) sighting_list;
 

@@ -1,4 +1,4 @@
-#include "reader/instr/raw_records.h"
+#include "reader/instr/internal.h"
 
 #include <inttypes.h>
 

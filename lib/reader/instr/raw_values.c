@@ -1,4 +1,4 @@
-#include "reader/instr/raw_values.h"
+#include "reader/instr/internal.h"
 
 #include "algo/sort.h"
 

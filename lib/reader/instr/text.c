@@ -1,9 +1,9 @@
-#include "reader/instr/text.h"
+#include "reader/instr/internal.h"
 
-#include "format/instr/text.h"
+#include "format/instr/instr.h"
 #include "hash/md5.h"
 #include "io/text.h"
-#include "reader/instr/values.h"
+#include "reader/instr/instr.h"
 #include <inttypes.h>
 #include <strings.h>
 

@@ -1,4 +1,4 @@
-#include "reader/instr/values.h"
+#include "reader/instr/instr.h"
 
 #include <inttypes.h>
 

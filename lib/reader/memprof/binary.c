@@ -1,4 +1,4 @@
-#include "reader/memprof/binary.h"
+#include "reader/memprof/memprof.h"
 
 #include "base/buffer.h"
 #include "format/memprof/memprof.h"

@@ -1,6 +1,6 @@
-#include "reader/memprof/data_access.h"
+#include "reader/memprof/internal.h"
 
-#include "reader/instr/names.h"
+#include "reader/instr/instr.h"
 #include <inttypes.h>
 
 #define WHAT "the data-access profile"

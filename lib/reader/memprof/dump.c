@@ -1,4 +1,4 @@
-#include "reader/memprof/dump.h"
+#include "reader/memprof/internal.h"
 
 #include "base/cursor.h"
 #include "format/magic.h"

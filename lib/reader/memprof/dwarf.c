@@ -1,4 +1,4 @@
-#include "reader/memprof/dwarf.h"
+#include "reader/memprof/memprof.h"
 
 #if WITH_ELF
 #include "algo/sort.h"

@@ -1,9 +1,7 @@
 #include "reader/memprof/memprof.h"
 
 #include "format/encoding.h"
-#include "reader/memprof/raw.h"
-#include "reader/memprof/section.h"
-#include "reader/memprof/yaml.h"
+#include "reader/memprof/internal.h"
 
 bool memprof_is_all_of(struct span bytes)
 {

@@ -1,6 +1,64 @@
-// memprof.h: reads a heap profile in any encoding.
+// memprof.h: reads MemProf profiles.
 #pragma once
-#include "reader/memprof/binary.h"
+#include "base/error.h"
+#include "model/memprof/file.h"
+#include "model/memprof/memprof.h"
+#include "object/elf_file.h"
+
+// dwarf.c: turns code addresses into source frames, by a binary's debug info.
+// It serves one thread at a time. A unit is indexed when the first address falls into it.
+
+// Stated limit: how deep debug entries may nest.
+#define DWARF_NESTING_LIMIT 1000
+
+struct named_frame {
+	struct memprof_frame frame;
+	struct span name; // Canonical. It lasts as long as the binary is open.
+};
+
+typedef VECTOR(struct named_frame) named_frame_list;
+
+struct memprof_dwarf;
+
+// NULL with an error if the binary has no debug info. The binary must outlive the result.
+struct memprof_dwarf *memprof_dwarf_new(struct elf_file *binary, struct error *err);
+void memprof_dwarf_free(struct memprof_dwarf *dwarf);
+
+// Appends the frames of an address, innermost first. There are none if the debug info lacks the
+// address, or it lies in MemProf's runtime. False if the debug info is damaged.
+bool memprof_dwarf_frames(struct memprof_dwarf *dwarf, uint64_t address, named_frame_list *frames,
+                          struct error *err);
+
+// Gives the profile the name of every function that has code in the binary.
+bool memprof_dwarf_name_all(struct memprof_dwarf *dwarf, struct memprof_profile *profile,
+                            struct error *err);
+
+// binary.c: the profiled binary, which the raw inputs of one run share.
+// Threads may use it side by side. It is opened on first use, and looks each address up once.
+
+struct memprof_binary;
+
+// path is borrowed. It is NULL if the user named no binary.
+struct memprof_binary *memprof_binary_new(const char *path);
+void memprof_binary_free(struct memprof_binary *binary);
+
+// An address in the profiled process, and its frames. They last as long as the binary.
+struct code_place {
+	uint64_t address;
+	const struct named_frame *frames;
+	size_t num_frames;
+};
+
+// Checks that the binary is the one that wrote the raw file, and fills in each place's frames.
+// It is an error if there are places and none has any.
+bool memprof_binary_resolve(struct memprof_binary *binary, const struct memprof_file *file,
+                            struct code_place *places, size_t count, struct error *err);
+
+// Gives a profile without names those of the binary's functions.
+bool memprof_binary_name_all(struct memprof_binary *binary, struct memprof_profile *profile,
+                             struct error *err);
+
+// memprof.c: reads a heap profile in any encoding.
 
 // Whether these are a raw dump or YAML, which the instrumentation reader must not see.
 bool memprof_is_all_of(struct span bytes);
@@ -8,3 +66,17 @@ bool memprof_is_all_of(struct span bytes);
 // section is the offset of an indexed file's MemProf section, or 0 for a raw dump or YAML.
 bool memprof_read(struct span bytes, uint64_t section, struct memprof_binary *binary,
                   struct memprof_file *file, struct error *err);
+
+// raw.c: reads a raw MemProf file, and turns its addresses into records.
+
+// Does the checks that need no binary. The file gets no records.
+bool memprof_raw_check(struct span bytes, struct memprof_file *file, struct error *err);
+
+bool memprof_raw_read(struct span bytes, struct memprof_binary *binary, struct memprof_file *file,
+                      struct error *err);
+
+// section.c: reads the MemProf section of an indexed file, in any version.
+
+// bytes is the whole file, from whose start the section's offsets count.
+bool memprof_section_read(struct span bytes, uint64_t offset, struct memprof_file *file,
+                          struct error *err);

@@ -1,6 +1,6 @@
-#include "reader/memprof/raw.h"
+#include "reader/memprof/memprof.h"
 
-#include "reader/memprof/dump.h"
+#include "reader/memprof/internal.h"
 
 // What the profile holds of one address.
 struct use {

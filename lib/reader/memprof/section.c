@@ -1,7 +1,7 @@
-#include "reader/memprof/section.h"
+#include "reader/memprof/memprof.h"
 
 #include "format/memprof/memprof.h"
-#include "reader/memprof/data_access.h"
+#include "reader/memprof/internal.h"
 #include <inttypes.h>
 
 // Version 0 has no number. It starts with an offset, which lies past its own three.

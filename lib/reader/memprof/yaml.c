@@ -1,10 +1,9 @@
-#include "reader/memprof/yaml.h"
+#include "reader/memprof/internal.h"
 
 #include "algo/span_set.h"
-#include "format/instr/indexed.h"
+#include "format/instr/instr.h"
 #include "format/memprof/memprof.h"
 #include "hash/md5.h"
-#include "reader/memprof/yaml_input.h"
 #include <inttypes.h>
 
 struct reader {

@@ -1,4 +1,4 @@
-#include "reader/memprof/yaml_input.h"
+#include "reader/memprof/internal.h"
 
 #include "base/memory.h"
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "reader/memprof/yaml_quick.h"
+#include "reader/memprof/internal.h"
 
 #define MARKER_SIZE 3
 

@@ -1,6 +1,5 @@
-#include "reader/sample/binary.h"
+#include "reader/sample/internal.h"
 
-#include "reader/sample/encodings.h"
 #include <inttypes.h>
 
 bool sample_decode_start(struct cursor *c)

@@ -1,4 +1,4 @@
-#include "reader/sample/builder.h"
+#include "reader/sample/internal.h"
 
 void sample_builder_free(struct sample_builder *builder)
 {

@@ -1,5 +1,4 @@
-#include "reader/sample/encodings.h"
-#include "reader/sample/words.h"
+#include "reader/sample/internal.h"
 
 #define SEPARATOR " @ "
 

@@ -1,7 +1,6 @@
 #include "io/compress.h"
 #include "reader/detect.h"
-#include "reader/sample/binary.h"
-#include "reader/sample/encodings.h"
+#include "reader/sample/internal.h"
 #include <inttypes.h>
 
 // A metadata section waits until all functions are known, with the tables of its time.

@@ -1,7 +1,6 @@
 // Producers get the lengths of sections wrong, so none is used.
 #include "base/cursor.h"
-#include "reader/sample/builder.h"
-#include "reader/sample/encodings.h"
+#include "reader/sample/internal.h"
 #include <inttypes.h>
 
 #define SUMMARY_FIGURES 5

@@ -1,6 +1,4 @@
-#include "reader/sample/lookahead.h"
-
-#include "reader/sample/words.h"
+#include "reader/sample/internal.h"
 
 #define SHORTEST_LINE_WITH_NAME 24 // Shorter lines are nearly all bare counts.
 

@@ -1,7 +1,7 @@
 #include "reader/sample/sample.h"
 
 #include "reader/detect.h"
-#include "reader/sample/encodings.h"
+#include "reader/sample/internal.h"
 
 static bool read_encoding(const struct input *in, struct pool *pool, struct sample_file *file,
                           struct error *err)

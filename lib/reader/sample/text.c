@@ -1,9 +1,6 @@
 // A header line starts afresh, so a large text is cut at headers and its pieces are read side by
 // side.
-#include "reader/sample/builder.h"
-#include "reader/sample/encodings.h"
-#include "reader/sample/lookahead.h"
-#include "reader/sample/words.h"
+#include "reader/sample/internal.h"
 
 #define SMALLEST_PIECE MIB
 #define EVICT_EVERY (2 * MIB)

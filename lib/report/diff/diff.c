@@ -1,6 +1,6 @@
 #include "report/diff/diff.h"
 
-#include "report/diff/overlap.h"
+#include "report/diff/internal.h"
 #include "symbol/demangle.h"
 #include <math.h>
 #include <stdlib.h>

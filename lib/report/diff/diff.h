@@ -1,8 +1,11 @@
-// diff.h: how two views of one kind differ. diff_text.h and diff_json.h write the result.
+// diff.h: how two views of one kind differ.
 #pragma once
 #include "base/buffer.h"
+#include "io/output.h"
 #include "model/view.h"
 #include "symbol/remapping.h"
+
+// diff.c: how two views of one kind differ. diff_text.h and diff_json.h write the result.
 
 enum diff_class {
 	DIFF_CHANGED, // In shape, so that a compiler would refuse the base's counts.
@@ -76,3 +79,16 @@ static inline bool diff_misses_stale(const struct diff *diff)
 // The function's name as the options want it. It may lie in scratch.
 struct span diff_name(const struct diff *diff, const struct view_function *function,
                       struct buffer *scratch);
+
+// json.c: a diff for scripts. docs/json.md promises the keys.
+
+void diff_write_json(const struct diff *diff, struct output *out);
+
+// text.c: a diff for people, on a terminal or in the comment of a pull request.
+
+void diff_write_text(const struct diff *diff, struct output *out);
+void diff_write_markdown(const struct diff *diff, struct output *out);
+
+// Each appends a sentence, without its full stop, that says how a limit was missed.
+void diff_put_overlap_miss(const struct diff *diff, struct buffer *out);
+void diff_put_stale_miss(const struct diff *diff, struct buffer *out);

@@ -1,4 +1,4 @@
-#include "report/diff/json.h"
+#include "report/diff/diff.h"
 
 #include "report/view_json.h"
 

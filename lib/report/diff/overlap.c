@@ -1,4 +1,4 @@
-#include "report/diff/overlap.h"
+#include "report/diff/internal.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "report/diff/pairs.h"
+#include "report/diff/internal.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "report/diff/text.h"
+#include "report/diff/diff.h"
 
 #include "io/colour.h"
 #include "io/text.h"

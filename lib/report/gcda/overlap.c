@@ -1,4 +1,4 @@
-#include "report/gcda/overlap.h"
+#include "report/gcda/gcda.h"
 
 #include "io/path.h"
 #include "io/text.h"

@@ -1,4 +1,4 @@
-#include "report/gcda/show.h"
+#include "report/gcda/gcda.h"
 
 #include "algo/sort.h"
 #include "format/gcda/gcda.h"

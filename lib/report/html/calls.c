@@ -1,7 +1,6 @@
-#include "report/html/calls.h"
+#include "report/html/internal.h"
 
 #include "algo/sort.h"
-#include "report/html/data.h"
 
 #define LISTED_SITES 100
 #define LISTED_TARGETS 4

@@ -1,4 +1,4 @@
-#include "report/html/data.h"
+#include "report/html/internal.h"
 
 #include "io/text.h"
 #include <inttypes.h>

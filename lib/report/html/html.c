@@ -1,9 +1,6 @@
 #include "report/html/html.h"
 
-#include "report/html/calls.h"
-#include "report/html/data.h"
-#include "report/html/page.h"
-#include "report/html/tree.h"
+#include "report/html/internal.h"
 
 #define DATA_MARK "<!-- data -->"
 

@@ -1,4 +1,4 @@
-#include "report/html/scopes.h"
+#include "report/html/internal.h"
 
 // The position of the first such text outside all brackets, or text.size.
 static size_t find_outside(struct span text, const char *wanted)

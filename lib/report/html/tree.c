@@ -1,8 +1,6 @@
-#include "report/html/tree.h"
+#include "report/html/internal.h"
 
 #include "algo/sort.h"
-#include "report/html/data.h"
-#include "report/html/scopes.h"
 #include "symbol/static_name.h"
 
 static void sum_totals(struct view_tree *tree)

@@ -1,4 +1,4 @@
-#include "report/instr/overlap.h"
+#include "report/instr/instr.h"
 
 #include "io/text.h"
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "report/instr/probes.h"
+#include "report/instr/instr.h"
 
 #include "algo/span_set.h"
 #include "io/text.h"

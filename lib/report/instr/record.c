@@ -1,4 +1,4 @@
-#include "report/instr/record.h"
+#include "report/instr/internal.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
-#include "report/instr/show.h"
+#include "report/instr/instr.h"
 
-#include "format/instr/text.h"
+#include "format/instr/instr.h"
 #include "model/instr/summary.h"
-#include "report/instr/record.h"
+#include "report/instr/internal.h"
 #include <inttypes.h>
 #include <stdlib.h>
 

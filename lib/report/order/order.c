@@ -3,7 +3,7 @@
 #include "algo/sort.h"
 #include "io/text.h"
 #include "model/instr/names.h"
-#include "report/order/partition.h"
+#include "report/order/internal.h"
 #include <inttypes.h>
 
 #define FUNCTIONS_PER_PAGE 32

@@ -1,4 +1,4 @@
-#include "report/order/partition.h"
+#include "report/order/internal.h"
 
 #include "algo/random.h"
 #include "algo/sort.h"

@@ -1,4 +1,4 @@
-#include "report/sample/print.h"
+#include "report/sample/internal.h"
 
 struct buffer *sample_row_cell(struct sample_row row, size_t column)
 {

@@ -1,5 +1,5 @@
 // The parts of show that concern a profile as a whole.
-#include "report/sample/print.h"
+#include "report/sample/internal.h"
 #include "report/sample/sample.h"
 #include <inttypes.h>
 

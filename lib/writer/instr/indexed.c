@@ -1,9 +1,8 @@
-#include "writer/instr/indexed.h"
+#include "writer/instr/instr.h"
 
 #include "format/magic.h"
 #include "model/instr/summary.h"
-#include "writer/instr/names.h"
-#include "writer/instr/table.h"
+#include "writer/instr/internal.h"
 #include <inttypes.h>
 
 #define SUMMARY_SIZE (8 * (size_t)(2 + INDEXED_SUMMARY_FIELDS + 3 * SUMMARY_CUTOFFS))

@@ -1,6 +1,6 @@
-#include "writer/instr/names.h"
+#include "writer/instr/instr.h"
 
-#include "format/instr/indexed.h"
+#include "format/instr/instr.h"
 #include "io/compress.h"
 
 void instr_name_list_write(const struct span *names, size_t count, struct buffer *out)

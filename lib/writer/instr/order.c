@@ -1,4 +1,4 @@
-#include "writer/instr/order.h"
+#include "writer/instr/internal.h"
 
 #include "format/hash_table.h"
 

@@ -1,6 +1,6 @@
-#include "writer/instr/raw.h"
+#include "writer/instr/instr.h"
 
-#include "writer/instr/values.h"
+#include "writer/instr/internal.h"
 
 // Turns name hashes back into the addresses that the total's own records have.
 struct addresser {

@@ -1,8 +1,6 @@
-#include "writer/instr/table.h"
+#include "writer/instr/internal.h"
 
 #include "format/hash_table.h"
-#include "writer/instr/order.h"
-#include "writer/instr/values.h"
 #include <stdatomic.h>
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
-#include "writer/instr/text.h"
+#include "writer/instr/instr.h"
 
 #include "algo/sort.h"
-#include "format/instr/text.h"
+#include "format/instr/instr.h"
 #include <inttypes.h>
 
 #define PIECE_NAMES 2048

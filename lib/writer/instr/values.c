@@ -1,4 +1,4 @@
-#include "writer/instr/values.h"
+#include "writer/instr/internal.h"
 
 size_t instr_values_size(const struct instr_extras *extras, enum instr_value_kind value_kinds)
 {

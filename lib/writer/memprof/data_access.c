@@ -1,7 +1,7 @@
-#include "writer/memprof/data_access.h"
+#include "writer/memprof/internal.h"
 
 #include "algo/span_set.h"
-#include "writer/instr/names.h"
+#include "writer/instr/instr.h"
 
 static void put_datum(const struct memprof_datum *datum, struct span_set *strings,
                       struct buffer *out)

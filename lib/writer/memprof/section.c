@@ -1,10 +1,9 @@
-#include "writer/memprof/section.h"
+#include "writer/memprof/memprof.h"
 
 #include "format/hash_table.h"
 #include "hash/blake3.h"
 #include "model/memprof/summary.h"
-#include "writer/memprof/data_access.h"
-#include "writer/memprof/stacks.h"
+#include "writer/memprof/internal.h"
 
 #define STACKS_PER_TASK 4096
 #define LOOK_AHEAD 8

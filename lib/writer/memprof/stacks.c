@@ -1,4 +1,4 @@
-#include "writer/memprof/stacks.h"
+#include "writer/memprof/internal.h"
 
 #include "algo/sort.h"
 #include "format/memprof/memprof.h"

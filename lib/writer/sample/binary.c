@@ -1,5 +1,5 @@
 #include "format/magic.h"
-#include "writer/sample/encodings.h"
+#include "writer/sample/internal.h"
 
 #define ROOTS_IN_A_PIECE 256
 

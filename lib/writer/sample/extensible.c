@@ -1,7 +1,7 @@
 #include "format/magic.h"
 #include "hash/md5.h"
 #include "io/compress.h"
-#include "writer/sample/encodings.h"
+#include "writer/sample/internal.h"
 
 // In the order of the section table.
 enum part {

@@ -1,5 +1,5 @@
 #include "format/magic.h"
-#include "writer/sample/encodings.h"
+#include "writer/sample/internal.h"
 #include <inttypes.h>
 
 struct encoder {

@@ -2,7 +2,7 @@
 
 #include "format/llvm_release.h"
 #include "model/sample/summary.h"
-#include "writer/sample/encodings.h"
+#include "writer/sample/internal.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "writer/sample/encodings.h"
+#include "writer/sample/internal.h"
 #include <stdatomic.h>
 #include <stdlib.h>
 

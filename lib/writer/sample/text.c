@@ -1,4 +1,4 @@
-#include "writer/sample/encodings.h"
+#include "writer/sample/internal.h"
 
 #define ROOTS_IN_A_PIECE 256
 

@@ -3,10 +3,8 @@
 #include "format/gcda/gcda.h"
 #include "format/magic.h"
 #include "io/input.h"
-#include "merge/gcda/counters.h"
-#include "merge/gcda/summary.h"
+#include "merge/gcda/internal.h"
 #include "reader/gcda/gcda.h"
-#include "reader/gcda/gcno.h"
 #include "writer/gcda/gcda.h"
 #include <criterion/criterion.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 #include "algo/random.h"
 #include "base/buffer.h"
-#include "format/instr/raw.h"
+#include "format/instr/instr.h"
 
 struct function {
 	uint32_t name, hash, num_counters, bitmap_size;

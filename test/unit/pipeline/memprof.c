@@ -1,11 +1,10 @@
+#include "reader/memprof/memprof.h"
 #include "algo/random.h"
 #include "hash/blake3.h"
 #include "hash/md5.h"
 #include "io/input.h"
-#include "reader/memprof/raw.h"
-#include "reader/memprof/section.h"
-#include "reader/memprof/yaml.h"
-#include "writer/memprof/section.h"
+#include "reader/memprof/internal.h"
+#include "writer/memprof/memprof.h"
 
 #include <criterion/criterion.h>
 

@@ -1,4 +1,4 @@
-#include "report/html/scopes.h"
+#include "report/html/internal.h"
 
 #include "base/buffer.h"
 #include <criterion/criterion.h>

@@ -1,0 +1,165 @@
+// internal.h: what the files of this folder share.
+#pragma once
+#include "base/cursor.h"
+#include "io/text.h"
+#include "model/sample/fold.h"
+#include "model/sample/names.h"
+#include "model/sample/sample.h"
+#include "reader/sample/sample.h"
+
+// builder.c: builds settled inline trees from entries in a file's order.
+// The lists of the open functions lie on two stacks, and move to the arena as each one closes.
+
+#define SAMPLE_TOO_DEEP "inlining passes the limit of %d levels"
+
+struct sample_builder {
+	struct sample_folder folder;
+	sample_count_list counts;
+	VECTOR(struct sample_function) callees;
+};
+
+// Where an open function's lists start on the stacks.
+struct sample_mark {
+	size_t counts, callees;
+};
+
+static inline struct sample_builder sample_builder_new(struct arena *arena)
+{
+	return (struct sample_builder){.folder = {arena, SAMPLE_PARTS}};
+}
+
+void sample_builder_free(struct sample_builder *builder);
+
+static inline struct sample_mark sample_builder_open(const struct sample_builder *builder)
+{
+	return (struct sample_mark){builder->counts.count, builder->callees.count};
+}
+
+static inline void sample_builder_count(struct sample_builder *builder, uint64_t location,
+                                        enum sample_role role, const struct sample_name *name,
+                                        uint64_t value)
+{
+	*vector_push(&builder->counts) =
+		(struct sample_count){sample_place(location, role), value, name};
+}
+
+// Gives function all that was added since the mark.
+void sample_builder_close(struct sample_builder *builder, struct sample_mark mark,
+                          struct sample_function *function);
+
+// binary.c: the parts that LLVM's raw, compact and extensible encodings share.
+
+enum sample_name_form { NAMES_AS_TEXT, NAMES_AS_ULEB, NAMES_AS_U64 };
+
+struct sample_decoder {
+	struct cursor c;
+	struct sample_profile *profile;
+	// The current tables. They lie in the profile's arena.
+	const struct sample_name **names;
+	struct sample_root *contexts;
+	size_t num_names, num_contexts;
+	bool has_vtables;
+	bool contexts_are_names; // In brackets, as LLVM 13 writes them.
+};
+
+// Passes the magic and checks the version.
+bool sample_decode_start(struct cursor *c);
+
+// A number of items, each of which takes at least a byte of what is left.
+size_t sample_decode_length(struct cursor *c, const char *what);
+
+uint64_t sample_decode_location(struct cursor *c);
+
+// NULL on failure.
+const struct sample_name *sample_decode_name(struct sample_decoder *decoder);
+bool sample_decode_key(struct sample_decoder *decoder, struct sample_root *root);
+
+void sample_decode_summary(struct sample_decoder *decoder);
+void sample_decode_names(struct sample_decoder *decoder, enum sample_name_form form);
+
+// Up to the end of the cursor. Roots may come to share a key.
+void sample_decode_functions(struct sample_decoder *decoder);
+
+// the reader of each encoding, for sample_read alone.
+
+bool sample_read_text(const struct input *in, struct pool *pool, struct sample_file *file,
+                      struct error *err);
+bool sample_read_binary(struct span bytes, bool compact, struct sample_file *file,
+                        struct error *err);
+bool sample_read_extensible(struct span bytes, struct sample_file *file, struct error *err);
+bool sample_read_gcc(struct span bytes, struct sample_file *file, struct error *err);
+
+// Sets the root's key from "[main:3 @ f:1.2 @ leaf]". Gives what is wrong with it, or NULL.
+const char *sample_parse_context(struct span text, struct sample_names *names, struct arena *arena,
+                                 struct sample_root *root);
+
+// lookahead.c: takes lines a window at a time, and has the names in them prefetched.
+// It only guesses where the names are: a wrong guess costs time, and changes no result.
+
+#define LOOKAHEAD_LINES 128
+
+// Fills window with the next lines, and gives their number: 0 at the end or after an error.
+size_t sample_look_ahead(struct lines *lines, struct sample_names *names,
+                         struct span window[LOOKAHEAD_LINES]);
+
+// the numbers and locations in the text of a sample profile.
+// Each function takes what it names off the front of *rest, or gives false.
+
+#define DIGITS_THAT_FIT 19 // In 64 bits, whatever they are.
+
+static inline bool is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static inline bool take_char(struct span *rest, char wanted)
+{
+	if (!rest->size || rest->data[0] != wanted)
+		return false;
+	*rest = span_from(*rest, 1);
+	return true;
+}
+
+static inline size_t take_spaces(struct span *rest)
+{
+	size_t count = 0;
+	while (count < rest->size && rest->data[count] == ' ')
+		count++;
+	*rest = span_from(*rest, count);
+	return count;
+}
+
+static inline bool take_number(struct span *rest, uint64_t *number)
+{
+	size_t size = 0;
+	uint64_t value = 0;
+	for (; size < rest->size && is_digit(rest->data[size]); size++)
+		value = value * 10 + (uint64_t)(rest->data[size] - '0');
+	struct span digits = {rest->data, size};
+	*rest = span_from(*rest, size);
+	*number = value;
+	return size > DIGITS_THAT_FIT ? span_to_decimal(digits, number) : size > 0;
+}
+
+static inline bool take_location(struct span *rest, uint64_t *location)
+{
+	uint64_t line, discriminator = 0;
+	if (!take_number(rest, &line) ||
+	    (take_char(rest, '.') && !take_number(rest, &discriminator)))
+		return false;
+	*location = sample_location(line, (uint32_t)discriminator);
+	return line <= SAMPLE_LINE_LIMIT && discriminator <= UINT32_MAX;
+}
+
+// Takes ":NUMBER" off the end instead.
+static inline bool take_last_number(struct span *rest, uint64_t *number)
+{
+	size_t start = rest->size;
+	while (start && is_digit(rest->data[start - 1]))
+		start--;
+	struct span digits = span_from(*rest, start);
+	if (!start || rest->data[start - 1] != ':' || !take_number(&digits, number))
+		return false;
+	rest->size = start - 1;
+	return true;
+}

@@ -1,0 +1,24 @@
+// internal.h: what the files of this folder share.
+#pragma once
+#include "base/buffer.h"
+#include "base/pool.h"
+#include "model/memprof/memprof.h"
+
+// data_access.c: writes the part of a MemProf section that says which globals were touched.
+
+void memprof_data_access_write(const struct memprof_data_access *data, struct buffer *out);
+
+// stacks.c: the frame array and the call stack array of section versions 3 and 4.
+// Stacks that have the same outer frames share the cells of those. The order is LLVM's.
+
+// A zeroed one is safe to free.
+struct stack_array {
+	VECTOR(uint32_t) frames;   // The profile's frames that any stack uses, in the file's order.
+	VECTOR(uint32_t) reversed; // The cells, last first.
+	uint32_t *positions;       // For each stack of the profile, its first cell.
+};
+
+// False if the array would pass the format's 2^31 cells.
+bool stack_array_build(struct stack_array *array, const struct memprof_profile *profile,
+                       struct pool *pool);
+void stack_array_free(struct stack_array *array);
