@@ -77,14 +77,14 @@ proftool_status api_run(void (*work)(void *state, struct error *err), void *stat
 	struct attempt attempt = {work, state};
 	if (listener)
 		listener->refusal.status = PROFTOOL_OK;
-	if (!memory_try(attempt_work, &attempt))
+	if (!memory_try(NULL, attempt_work, &attempt))
 		return api_out_of_memory(error);
 	proftool_status status = statuses[attempt.err.code];
 	if (!status)
 		return api_report(error, status, "%s", "");
 	if (listener && listener->refusal.status)
 		return api_report(error, status, "%s", listener->refusal.message);
-	bool described = memory_try(describe_failure, &attempt);
+	bool described = memory_try(NULL, describe_failure, &attempt);
 	api_report(error, status, "%s", described ? attempt.message.data : attempt.err.cause);
 	buffer_free(&attempt.message);
 	return status;

@@ -7,15 +7,30 @@
 void memory_on_exhaustion(void (*handler)(void));
 _Noreturn void memory_exhausted(void);
 
-// For code whose process must go on. If memory runs out, work is left where it stands, with no
-// cleanup, and the result is false. What it was changing may be neither used nor freed, but an
-// arena, buffer, input or output can still be freed. work must use no other thread.
-bool memory_try(void (*work)(void *state), void *state);
+// All that was allocated or guarded under memory_try, and not yet given back. Zeroed is empty.
+struct memory_ledger {
+	void **blocks; // A hash set.
+	size_t count, capacity;
+	struct memory_guard *guards; // Newest first.
+};
 
-// All are released with free(). Large blocks ask for huge pages.
+// For libproftool, whose host must go on. If memory runs out, work stops where it is, all that the
+// ledger holds is released, and the result is false. work must use no other thread.
+bool memory_try(struct memory_ledger *ledger, void (*work)(void *state), void *state);
+
+// Frees the ledger itself, but not what it lists.
+void memory_ledger_free(struct memory_ledger *ledger);
+
+// For a descriptor or another library's object: if memory runs out under memory_try before
+// memory_unguard, release is called, while the stack and all blocks are still there.
+void memory_guard(void (*release)(void *resource), void *resource);
+void memory_unguard(const void *resource);
+
+// All are released with memory_free, never with free. Large blocks ask for huge pages.
 __attribute__((malloc, returns_nonnull)) void *memory_alloc(size_t count, size_t width);
 __attribute__((malloc, returns_nonnull)) void *memory_zeroed(size_t count, size_t width);
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t width);
+void memory_free(void *block); // May be NULL.
 
 // For CLEANUP on a pointer variable.
 void memory_release(void *pointer_to_block);
