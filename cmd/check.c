@@ -41,8 +41,8 @@ struct check {
 	enum check_style style;
 	enum profile_kind asked;
 	bool to_terminal;
-	struct job *jobs[KIND_GCDA + 1]; // Only their read steps are used.
-	bool *is_build_folder;           // For each root: it holds .gcda files, among much else.
+	struct job *jobs[KIND_COUNT]; // Only their read steps are used.
+	bool *is_build_folder;        // For each root: it holds .gcda files, among much else.
 	struct merge_source *batch;
 	struct verdict *verdicts;
 	size_t checked, bad;
@@ -143,7 +143,7 @@ static bool check_with_jobs(struct call *call, struct check *check, struct sourc
 	call_init(&plain_merge, &merge_command);
 	plain_merge.only_checks = true;
 	plain_merge.context.pool = call->context.pool;
-	for (unsigned kind = KIND_INSTR; kind <= KIND_GCDA && !err->code; kind *= 2)
+	for (unsigned kind = KIND_INSTR; kind < KIND_COUNT && !err->code; kind++)
 		check->jobs[kind] = kind_of(kind)->new_job(&plain_merge, err);
 	bool ok = !err->code && check_files(call, check, sources, err);
 	for (size_t i = 0; i < COUNT_OF(check->jobs); i++)

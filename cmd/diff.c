@@ -39,7 +39,7 @@ static const struct flag flags[] = {
 	{"markdown", NULL, FLAG_WORD, FIELD(format), NULL, "write a comment for a pull request",
          .constant = DIFF_MARKDOWN, .brief = true},
 	{"cs", NULL, FLAG_BOOL, FIELD(context_sensitive), NULL,
-         "compare the context-sensitive records", .kinds = KIND_INSTR},
+         "compare the context-sensitive records", .only_for = FOR_INSTR},
 	{"output", "o", FLAG_PATH, FIELD(output), "FILE", "write the report here", .brief = true},
 	{"num-threads", "j", FLAG_NUMBER, FIELD(threads), "N",
          "use N threads (default: one for each CPU)"},

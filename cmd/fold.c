@@ -171,8 +171,8 @@ static void list_removals(const struct fold *fold, const struct file_set *output
 {
 	for (size_t i = fold_count_totals(fold); i < fold->sources->files.count; i++) {
 		const struct merge_source *file = &fold->sources->files.items[i];
-		if (file->merged && S_ISREG(file->status.st_mode) && strcmp(file->path, "-") != 0 &&
-		    !file_set_has(outputs, &file->status))
+		if (file->outcome != SOURCE_SKIPPED && S_ISREG(file->status.st_mode) &&
+		    strcmp(file->path, "-") != 0 && !file_set_has(outputs, &file->status))
 			*vector_push(list) =
 				removal_of(file->path, &file->status,
 			                   messages_lost_counts_of(fold->call, file->path));

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 #define FIELD(name) offsetof(struct merge_args, name)
-#define LLVM_KINDS (KIND_INSTR | KIND_SAMPLE | KIND_MEMPROF)
+#define LLVM_KINDS (FOR_INSTR | FOR_SAMPLE | FOR_MEMPROF)
 
 static const char *const failure_modes[] = {
 	[FAIL_ON_ANY] = "any", [FAIL_ON_ALL] = "all", [FAIL_NEVER] = "warn", NULL};
@@ -42,23 +42,23 @@ static const struct flag flags[] = {
 	{"dump-input-file-list", NULL, FLAG_BOOL, FIELD(dump_input_file_list), NULL,
          "print the inputs and their weights, and stop"},
 	{"llvm", NULL, FLAG_NUMBER, FIELD(llvm), "N", "write what LLVM N writes (9 to 23)",
-         .kinds = LLVM_KINDS, .brief = true},
+         .only_for = LLVM_KINDS, .brief = true},
 	{"text", NULL, FLAG_WORD, FIELD(format), NULL, "write text", .constant = FORMAT_TEXT,
-         .kinds = LLVM_KINDS, .brief = true},
+         .only_for = LLVM_KINDS, .brief = true},
 	{"binary", NULL, FLAG_WORD, FIELD(format), NULL,
          "write an indexed or a raw binary sample profile", .constant = FORMAT_BINARY,
-         .kinds = LLVM_KINDS},
+         .only_for = LLVM_KINDS},
 	{"extbinary", NULL, FLAG_WORD, FIELD(format), NULL,
          "write an indexed or an extensible sample profile", .constant = FORMAT_EXTBINARY,
-         .kinds = LLVM_KINDS},
+         .only_for = LLVM_KINDS},
 	{"gcc", NULL, FLAG_WORD, FIELD(format), NULL, "write a sample profile for GCC's AutoFDO",
-         .constant = FORMAT_GCC, .kinds = LLVM_KINDS},
+         .constant = FORMAT_GCC, .only_for = LLVM_KINDS},
 	{"function", NULL, FLAG_TEXT, FIELD(function), "REGEX",
-         "keep only the functions that match", .kinds = LLVM_KINDS},
+         "keep only the functions that match", .only_for = LLVM_KINDS},
 	{"no-function", NULL, FLAG_TEXT, FIELD(no_function), "REGEX",
-         "drop the functions that match", .kinds = LLVM_KINDS},
+         "drop the functions that match", .only_for = LLVM_KINDS},
 	{"remapping-file", "r", FLAG_PATH, FIELD(remapping_file), "FILE",
-         "rename functions by FILE's OLD NEW lines", .kinds = LLVM_KINDS},
+         "rename functions by FILE's OLD NEW lines", .only_for = LLVM_KINDS},
 	{0},
 };
 

@@ -8,10 +8,10 @@
 
 static const struct flag flags[] = {
 	{"function", NULL, FLAG_TEXT, FIELD(function), "TEXT",
-         "also report each function whose name holds TEXT", .kinds = KIND_INSTR | KIND_SAMPLE,
+         "also report each function whose name holds TEXT", .only_for = FOR_INSTR | FOR_SAMPLE,
          .brief = true},
 	{"value-cutoff", NULL, FLAG_NUMBER, FIELD(value_cutoff), "N",
-         "also report each function that counts up to N", .kinds = KIND_INSTR | KIND_SAMPLE,
+         "also report each function that counts up to N", .only_for = FOR_INSTR | FOR_SAMPLE,
          .brief = true},
 	{"output", "o", FLAG_PATH, FIELD(output), "FILE", "write the report here", .brief = true},
 	{"num-threads", "j", FLAG_NUMBER, FIELD(threads), "N",

@@ -267,17 +267,21 @@ void call_warn_of_idle_flags(const struct call *call, unsigned kinds)
 {
 	for (size_t i = 0; i < call->given.count; i++) {
 		const struct given_flag *given = &call->given.items[i];
-		unsigned affected = given->flag->kinds ? given->flag->kinds : given->group->kinds;
+		unsigned affected =
+			given->flag->only_for ? given->flag->only_for : given->group->only_for;
 		if (given->is_default)
 			continue;
 		if (affected && !(affected & kinds))
 			context_warn(&call->context, WARNING_GENERAL, NULL,
 			             "--%s has no effect on %s profiles", given->flag->name,
-			             profile_kind_title(kinds & -kinds));
+			             profile_kind_title((enum profile_kind)__builtin_ctz(kinds)));
 		else if (lacks_needed_flag(call, given->flag))
 			context_warn(&call->context, WARNING_GENERAL, NULL,
 			             "--%s has no effect without --%s", given->flag->name,
 			             given->flag->needs[0]);
+		else if (given->flag->idle && given->flag->idle(call))
+			context_warn(&call->context, WARNING_GENERAL, NULL, "--%s has no effect %s",
+			             given->flag->name, given->flag->idle(call));
 	}
 }
 

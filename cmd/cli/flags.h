@@ -21,6 +21,17 @@ enum flag_type {
 	FLAG_LIST,           // word_list. Repeats.
 };
 
+// A set of profile kinds.
+enum {
+	FOR_INSTR = 1 << KIND_INSTR,
+	FOR_SAMPLE = 1 << KIND_SAMPLE,
+	FOR_MEMPROF = 1 << KIND_MEMPROF,
+	FOR_GCDA = 1 << KIND_GCDA,
+};
+
+struct call;
+
+// A flag that is given where it does nothing earns a warning: only_for, needs and idle say where.
 struct flag {
 	const char *name, *alias;
 	enum flag_type type;
@@ -29,9 +40,11 @@ struct flag {
 	const char *help;
 	int constant;
 	const char *const *choices; // Ends with NULL.
-	unsigned kinds;             // If not 0, it replaces the group's.
+	unsigned only_for;          // FOR_ bits. If not 0, they replace the group's.
 	const char *needs[2];       // If set, the flag does nothing without one of these others.
-	bool brief;                 // The one-screen --help lists it.
+	// May be NULL. Ends the sentence "--FLAG has no effect", or returns NULL if it has one.
+	const char *(*idle)(const struct call *call);
+	bool brief; // The one-screen --help lists it.
 };
 
 // Flags that fill one struct. A name appears in only one group of a command.
@@ -40,10 +53,8 @@ struct flag_group {
 	const struct flag *flags; // Ends with a zeroed row.
 	size_t size;
 	const void *defaults; // NULL for all zeros.
-	unsigned kinds;       // The profile kinds that its flags affect; 0 for all.
+	unsigned only_for;    // The profile kinds that its flags affect; 0 for all.
 };
-
-struct call;
 
 struct command {
 	const char *name, *summary, *operands;
@@ -69,7 +80,8 @@ struct call {
 	void **args;            // A struct for each of the command's groups.
 	VECTOR(struct given_flag) given;
 	struct arena arena;
-	bool only_checks; // Its jobs will read inputs, but add none.
+	struct span total; // Under --append, the content of the output so far.
+	bool only_checks;  // Its jobs will read inputs, but add none.
 };
 
 extern const struct command *const commands[]; // Ends with NULL.
@@ -87,8 +99,7 @@ const void *call_args(const struct call *call, const struct flag_group *group);
 // Whether the flag of that name was given, by either of its spellings.
 bool call_has(const struct call *call, const char *name);
 
-// Warns of each flag on the command line that does nothing for these kinds of profile, or without
-// another flag.
+// Warns of each flag on the command line that its row says does nothing. kinds has FOR_ bits.
 void call_warn_of_idle_flags(const struct call *call, unsigned kinds);
 
 // Warns of each flag on the command line that is among names, which end with NULL. where ends

@@ -44,7 +44,7 @@ const struct flag_group correlate_merge_flags = {
 	.flags = merge_rows,
 	.size = sizeof(struct args),
 	.defaults = &defaults,
-	.kinds = KIND_INSTR,
+	.only_for = FOR_INSTR,
 };
 
 static const struct flag show_rows[] = {
@@ -59,7 +59,7 @@ const struct flag_group correlate_show_flags = {
 	.flags = show_rows,
 	.size = sizeof(struct args),
 	.defaults = &defaults,
-	.kinds = KIND_INSTR,
+	.only_for = FOR_INSTR,
 };
 
 bool correlate_options_of(const struct call *call, struct correlate_options *options,

@@ -31,7 +31,7 @@ const struct flag_group instr_merge_flags = {
 	.flags = flags,
 	.size = sizeof(struct instr_job_options),
 	.defaults = &(const struct instr_job_options){INSTR_JOB_DEFAULTS},
-	.kinds = KIND_INSTR,
+	.only_for = FOR_INSTR,
 };
 
 static struct job *new_job(const struct call *call, struct error *err)

@@ -13,7 +13,7 @@ const struct flag_group instr_overlap_flags = {
 	.title = "Instrumentation profiles",
 	.flags = flags,
 	.size = sizeof(struct instr_overlap_options),
-	.kinds = KIND_INSTR,
+	.only_for = FOR_INSTR,
 };
 
 bool instr_overlap(const struct call *call, struct sources *sources, struct output *out,

@@ -13,7 +13,7 @@ const struct flag_group instr_raw_flags = {
 	.title = "Raw output",
 	.flags = flags,
 	.size = sizeof(bool),
-	.kinds = KIND_INSTR,
+	.only_for = FOR_INSTR,
 };
 
 // A raw output keeps the records, names and version of its inputs.

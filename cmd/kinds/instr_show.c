@@ -43,7 +43,7 @@ const struct flag_group instr_show_flags = {
 	.title = "Instrumentation profiles",
 	.flags = flags,
 	.size = sizeof(struct args),
-	.kinds = KIND_INSTR,
+	.only_for = FOR_INSTR,
 };
 
 typedef VECTOR(uint32_t) cutoff_list;

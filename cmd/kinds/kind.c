@@ -41,9 +41,10 @@ const struct kind *kind_settle(const struct call *call, struct sources *sources)
 	const struct kind_args *args = call_args(call, &kind_flags);
 	enum profile_kind kind = sources_settle_kind(sources, (enum profile_kind)args->kind);
 	// A merge may take both of these, so either's flags may count.
-	const unsigned mixing = KIND_INSTR | KIND_MEMPROF;
-	call_warn_of_idle_flags(call,
-	                        call->command == &merge_command && kind & mixing ? mixing : kind);
+	const unsigned mixing = FOR_INSTR | FOR_MEMPROF;
+	call_warn_of_idle_flags(call, call->command == &merge_command && (1U << kind) & mixing
+	                                      ? mixing
+	                                      : 1U << kind);
 	return kinds[kind];
 }
 

@@ -16,7 +16,7 @@ const struct flag_group memprof_binary_flags = {
 	.title = "MemProf input",
 	.flags = binary_flags,
 	.size = sizeof(const char *),
-	.kinds = KIND_MEMPROF,
+	.only_for = FOR_MEMPROF,
 };
 
 static const struct flag output_flags[] = {
@@ -35,7 +35,7 @@ const struct flag_group memprof_merge_flags = {
 	.title = "MemProf output",
 	.flags = output_flags,
 	.size = sizeof(struct memprof_options),
-	.kinds = KIND_MEMPROF,
+	.only_for = FOR_MEMPROF,
 };
 
 const char *memprof_binary_of(const struct call *call)

@@ -48,7 +48,7 @@ const struct flag_group sample_read_flags = {
 	.defaults = &(const struct read_args){.contextless = true,
                                               .hot = {SUMMARY_HOT_CUTOFF},
                                               .cold = {SUMMARY_COLD_CUTOFF}},
-	.kinds = KIND_SAMPLE,
+	.only_for = FOR_SAMPLE,
 };
 
 // llvm-profdata takes these flags in every command, so we do too.
@@ -135,7 +135,7 @@ const struct flag_group sample_merge_flags = {
 	.flags = flags,
 	.size = sizeof(struct sample_merge_args),
 	.defaults = &(const struct sample_merge_args){.options.cold.frames = 1},
-	.kinds = KIND_SAMPLE,
+	.only_for = FOR_SAMPLE,
 };
 
 static enum sample_encoding encoding_of(const struct merge_args *args)

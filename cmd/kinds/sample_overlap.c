@@ -9,8 +9,10 @@ static const struct flag flags[] = {
 	{0},
 };
 
-const struct flag_group sample_overlap_flags = {
-	.title = "Sample profiles", .flags = flags, .size = sizeof(uint64_t), .kinds = KIND_SAMPLE};
+const struct flag_group sample_overlap_flags = {.title = "Sample profiles",
+                                                .flags = flags,
+                                                .size = sizeof(uint64_t),
+                                                .only_for = FOR_SAMPLE};
 
 bool sample_show_overlap(const struct call *call, struct sources *sources, struct output *out,
                          struct error *err)

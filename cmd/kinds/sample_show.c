@@ -10,7 +10,7 @@ static const struct flag flags[] = {
 };
 
 const struct flag_group sample_show_flags = {
-	.title = "Sample profiles", .flags = flags, .size = sizeof(bool), .kinds = KIND_SAMPLE};
+	.title = "Sample profiles", .flags = flags, .size = sizeof(bool), .only_for = FOR_SAMPLE};
 
 static bool show_sections(const struct call *call, struct sources *sources, struct output *out,
                           struct error *err)

@@ -24,7 +24,7 @@ const struct flag_group sample_supplement_flags = {
 	.flags = flags,
 	.size = sizeof(struct supplement_options),
 	.defaults = &(const struct supplement_options){.zero_share = 0.7, .least_counters = 10},
-	.kinds = KIND_INSTR,
+	.only_for = FOR_INSTR,
 };
 
 bool sample_supplement_check(const struct call *call, const struct kind *kind,

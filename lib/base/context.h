@@ -1,5 +1,7 @@
-// context.h: what the caller lends to library code: threads, and an ear for warnings.
+// context.h: what the caller lends to library code: threads, a listener for warnings, and the
+// account of what a merge leaves out.
 #pragma once
+#include "base/memory.h"
 #include "base/pool.h"
 
 // Warnings of one sort can come by the thousand, so the listener may sum them up.
@@ -18,6 +20,14 @@ enum warning_sort {
 	WARNING_SORTS
 };
 
+// What the inputs of a merge held and its output does not. Zeroed is none.
+struct losses {
+	VECTOR(const char *) paths; // Inputs that lost something. Borrowed, and may repeat.
+	uint32_t parts;             // PART_ bits, lost by every input that has them.
+	bool by_option;             // A filter or the format dropped data of unknown inputs.
+	bool by_mismatch;           // So did a mismatch.
+};
+
 struct context {
 	struct pool *pool; // NULL runs everything on the calling thread.
 	// May be NULL. path may be NULL; text does not repeat it.
@@ -25,11 +35,26 @@ struct context {
 	// May be NULL. It hears of 0 inputs done first, and of all of them last.
 	void (*progress)(void *listener, uint64_t done, uint64_t total);
 	void *listener;
+	struct losses *losses; // NULL if nobody asks.
 };
 
-// Never call this from a pool task: warnings must come in the same order on any thread count.
+// Never call these from a pool task: warnings must come in the same order on any thread count.
+
 PRINTF_LIKE(4, 5) void context_warn(const struct context *context, enum warning_sort sort,
                                     const char *path, const char *format, ...);
+
+// Records that data of the input at path is left out, and warns of it. A NULL path stands for
+// every input. An overflow only warns: the largest count is as near as any output can get.
+PRINTF_LIKE(4, 5) void context_lose(const struct context *context, enum warning_sort sort,
+                                    const char *path, const char *format, ...);
+
+// Likewise for optional parts (model/facts.h) that the output cannot hold.
+PRINTF_LIKE(3, 4) void context_lose_parts(const struct context *context, uint32_t parts,
+                                          const char *format, ...);
+
+// Records, without a warning, what a filter or a default drops: those parts, or with 0, data
+// of any input.
+void context_lose_quietly(const struct context *context, uint32_t parts);
 
 static inline void context_progress(const struct context *context, uint64_t done, uint64_t total)
 {

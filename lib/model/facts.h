@@ -2,13 +2,23 @@
 #pragma once
 #include "base/span.h"
 
-// Bits, so that a set of kinds is a mask.
-enum profile_kind {
-	KIND_UNKNOWN = 0,
-	KIND_INSTR = 1,
-	KIND_SAMPLE = 2,
-	KIND_MEMPROF = 4,
-	KIND_GCDA = 8,
+enum profile_kind { KIND_UNKNOWN, KIND_INSTR, KIND_SAMPLE, KIND_MEMPROF, KIND_GCDA, KIND_COUNT };
+
+// Data that some files have, and that some formats or versions cannot hold.
+enum profile_part {
+	PART_BITMAPS = 1 << 0, // MC/DC.
+	PART_VTABLE_COUNTS = 1 << 1,
+	PART_VTABLE_NAMES = 1 << 2,
+	PART_TRACES = 1 << 3,
+	PART_BINARY_IDS = 1 << 4,
+	PART_MEMPROF = 1 << 5,
+	PART_MEMPROF_FIELDS = 1 << 6, // Statistics beyond the default schema.
+	PART_MEMPROF_CALLEES = 1 << 7,
+	PART_DATA_ACCESSES = 1 << 8,
+	PART_SYMBOL_LIST = 1 << 9,
+	PART_SOURCE_FILES = 1 << 10, // And timestamps, in GCC's AutoFDO.
+	PART_FUNCTION_NAMES = 1 << 11,
+	PART_METADATA = 1 << 12, // Checksums, attributes and marks of a sample profile.
 };
 
 // The strings are static, or live as long as the parsed file.
@@ -18,6 +28,7 @@ struct profile_facts {
 	uint64_t version;      // 0 if the encoding has none.
 	const char *producers; // Who writes that version, such as "LLVM 19 to 22"; or NULL.
 	uint64_t functions;
+	uint32_t parts;       // The PART_ bits of what it holds.
 	bool lacks_functions; // It has only addresses, which its binary would turn into functions.
 	const struct span *binary_ids;
 	size_t num_binary_ids;

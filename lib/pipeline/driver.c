@@ -80,7 +80,10 @@ static void add_batch(const struct context *context, const struct batch *batch,
 		struct merge_item *item = &batch->items[i];
 		input_is_intact(&item->input, &item->err);
 		error_in_file(&item->err, item->source->path);
-		item->source->merged = !item->err.code;
+		item->source->outcome = item->err.code           ? SOURCE_SKIPPED
+		                        : item->input.bytes.size ? SOURCE_WHOLE
+		                                                 : SOURCE_EMPTY;
+		item->source->parts = item->facts.parts;
 		item->source->status = item->input.status;
 		merge_tally_input(tally, context, MAX(item->input.disk_size, item->source->size),
 		                  &item->err);
@@ -110,6 +113,8 @@ bool merge_drive(const struct context *context, const struct merge_steps *steps,
 		size_t most = MIN(count - done, BATCH_INPUTS);
 		if (steps->starts_small)
 			most = MIN(most, MAX(done, 1));
+		if (sources[done].is_total)
+			most = 1;
 		fill_batch(&batch, sources + done, most, least);
 		pool_for(context->pool, batch.count, read_item, &batch);
 		add_batch(context, &batch, tally);

@@ -9,6 +9,14 @@
 #include "model/facts.h"
 #include "pipeline/tally.h"
 
+enum source_outcome {
+	SOURCE_UNREAD,
+	SOURCE_WHOLE,
+	SOURCE_PARTIAL, // The output lacks some of its data.
+	SOURCE_EMPTY,
+	SOURCE_SKIPPED,
+};
+
 struct merge_source {
 	const char *path;
 	uint64_t weight;
@@ -18,7 +26,9 @@ struct merge_source {
 	struct error *failure; // If not NULL, why a stream could not be opened.
 	const char *relative;  // The path below the folder that it was found in, or NULL.
 	size_t root;           // Which argument it came from.
-	bool merged;           // The driver sets these two.
+	bool is_total; // The output so far, under --append. It is added before any other is read.
+	enum source_outcome outcome; // The driver sets this and the rest.
+	uint32_t parts;
 	struct stat status;
 };
 

@@ -78,9 +78,9 @@ static void merge_object(void *shared, size_t index)
 			object->origin = source->path;
 		}
 		struct error err = {0};
-		source->merged =
-			add_source(&object->file, source, merge->manner, &outcome->remarks, &err);
-		if (!source->merged) {
+		source->outcome = SOURCE_WHOLE;
+		if (!add_source(&object->file, source, merge->manner, &outcome->remarks, &err)) {
+			source->outcome = SOURCE_SKIPPED;
 			error_in_file(&err, source->path);
 			outcome->err = keep_error(&err);
 		}
