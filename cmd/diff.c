@@ -50,7 +50,7 @@ static const struct flag_group diff_flags = {
 	.title = "Report",
 	.flags = flags,
 	.size = sizeof(struct diff_args),
-	.defaults = &(const struct diff_args){.output = "-", .max_stale = 100},
+	.defaults = &(const struct diff_args){.output = "-"},
 };
 
 static bool check_percent(const char *flag, double value, struct error *err)
@@ -81,40 +81,10 @@ static bool load_views(struct call *call, struct sources *sources,
 	return kind->view(call, &request, test, err);
 }
 
-static bool check_views(const struct call *call, const struct view *base, const struct view *test,
-                        bool remaps, struct error *err)
-{
-	const char *const *paths = call->operands.items;
-	if (base->num_functions && test->num_functions &&
-	    base->has_contexts != test->has_contexts) {
-		error_set(err, ERROR_INCOMPATIBLE,
-		          "only this profile has contexts; flatten both with merge "
-		          "--convert-sample-profile-layout=flat");
-		return error_in_file(err, paths[test->has_contexts]);
-	}
-	if (remaps && (base->lacks_names || test->lacks_names)) {
-		error_set(err, ERROR_USAGE,
-		          "--symbol-remapping needs the names of the functions, which this profile "
-		          "lacks");
-		return error_in_file(err, paths[!base->lacks_names]);
-	}
-	return true;
-}
-
 static void warn_if_weightless(const struct call *call, const struct view *view, const char *path)
 {
 	if (!view->weight)
 		context_warn(&call->context, WARNING_GENERAL, path, "nothing ran in this profile");
-}
-
-static void report_miss(const struct diff *diff,
-                        void (*put_miss)(const struct diff *, struct buffer *))
-{
-	CLEANUP(buffer_free) struct buffer text = {0};
-	put_miss(diff, &text);
-	struct error miss = {0};
-	error_set(&miss, ERROR_INCOMPATIBLE, "%s", buffer_string(&text));
-	messages_error(&miss);
 }
 
 // Gives the exit status.
@@ -134,8 +104,8 @@ static int report(const struct call *call, const struct view *base, const struct
 	const struct diff_options options = {
 		.remapping = remapping,
 		.top_n = cuts_by_default ? DEFAULT_TOP_N : args->top_n,
-		.min_overlap = args->min_overlap,
-		.max_stale = args->max_stale,
+		.limits = {args->min_overlap, args->max_stale},
+		.has_limit = {call_has(call, "min-overlap"), call_has(call, "max-stale")},
 		.base_path = call->operands.items[0],
 		.test_path = call->operands.items[1],
 		.demangle = args->demangle,
@@ -145,15 +115,19 @@ static int report(const struct call *call, const struct view *base, const struct
 	warn_if_weightless(call, base, options.base_path);
 	warn_if_weightless(call, test, options.test_path);
 	CLEANUP(diff_free) struct diff diff = {0};
-	diff_views(&diff, base, test, &options, call->context.pool);
+	if (!diff_views(&diff, base, test, &options, call->context.pool, err))
+		return 1;
 	writers[args->format](&diff, &out);
 	if (!output_commit(&out, err))
 		return 1;
-	if (diff_misses_overlap(&diff))
-		report_miss(&diff, diff_put_overlap_miss);
-	if (diff_misses_stale(&diff))
-		report_miss(&diff, diff_put_stale_miss);
-	return diff_misses_overlap(&diff) || diff_misses_stale(&diff) ? EXIT_LIMIT_MISSED : 0;
+	for (size_t gate = 0; gate < DIFF_GATES; gate++) {
+		struct error miss = {0};
+		if (!*diff.misses[gate])
+			continue;
+		error_set(&miss, ERROR_INCOMPATIBLE, "%s", diff.misses[gate]);
+		messages_error(&miss);
+	}
+	return diff_passes(&diff) ? 0 : EXIT_LIMIT_MISSED;
 }
 
 static int run(struct call *call, struct error *err)
@@ -167,8 +141,7 @@ static int run(struct call *call, struct error *err)
 	if (!check_percent("min-overlap", args->min_overlap, err) ||
 	    !check_percent("max-stale", args->max_stale, err) ||
 	    (remapping && !symbol_remapping_read(args->remapping_file, &rules, err)) ||
-	    !load_views(call, &sources, remapping, &base, &test, err) ||
-	    !check_views(call, &base, &test, remapping, err))
+	    !load_views(call, &sources, remapping, &base, &test, err))
 		return 1;
 	return report(call, &base, &test, remapping, err);
 }

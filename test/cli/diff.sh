@@ -79,6 +79,23 @@ test_the_limits_gate_and_say_why() {
 	refuses max-stale proftool diff --max-stale=nan base new
 }
 
+test_a_gate_with_nothing_to_compare_never_passes() {
+	record f 1 5 >busy
+	record f 1 0 >idle
+	{ echo :csir && record f $((1 << 60 | 1)) 100; } >cs
+	for gate in --min-overlap={0,99} --max-stale={0,100}; do
+		misses 'nothing to compare: the base has no counts' proftool diff "$gate" idle idle
+		misses 'the base has no counts' proftool diff "$gate" idle busy
+		misses 'the base has no counts' proftool diff "$gate" --json cs cs
+		contains report '"passed": false'
+		quietly proftool diff "$gate" --cs cs cs >report
+	done
+	misses 'the test has no counts' proftool diff --min-overlap=0 --markdown busy idle
+	contains report '**Failed:** --min-overlap has nothing to compare'
+	warns 'nothing ran' proftool diff --max-stale=0 busy idle >report
+	warns 'nothing ran' proftool diff idle idle >report
+}
+
 test_a_tiny_miss_is_not_rounded_away() {
 	{ record f 1 9999999 && record g 1 1; } >base
 	record f 1 1 >new
@@ -88,7 +105,9 @@ test_a_tiny_miss_is_not_rounded_away() {
 test_a_profile_overlaps_itself_wholly() {
 	for file in "$DATA"/instr/clang22/*.{1.profraw,profdata} "$DATA"/gcda/runs/a \
 		"$DATA"/instr/text/{overflow-a,pseudo-a,several-hashes,csir}.proftext; do
-		proftool diff --min-overlap=100 --max-stale=0 "$file" "$file" >report
+		proftool diff "$file" "$file" >report
+		contains report 'Overlap: 100.000%'
+		contains report 'Stale:   0.000%'
 		equal "$(wc -l <report)" 4
 	done
 }

@@ -2,10 +2,14 @@
 
 #include "report/diff/internal.h"
 #include "symbol/demangle.h"
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define SPARE_ITEMS 64
+#define USUAL_DIGITS 3
+#define MOST_DIGITS 17
 
 static int item_order(const void *first, const void *second)
 {
@@ -28,7 +32,7 @@ static void add_item(struct diff *diff, enum diff_class class, struct diff_item 
 {
 	struct diff_list *list = &diff->lists[class];
 	uint64_t most = diff->options->top_n;
-	// Once a list has been cut, its last place shuts out nearly all that follow.
+	// Once the list has been cut, an item that ranks below its last one need not be kept.
 	bool was_cut = list->count > list->items.count;
 	list->count++;
 	list->base_weight = saturating_sum(list->base_weight, item.base ? item.base->weight : 0);
@@ -76,10 +80,70 @@ static void classify(struct diff *diff, const struct diff_pairs *pairs)
 	}
 }
 
-void diff_views(struct diff *diff, const struct view *base, const struct view *test,
-                const struct diff_options *options, struct pool *pool)
+// Enough to tell the value from the limit.
+static int digits_for(double value, double limit)
+{
+	int digits = USUAL_DIGITS;
+	while (digits < MOST_DIGITS && fabs(value - limit) < pow(10, -digits))
+		digits++;
+	return digits;
+}
+
+// Staleness needs only the shapes of the test's functions, so those need not have run.
+static const char *why_nothing_to_compare(const struct diff *diff, enum diff_gate gate)
+{
+	if (!diff->base->weight)
+		return "the base has no counts";
+	bool has_test = gate == DIFF_MAX_STALE ? diff->test->num_functions : diff->test->weight;
+	return has_test ? NULL : "the test has no counts";
+}
+
+static void judge(struct diff *diff, enum diff_gate gate)
+{
+	static const char *const flags[DIFF_GATES] = {"--min-overlap", "--max-stale"};
+	char *miss = diff->misses[gate];
+	size_t room = sizeof diff->misses[gate];
+	double limit = diff->options->limits[gate];
+	const char *lack = why_nothing_to_compare(diff, gate);
+	if (lack)
+		snprintf(miss, room, "%s has nothing to compare: %s", flags[gate], lack);
+	else if (gate == DIFF_MIN_OVERLAP && diff->overlap < limit)
+		snprintf(miss, room, "the overlap is %.*f%%, below %s=%.15g",
+		         digits_for(diff->overlap, limit), diff->overlap, flags[gate], limit);
+	else if (gate == DIFF_MAX_STALE && diff->stale > limit)
+		snprintf(miss, room,
+		         "%.*f%% of the base's weight is stale, above %s=%.15g (functions changed: "
+		         "%" PRIu64 ", removed: %" PRIu64 ")",
+		         digits_for(diff->stale, limit), diff->stale, flags[gate], limit,
+		         diff->lists[DIFF_CHANGED].count, diff->lists[DIFF_REMOVED].count);
+}
+
+static bool check_comparable(const struct diff *diff, struct error *err)
+{
+	const struct view *base = diff->base, *test = diff->test;
+	const char *const paths[] = {diff->options->base_path, diff->options->test_path};
+	if (base->num_functions && test->num_functions &&
+	    base->has_contexts != test->has_contexts) {
+		error_set(err, ERROR_INCOMPATIBLE,
+		          "only this profile has contexts; flatten both with merge "
+		          "--convert-sample-profile-layout=flat");
+		return error_in_file(err, paths[test->has_contexts]);
+	}
+	if (diff->options->remapping && (base->lacks_names || test->lacks_names)) {
+		error_set(err, ERROR_USAGE,
+		          "--symbol-remapping needs the names of the functions, which this profile "
+		          "lacks");
+		return error_in_file(err, paths[!base->lacks_names]);
+	}
+	return true;
+}
+
+bool diff_views(struct diff *diff, const struct view *base, const struct view *test,
+                const struct diff_options *options, struct pool *pool, struct error *err)
 {
 	*diff = (struct diff){base, test, options};
+	if (!check_comparable(diff, err))
+		return false;
 	CLEANUP(diff_pairs_free) struct diff_pairs pairs = {0};
 	diff_pair(&pairs, base, test, options->remapping, pool);
 	diff->overlap = diff_overlap(base, test, &pairs, pool);
@@ -89,6 +153,10 @@ void diff_views(struct diff *diff, const struct view *base, const struct view *t
 	diff->stale = diff_percent(saturating_sum(diff->lists[DIFF_CHANGED].base_weight,
 	                                          diff->lists[DIFF_REMOVED].base_weight),
 	                           base->weight);
+	for (enum diff_gate gate = 0; gate < DIFF_GATES; gate++)
+		if (options->has_limit[gate])
+			judge(diff, gate);
+	return true;
 }
 
 void diff_free(struct diff *diff)

@@ -5,8 +5,6 @@
 #include "model/view.h"
 #include "symbol/remapping.h"
 
-// diff.c: how two views of one kind differ. diff_text.h and diff_json.h write the result.
-
 enum diff_class {
 	DIFF_CHANGED, // In shape, so that a compiler would refuse the base's counts.
 	DIFF_REMOVED,
@@ -29,10 +27,13 @@ struct diff_list {
 	uint64_t base_weight, test_weight;
 };
 
+enum diff_gate { DIFF_MIN_OVERLAP, DIFF_MAX_STALE, DIFF_GATES };
+
 struct diff_options {
 	const struct symbol_remapping *remapping; // May be NULL.
 	uint64_t top_n;                           // The length of each list; 0 for no limit.
-	double min_overlap, max_stale;            // Percentages.
+	double limits[DIFF_GATES];                // Percentages.
+	bool has_limit[DIFF_GATES];
 	const char *base_path, *test_path;
 	bool demangle, colour;
 };
@@ -43,10 +44,13 @@ struct diff {
 	const struct diff_options *options;
 	double overlap, stale; // Percentages.
 	struct diff_list lists[DIFF_CLASSES];
+	// Why each gate was missed, as a sentence without its full stop. Empty if it was not.
+	char misses[DIFF_GATES][200];
 };
 
-void diff_views(struct diff *diff, const struct view *base, const struct view *test,
-                const struct diff_options *options, struct pool *pool);
+// False if the views cannot be compared. A missed gate is no error.
+bool diff_views(struct diff *diff, const struct view *base, const struct view *test,
+                const struct diff_options *options, struct pool *pool, struct error *err);
 void diff_free(struct diff *diff);
 
 static inline double diff_percent(uint64_t part, uint64_t whole)
@@ -66,29 +70,16 @@ static inline const struct view_function *diff_subject(const struct diff_item *i
 	return item->test ? item->test : item->base;
 }
 
-static inline bool diff_misses_overlap(const struct diff *diff)
+static inline bool diff_passes(const struct diff *diff)
 {
-	return diff->overlap < diff->options->min_overlap;
-}
-
-static inline bool diff_misses_stale(const struct diff *diff)
-{
-	return diff->stale > diff->options->max_stale;
+	return !*diff->misses[DIFF_MIN_OVERLAP] && !*diff->misses[DIFF_MAX_STALE];
 }
 
 // The function's name as the options want it. It may lie in scratch.
 struct span diff_name(const struct diff *diff, const struct view_function *function,
                       struct buffer *scratch);
 
-// json.c: a diff for scripts. docs/json.md promises the keys.
-
+// docs/json.md promises the keys.
 void diff_write_json(const struct diff *diff, struct output *out);
-
-// text.c: a diff for people, on a terminal or in the comment of a pull request.
-
 void diff_write_text(const struct diff *diff, struct output *out);
 void diff_write_markdown(const struct diff *diff, struct output *out);
-
-// Each appends a sentence, without its full stop, that says how a limit was missed.
-void diff_put_overlap_miss(const struct diff *diff, struct buffer *out);
-void diff_put_stale_miss(const struct diff *diff, struct buffer *out);

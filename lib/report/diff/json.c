@@ -59,7 +59,7 @@ void diff_write_json(const struct diff *diff, struct output *out)
 	json_string(&json, "kind", profile_kind_name(diff->base->provider->kind));
 	json_real(&json, "overlap", diff->overlap);
 	json_real(&json, "stale", diff->stale);
-	json_bool(&json, "passed", !diff_misses_overlap(diff) && !diff_misses_stale(diff));
+	json_bool(&json, "passed", diff_passes(diff));
 	put_profile(&json, "base", diff->options->base_path, diff->base);
 	put_profile(&json, "test", diff->options->test_path, diff->test);
 	json_begin_object(&json, "totals");

@@ -1,7 +1,5 @@
 #include "report/diff/internal.h"
 
-#include <stdlib.h>
-
 #define PIECE_FUNCTIONS 1024
 #define BLOCK_FUNCTIONS ((size_t)32) // Looked up together, so that their cache misses overlap.
 
@@ -189,6 +187,6 @@ void diff_pair(struct diff_pairs *pairs, const struct view *base, const struct v
 
 void diff_pairs_free(struct diff_pairs *pairs)
 {
-	free(pairs->partners);
-	free(pairs->base_states);
+	memory_free(pairs->partners);
+	memory_free(pairs->base_states);
 }

@@ -3,10 +3,6 @@
 #include "io/colour.h"
 #include "io/text.h"
 #include <inttypes.h>
-#include <math.h>
-
-#define USUAL_DIGITS 3
-#define MOST_DIGITS 17
 
 static const struct heading {
 	const char *title, *colour;
@@ -19,32 +15,6 @@ static const struct heading {
 	[DIFF_REMAPPED] = {"Matched by remapping", COLOUR_CYAN},
 	[DIFF_MOVED] = {"Moved in share", COLOUR_CYAN},
 };
-
-// With enough digits to tell it from the limit.
-static void put_beside_limit(struct buffer *out, double value, double limit)
-{
-	int digits = USUAL_DIGITS;
-	while (digits < MOST_DIGITS && fabs(value - limit) < pow(10, -digits))
-		digits++;
-	buffer_printf(out, "%.*f%%", digits, value);
-}
-
-void diff_put_overlap_miss(const struct diff *diff, struct buffer *out)
-{
-	buffer_put_string(out, "the overlap is ");
-	put_beside_limit(out, diff->overlap, diff->options->min_overlap);
-	buffer_printf(out, ", below --min-overlap=%.15g", diff->options->min_overlap);
-}
-
-void diff_put_stale_miss(const struct diff *diff, struct buffer *out)
-{
-	put_beside_limit(out, diff->stale, diff->options->max_stale);
-	buffer_printf(out,
-	              " of the base's weight is stale, above --max-stale=%.15g (functions changed: "
-	              "%" PRIu64 ", removed: %" PRIu64 ")",
-	              diff->options->max_stale, diff->lists[DIFF_CHANGED].count,
-	              diff->lists[DIFF_REMOVED].count);
-}
 
 // What sets the two layouts apart.
 struct style {
@@ -130,12 +100,14 @@ void diff_write_text(const struct diff *diff, struct output *out)
 	const char *off = colour_if(options->colour, COLOUR_OFF);
 	put_side(&style, "Base:    ", options->base_path, diff->base, &out->pending);
 	put_side(&style, "Test:    ", options->test_path, diff->test, &out->pending);
-	buffer_printf(
-		&out->pending, "Overlap: %s%.3f%%%s\nStale:   %s%.3f%%%s of the base's weight\n",
-		colour_if(options->colour, diff_misses_overlap(diff) ? COLOUR_RED : COLOUR_BOLD),
-		diff->overlap, off,
-		colour_if(options->colour, diff_misses_stale(diff) ? COLOUR_RED : COLOUR_BOLD),
-		diff->stale, off);
+	buffer_printf(&out->pending,
+	              "Overlap: %s%.3f%%%s\nStale:   %s%.3f%%%s of the base's weight\n",
+	              colour_if(options->colour,
+	                        *diff->misses[DIFF_MIN_OVERLAP] ? COLOUR_RED : COLOUR_BOLD),
+	              diff->overlap, off,
+	              colour_if(options->colour,
+	                        *diff->misses[DIFF_MAX_STALE] ? COLOUR_RED : COLOUR_BOLD),
+	              diff->stale, off);
 	put_lists(diff, &style, out);
 }
 
@@ -162,14 +134,6 @@ static void put_code(struct buffer *out, struct span name)
 	buffer_put_repeated(out, '`', longest + 1);
 }
 
-static void put_failure(const struct diff *diff,
-                        void (*put_miss)(const struct diff *, struct buffer *), struct buffer *out)
-{
-	buffer_put_string(out, "**Failed:** ");
-	put_miss(diff, out);
-	buffer_put_string(out, ".\n\n");
-}
-
 void diff_write_markdown(const struct diff *diff, struct output *out)
 {
 	static const struct style style = {
@@ -183,10 +147,9 @@ void diff_write_markdown(const struct diff *diff, struct output *out)
 	};
 	buffer_printf(&out->pending, "### Profile diff: %.3f%% overlap, %.3f%% stale\n\n",
 	              diff->overlap, diff->stale);
-	if (diff_misses_overlap(diff))
-		put_failure(diff, diff_put_overlap_miss, &out->pending);
-	if (diff_misses_stale(diff))
-		put_failure(diff, diff_put_stale_miss, &out->pending);
+	for (size_t gate = 0; gate < DIFF_GATES; gate++)
+		if (*diff->misses[gate])
+			buffer_printf(&out->pending, "**Failed:** %s.\n\n", diff->misses[gate]);
 	put_side(&style, "- Base: ", diff->options->base_path, diff->base, &out->pending);
 	put_side(&style, "- Test: ", diff->options->test_path, diff->test, &out->pending);
 	put_lists(diff, &style, out);
