@@ -1,5 +1,8 @@
 #include "base/span.h"
 
+#include "os/os.h"
+#include <ctype.h>
+
 #define SHORT_SEARCH 512
 
 bool span_ends_with(struct span text, struct span suffix)
@@ -22,13 +25,13 @@ static inline bool may_start_among(const char *places, struct span part)
 	return hits[0] | hits[1];
 }
 
-bool span_contains(struct span text, struct span part)
+const char *span_find(struct span text, struct span part)
 {
 	if (!part.size || part.size > text.size)
-		return !part.size;
+		return part.size ? NULL : text.data;
 	size_t places = text.size - part.size + 1;
 	if (places > SHORT_SEARCH)
-		return memmem(text.data, text.size, part.data, part.size) != NULL;
+		return os_find_bytes(text.data, text.size, part.data, part.size);
 	// For the length of a name, memmem spends more on its tables than on the search.
 	for (size_t begin = 0; begin < places; begin += 16) {
 		size_t end = MIN(begin + 16, places);
@@ -37,9 +40,25 @@ bool span_contains(struct span text, struct span part)
 		for (const char *at = text.data + begin; at < text.data + end; at++)
 			if (at[part.size - 1] == part.data[part.size - 1] &&
 			    at[0] == part.data[0] && !memcmp(at, part.data, part.size))
-				return true;
+				return at;
 	}
-	return false;
+	return NULL;
+}
+
+const char *span_find_last(struct span text, char c)
+{
+	while (text.size--)
+		if (text.data[text.size] == c)
+			return text.data + text.size;
+	return NULL;
+}
+
+bool span_equal_in_any_case(struct span a, struct span b)
+{
+	for (size_t i = 0; a.size == b.size && i < a.size; i++)
+		if (tolower((uint8_t)a.data[i]) != tolower((uint8_t)b.data[i]))
+			return false;
+	return a.size == b.size;
 }
 
 static bool is_space(char c)

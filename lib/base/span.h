@@ -39,7 +39,16 @@ static inline bool span_starts_with(struct span text, struct span prefix)
 }
 
 bool span_ends_with(struct span text, struct span suffix);
-bool span_contains(struct span text, struct span part);
+bool span_equal_in_any_case(struct span a, struct span b); // Of ASCII letters.
+
+// The first place of part and the last place of c, or NULL.
+const char *span_find(struct span text, struct span part);
+const char *span_find_last(struct span text, char c);
+
+static inline bool span_contains(struct span text, struct span part)
+{
+	return !part.size || span_find(text, part);
+}
 
 // Without the white space at both ends.
 struct span span_trim(struct span text);

@@ -71,7 +71,7 @@ static bool read_all(struct input *in, int fd, size_t expected, screen may_be_pr
 
 static bool load(struct input *in, int fd, bool may_map, screen may_be_profile, struct error *err)
 {
-	if (fstat(fd, &in->status))
+	if (fstat(fd, &in->status) || !os_status_of_open(fd, &in->file))
 		return error_from_errno(err, in->path, "read");
 	in->is_stream |= !S_ISREG(in->status.st_mode);
 	if (in->is_stream)
