@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#define VERSION_OF_GCC_11 UINT32_C(0x4231312a)
+
 static const struct gcda_kind kinds_of_4[] = {
 	{0, "arcs", GCDA_ADD},    {1, "interval", GCDA_ADD},
 	{2, "pow2", GCDA_ADD},    {3, "single", GCDA_SINGLE},
@@ -81,6 +83,7 @@ static const struct gcda_layout layouts[] = {
 	{5, 0, kinds_of_4, 10},
 	{4, 9, kinds_of_4, 9, .branch = &google_layout},
 	{4, 7, kinds_of_4, 8},
+	{4, 2, kinds_of_4, 8, .lacks_cfg_checksum = true, .ends_with_summaries = true},
 };
 
 // "409*" is 4.9, and "B22*" is 12.2. The last character tells releases from snapshots.
@@ -105,6 +108,11 @@ const struct gcda_layout *gcda_layout(uint32_t version)
 	return NULL;
 }
 
+const struct gcda_layout *gcda_file_layout(const struct gcda_file *file)
+{
+	return gcda_layout(file->has_gcc_11_layout ? VERSION_OF_GCC_11 : file->version);
+}
+
 struct gcda_producer gcda_producer(const struct gcda_file *file)
 {
 	struct gcda_release release = gcda_release(file->version);
@@ -122,6 +130,14 @@ bool gcda_take_magic(struct cursor *c, uint32_t magic)
 	return word == magic || word == __builtin_bswap32(magic);
 }
 
+struct span gcda_take_string(struct cursor *c, const struct gcda_layout *layout, const char *what)
+{
+	uint64_t size = (uint64_t)cursor_u32(c, what) * gcda_length_unit(layout);
+	struct span text = cursor_span(c, size, what);
+	text.size = text.size ? strnlen(text.data, text.size) : 0;
+	return text;
+}
+
 const struct gcda_layout *gcda_take_version(struct cursor *c, uint32_t *version)
 {
 	*version = cursor_u32(c, "the version");
@@ -132,7 +148,7 @@ const struct gcda_layout *gcda_take_version(struct cursor *c, uint32_t *version)
 	if (release.major)
 		error_set(c->err, ERROR_UNSUPPORTED,
 		          "the version is that of GCC %" PRIu32 ".%" PRIu32
-		          "; the oldest that can be read is 4.7",
+		          "; the oldest that can be read is 4.2",
 		          release.major, release.minor);
 	else if (c->size < 16) // Up to there, an AutoFDO file looks the same.
 		error_at_offset(c->err, c->size, "truncated inside the header");

@@ -17,7 +17,9 @@ struct gcda_layout {
 	size_t num_kinds;
 	// A branch with the same version word, known by its use of kinds past num_kinds; or NULL.
 	const struct gcda_layout *branch;
-	bool has_object_summary; // In place of program summaries.
+	bool lacks_cfg_checksum;
+	bool ends_with_summaries;
+	bool has_object_summary; // Of two words, in place of program summaries.
 	bool omits_zeros;        // A negative length stands for counters that are all zero.
 	bool has_checksum;
 	bool counts_bytes; // Lengths count bytes, not words, and strings have no padding.
@@ -33,6 +35,9 @@ struct gcda_release gcda_release(uint32_t version);
 
 // NULL for a version that is too old, or no version. Future ones get the newest layout.
 const struct gcda_layout *gcda_layout(uint32_t version);
+
+// That of its version, unless the file was found to have an older one.
+const struct gcda_layout *gcda_file_layout(const struct gcda_file *file);
 
 // The bytes that a record's length counts in.
 static inline uint32_t gcda_length_unit(const struct gcda_layout *layout)
@@ -50,6 +55,9 @@ struct gcda_producer gcda_producer(const struct gcda_file *file);
 // Takes a magic number, and sets the cursor's byte order by it. False, with no error of its own,
 // if another word is there.
 bool gcda_take_magic(struct cursor *c, uint32_t magic);
+
+// Takes a length and a text. The span leaves out the NUL and the padding.
+struct span gcda_take_string(struct cursor *c, const struct gcda_layout *layout, const char *what);
 
 // Takes a version word. NULL with an error if no layout fits it.
 const struct gcda_layout *gcda_take_version(struct cursor *c, uint32_t *version);

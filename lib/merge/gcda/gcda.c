@@ -33,7 +33,7 @@ static bool check_build(const struct gcda_file *sum, const struct gcda_file *nex
 		                 "it has %zu functions, but the earlier inputs have %zu",
 		                 next->num_functions, sum->num_functions);
 	// Unlike the stamp, the checksum survives a rebuild of the same source.
-	if (gcda_layout(sum->version)->has_checksum)
+	if (gcda_file_layout(sum)->has_checksum && gcda_file_layout(next)->has_checksum)
 		return check_same("the checksum", sum->checksum, next->checksum, err);
 	return check_same("the stamp", sum->stamp, next->stamp, err);
 }

@@ -94,6 +94,12 @@ static void fold_program(struct gcda_program *target, const struct gcda_program 
 		fold_histograms(target, source, arena);
 }
 
+static uint64_t identity_of(const struct gcda_program *program)
+{
+	return program->of_object ? UINT64_MAX
+	                          : (uint64_t)program->checksum << 32 | program->counters;
+}
+
 static void fold_programs(struct gcda_file *target, const struct gcda_file *source,
                           bool source_is_earlier)
 {
@@ -107,8 +113,7 @@ static void fold_programs(struct gcda_file *target, const struct gcda_file *sour
 	for (size_t side = 0; side < 2; side++) {
 		for (size_t i = 0; i < in_order[side]->num_programs; i++) {
 			const struct gcda_program *program = &in_order[side]->programs[i];
-			uint64_t identity = (uint64_t)program->checksum << 32 | program->counters;
-			uint32_t index = table_intern(&by_identity, identity, count);
+			uint32_t index = table_intern(&by_identity, identity_of(program), count);
 			if (index < count) {
 				fold_program(&all[index], program, arena);
 				continue;

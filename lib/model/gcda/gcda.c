@@ -53,8 +53,11 @@ struct gcda_heat gcda_tree_heat(const struct gcda_tree *tree)
 uint64_t gcda_runs(const struct gcda_file *file)
 {
 	uint64_t runs = file->runs;
-	for (size_t i = 0; i < file->num_programs; i++)
+	for (size_t i = 0; i < file->num_programs; i++) {
+		if (file->programs[i].of_object)
+			return file->programs[i].runs;
 		runs += file->programs[i].runs;
+	}
 	return runs;
 }
 

@@ -35,8 +35,9 @@ struct gcda_counters {
 struct gcda_function {
 	struct gcda_counters *counters; // One for each of the file's kinds; NULL if not linked in.
 	uint32_t ident, line_checksum, cfg_checksum;
-	uint32_t line; // These three are empty unless a .gcno file gave them.
-	struct span name, source;
+	struct span name;   // From a .gcno file, or from a .gcda file of clang 10 or older.
+	struct span source; // These two are empty unless a .gcno file gave them.
+	uint32_t line;
 };
 
 struct gcda_bucket {
@@ -48,7 +49,8 @@ struct gcda_bucket {
 
 // Up to GCC 8, a file has one of these for each program that linked its object.
 struct gcda_program {
-	enum { GCDA_RUNS_ONLY, GCDA_WITH_SUMS, GCDA_WITH_HISTOGRAM } extent;
+	enum { GCDA_NO_FIELDS, GCDA_RUNS_ONLY, GCDA_WITH_SUMS, GCDA_WITH_HISTOGRAM } extent;
+	bool of_object; // GCC 4.6 and clang 9 also write one for the object, in the same form.
 	uint32_t checksum, counters, runs;
 	int64_t sum_all, run_max, sum_max;
 	struct gcda_bucket *buckets; // By rising index.
@@ -66,7 +68,8 @@ struct gcda_extra {
 struct gcda_file {
 	uint32_t version, stamp, checksum;
 	bool big_endian;
-	bool from_clang; // Its summary comes last, and its zeros are always stored.
+	bool from_clang;        // Its summary comes last, and its zeros are always stored.
+	bool has_gcc_11_layout; // Despite a later version, as from a writer other than GCC's.
 	bool has_object_summary;
 	uint32_t runs, sum_max; // The object summary, from GCC 9.
 	const struct gcda_kind *kinds[GCDA_MAX_KINDS];

@@ -8,8 +8,8 @@
 #include <inttypes.h>
 #include <limits.h>
 
-#define FUNCTION_SIZE 12
 #define COUNTER_SIZE 8
+#define SUMMARY_WITH_SUMS_SIZE 36
 
 struct record {
 	uint32_t tag;
@@ -19,9 +19,8 @@ struct record {
 };
 
 struct census {
-	size_t functions, linked_functions, programs, extras, values;
+	size_t functions, linked_functions, summaries, extras, values;
 	uint32_t kinds; // A bit for each.
-	bool has_summary;
 };
 
 struct reader {
@@ -37,6 +36,17 @@ struct reader {
 static bool is_counters_tag(uint32_t tag)
 {
 	return tag >= GCDA_TAG_FIRST_COUNTERS && tag < GCDA_TAG_COUNTERS_END;
+}
+
+static bool is_summary_tag(uint32_t tag)
+{
+	return tag == GCDA_TAG_OBJECT_SUMMARY || tag == GCDA_TAG_PROGRAM_SUMMARY;
+}
+
+// A tag has a byte for each level of nesting, from the top. The innermost one is odd.
+static bool is_tag(uint32_t word)
+{
+	return word >> 24 && __builtin_ctz(word) % 8 == 0;
 }
 
 static uint32_t kind_number(uint32_t tag)
@@ -77,6 +87,14 @@ static bool count_counters(struct reader *r, const struct record *record, struct
 	return true;
 }
 
+// Clang puts its summaries last. So did GCC up to 4.6, but it never cut one short.
+static bool shows_clang(const struct reader *r, const struct record *summary,
+                        const struct census *census)
+{
+	return r->layout->ends_with_summaries ? summary->size < SUMMARY_WITH_SUMS_SIZE
+	                                      : !census->summaries && census->functions;
+}
+
 // Leaves the cursor behind the end marker. Only a bare file, one without a summary, may lack it.
 static bool take_census(struct reader *r, bool needs_end_marker, struct census *census)
 {
@@ -91,17 +109,18 @@ static bool take_census(struct reader *r, bool needs_end_marker, struct census *
 		} else if (record.tag == GCDA_TAG_FUNCTION) {
 			census->functions++;
 			census->linked_functions += record.size > 0;
-		} else if (record.tag == GCDA_TAG_OBJECT_SUMMARY ||
-		           record.tag == GCDA_TAG_PROGRAM_SUMMARY) {
-			census->programs += record.tag == GCDA_TAG_PROGRAM_SUMMARY;
-			r->file->from_clang |= !census->has_summary && census->functions;
-			census->has_summary = true;
-		} else {
+		} else if (is_summary_tag(record.tag)) {
+			r->file->from_clang |= shows_clang(r, &record, census);
+			census->summaries++;
+		} else if (is_tag(record.tag)) {
 			census->extras++;
+		} else {
+			error_at_offset(c->err, record.offset, "0x%08" PRIx32 " is no record's tag",
+			                record.tag);
 		}
 	}
 	bool has_end_marker = record.offset < c->pos;
-	if (!has_end_marker && (needs_end_marker || census->has_summary || c->pos == start))
+	if (!has_end_marker && (needs_end_marker || census->summaries || c->pos == start))
 		return error_at_offset(c->err, c->pos, "truncated before the end marker");
 	if (r->file->from_clang)
 		cursor_u32(c, "the end marker");
@@ -116,7 +135,7 @@ static void allocate(struct reader *r, const struct census *census)
 			file->kinds[file->num_kinds++] = &r->layout->kinds[number];
 	struct arena *arena = &file->arena;
 	file->functions = ARENA_ARRAY(arena, struct gcda_function, census->functions);
-	file->programs = ARENA_ARRAY(arena, struct gcda_program, census->programs);
+	file->programs = ARENA_ARRAY(arena, struct gcda_program, census->summaries);
 	file->extras = ARENA_ARRAY(arena, struct gcda_extra, census->extras);
 	r->free_counters = ARENA_ARRAY(arena, struct gcda_counters,
 	                               census->linked_functions * file->num_kinds);
@@ -209,6 +228,13 @@ static bool end_function(const struct reader *r, size_t offset)
 	                       r->file->kinds[r->file->num_kinds - r->kinds_due]->name);
 }
 
+static bool end_body(const struct cursor *body, const struct record *record, const char *what)
+{
+	return !cursor_left(body) ||
+	       error_at_offset(body->err, record->offset, "%s has %zu bytes too many", what,
+	                       cursor_left(body));
+}
+
 static bool read_function(struct reader *r, const struct record *record)
 {
 	if (!end_function(r, record->offset))
@@ -217,16 +243,17 @@ static bool read_function(struct reader *r, const struct record *record)
 	*function = (struct gcda_function){0};
 	if (!record->size)
 		return true;
-	if (record->size != FUNCTION_SIZE)
-		return error_at_offset(r->c->err, record->offset,
-		                       "a function record has %" PRIu64 " bytes, not %d",
-		                       record->size, FUNCTION_SIZE);
-	function->ident = cursor_u32(r->c, "a function");
-	function->line_checksum = cursor_u32(r->c, "a function");
-	function->cfg_checksum = cursor_u32(r->c, "a function");
+	struct cursor body = cursor_section(r->c, record->size, "a function");
+	function->ident = cursor_u32(&body, "a function");
+	function->line_checksum = cursor_u32(&body, "a function");
+	if (!r->layout->lacks_cfg_checksum)
+		function->cfg_checksum = cursor_u32(&body, "a function");
+	if (cursor_left(&body) && r->file->from_clang && !r->layout->has_object_summary)
+		function->name = arena_copy_span(
+			&r->file->arena, gcda_take_string(&body, r->layout, "a function's name"));
 	function->counters = r->free_counters;
 	r->kinds_due = r->file->num_kinds;
-	return true;
+	return end_body(&body, record, "a function record");
 }
 
 static void read_histogram(struct cursor *body, struct arena *arena, struct gcda_program *program)
@@ -247,10 +274,13 @@ static void read_histogram(struct cursor *body, struct arena *arena, struct gcda
 	program->buckets = arena_copy(arena, buckets, program->num_buckets, sizeof *buckets);
 }
 
-static void read_program(struct cursor *body, struct gcda_file *file)
+static void read_program(struct cursor *body, bool of_object, struct gcda_file *file)
 {
 	struct gcda_program *program = &file->programs[file->num_programs++];
-	*program = (struct gcda_program){.extent = GCDA_RUNS_ONLY};
+	*program = (struct gcda_program){GCDA_NO_FIELDS, of_object};
+	if (!cursor_left(body))
+		return;
+	program->extent = GCDA_RUNS_ONLY;
 	program->checksum = cursor_u32(body, "a summary");
 	program->counters = cursor_u32(body, "a summary");
 	program->runs = cursor_u32(body, "a summary");
@@ -270,20 +300,18 @@ static bool read_summary(struct reader *r, const struct record *record)
 {
 	struct gcda_file *file = r->file;
 	bool of_object = record->tag == GCDA_TAG_OBJECT_SUMMARY;
-	if (of_object != r->layout->has_object_summary || file->has_object_summary)
+	if (r->layout->has_object_summary && (!of_object || file->has_object_summary))
 		return error_at_offset(r->c->err, record->offset, "%s writes no such summary here",
 		                       gcda_producer(file).text);
 	struct cursor body = cursor_section(r->c, record->size, "a summary");
-	if (of_object) {
+	if (r->layout->has_object_summary) {
 		file->has_object_summary = true;
 		file->runs = cursor_u32(&body, "a summary");
 		file->sum_max = cursor_u32(&body, "a summary");
 	} else {
-		read_program(&body, file);
+		read_program(&body, of_object, file);
 	}
-	return !cursor_left(&body) ||
-	       error_at_offset(body.err, record->offset, "a summary has %zu bytes too many",
-	                       cursor_left(&body));
+	return end_body(&body, record, "a summary");
 }
 
 static void read_extra(struct reader *r, const struct record *record)
@@ -303,8 +331,7 @@ static bool read_records(struct reader *r)
 			read_counters(r, &record);
 		else if (record.tag == GCDA_TAG_FUNCTION)
 			read_function(r, &record);
-		else if (record.tag == GCDA_TAG_OBJECT_SUMMARY ||
-		         record.tag == GCDA_TAG_PROGRAM_SUMMARY)
+		else if (is_summary_tag(record.tag))
 			read_summary(r, &record);
 		else
 			read_extra(r, &record);
@@ -314,6 +341,16 @@ static bool read_records(struct reader *r)
 	bool has_end_marker = record.offset < r->c->pos;
 	return has_end_marker || r->file->num_kinds ||
 	       error_at_offset(r->c->err, record.offset, "truncated before the first counters");
+}
+
+// Whether a tag and a length come next, and not a checksum and a tag.
+static bool starts_with_record(const struct cursor *c)
+{
+	if (cursor_left(c) < 8)
+		return false;
+	uint32_t first = load_u32(c->data + c->pos, c->swap);
+	return (first == GCDA_TAG_FUNCTION || first == GCDA_TAG_OBJECT_SUMMARY) &&
+	       !is_tag(load_u32(c->data + c->pos + 4, c->swap));
 }
 
 static bool read_file(struct cursor *c, bool needs_end_marker, struct gcda_file *file)
@@ -327,6 +364,8 @@ static bool read_file(struct cursor *c, bool needs_end_marker, struct gcda_file 
 	if (!r.layout)
 		return false;
 	file->stamp = cursor_u32(c, "the stamp");
+	file->has_gcc_11_layout = r.layout->has_checksum && starts_with_record(c);
+	r.layout = gcda_file_layout(file);
 	if (r.layout->has_checksum)
 		file->checksum = cursor_u32(c, "the checksum");
 	struct cursor records = *c;
@@ -354,6 +393,20 @@ bool gcda_read(struct span bytes, struct gcda_file *file, struct error *err)
 		return detect_refuse(bytes, KIND_GCDA, err);
 	struct cursor c = cursor_over(bytes, err);
 	return read_file(&c, false, file);
+}
+
+bool gcda_check_arcs(const struct gcda_file *file, struct error *err)
+{
+	for (size_t f = 0; f < file->num_functions; f++) {
+		struct gcda_counters arcs = gcda_arcs(file, &file->functions[f]);
+		for (size_t i = 0; arcs.values && i < arcs.count; i++)
+			if (arcs.values[i] < 0)
+				return error_set(err, ERROR_MALFORMED,
+				                 "arc counter %zu of function %" PRIu32
+				                 " is %" PRId64 ", below zero",
+				                 i, file->functions[f].ident, arcs.values[i]);
+	}
+	return true;
 }
 
 bool gcda_read_stream_entry(struct cursor *c, struct span *path, struct gcda_file *file)

@@ -15,6 +15,10 @@
 // No bytes give a file without data.
 bool gcda_read(struct span bytes, struct gcda_file *file, struct error *err);
 
+// Refuses an arc counter below zero, which no run can count. gcda_read accepts it, as GCC's tools
+// do.
+bool gcda_check_arcs(const struct gcda_file *file, struct error *err);
+
 // Takes the next entry of a stream. path is followed by a NUL, and points into the stream.
 bool gcda_read_stream_entry(struct cursor *c, struct span *path, struct gcda_file *file);
 

@@ -6,15 +6,6 @@
 
 typedef VECTOR(struct gcda_function) noted_functions;
 
-// Without its NUL and padding.
-static struct span take_string(struct cursor *c, const struct gcda_layout *layout, const char *what)
-{
-	uint64_t size = (uint64_t)cursor_u32(c, what) * gcda_length_unit(layout);
-	struct span text = cursor_span(c, size, what);
-	text.size = text.size ? strnlen(text.data, text.size) : 0;
-	return text;
-}
-
 static const struct gcda_layout *take_header(struct cursor *c)
 {
 	if (!gcda_take_magic(c, MAGIC_GCNO))
@@ -27,7 +18,7 @@ static const struct gcda_layout *take_header(struct cursor *c)
 	if (layout->has_checksum)
 		cursor_u32(c, "the checksum");
 	if (layout->notes_have_folder)
-		take_string(c, layout, "the folder's name");
+		gcda_take_string(c, layout, "the folder's name");
 	if (layout->notes_have_flags)
 		cursor_u32(c, "the flags");
 	return layout;
@@ -38,11 +29,12 @@ static struct gcda_function take_function(struct cursor *body, const struct gcda
 	struct gcda_function function = {0};
 	function.ident = cursor_u32(body, "a function");
 	function.line_checksum = cursor_u32(body, "a function");
-	function.cfg_checksum = cursor_u32(body, "a function");
-	function.name = take_string(body, layout, "a function's name");
+	if (!layout->lacks_cfg_checksum)
+		function.cfg_checksum = cursor_u32(body, "a function");
+	function.name = gcda_take_string(body, layout, "a function's name");
 	if (layout->notes_have_flags)
 		cursor_u32(body, "a function");
-	function.source = take_string(body, layout, "a source file's name");
+	function.source = gcda_take_string(body, layout, "a source file's name");
 	function.line = cursor_u32(body, "a function");
 	return function;
 }

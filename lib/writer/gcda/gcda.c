@@ -51,7 +51,10 @@ static void put_histogram(struct buffer *out, const struct gcda_program *program
 
 static void put_program(struct writer *w, const struct gcda_program *program)
 {
-	size_t body = begin_record(w, GCDA_TAG_PROGRAM_SUMMARY);
+	size_t body = begin_record(w, program->of_object ? GCDA_TAG_OBJECT_SUMMARY
+	                                                 : GCDA_TAG_PROGRAM_SUMMARY);
+	if (program->extent == GCDA_NO_FIELDS)
+		return;
 	buffer_put_u32(w->out, program->checksum);
 	buffer_put_u32(w->out, program->counters);
 	buffer_put_u32(w->out, program->runs);
@@ -113,7 +116,13 @@ static void put_function(struct writer *w, const struct gcda_function *function)
 		return;
 	buffer_put_u32(w->out, function->ident);
 	buffer_put_u32(w->out, function->line_checksum);
-	buffer_put_u32(w->out, function->cfg_checksum);
+	if (!w->layout->lacks_cfg_checksum)
+		buffer_put_u32(w->out, function->cfg_checksum);
+	if (function->name.size) {
+		buffer_put_u32(w->out, (uint32_t)(function->name.size / 4 + 1));
+		buffer_put_span(w->out, function->name);
+		buffer_put_repeated(w->out, 0, 4 - function->name.size % 4);
+	}
 	end_record(w, body);
 	for (size_t k = 0; k < w->file->num_kinds; k++)
 		put_counters(w, w->file->kinds[k], &function->counters[k]);
@@ -136,7 +145,7 @@ static void put_functions_and_extras(struct writer *w)
 
 bool gcda_write(const struct gcda_file *file, struct buffer *out, struct error *err)
 {
-	struct writer w = {out, gcda_layout(file->version), file, err};
+	struct writer w = {out, gcda_file_layout(file), file, err};
 	if (!w.layout)
 		return true;
 	out->big_endian = file->big_endian;
@@ -146,10 +155,11 @@ bool gcda_write(const struct gcda_file *file, struct buffer *out, struct error *
 	if (w.layout->has_checksum)
 		buffer_put_u32(out, file->checksum);
 	// Clang's runtime merges into an old file by position, so its order must be kept.
-	if (!file->from_clang)
+	bool ends_with_summaries = file->from_clang || w.layout->ends_with_summaries;
+	if (!ends_with_summaries)
 		put_summaries(&w);
 	put_functions_and_extras(&w);
-	if (file->from_clang)
+	if (ends_with_summaries)
 		put_summaries(&w);
 	buffer_put_repeated(out, 0, file->from_clang ? 8 : 4);
 	return !err->code;

@@ -32,6 +32,31 @@ test_each_written_version_reads_back() {
 	diff -r copy "$DATA/gcda/written"
 }
 
+test_runs_of_clang_9_and_of_version_402_sum_as_their_runtime_does() {
+	for compiler in clang9 clang19; do
+		quietly proftool merge "$DATA/gcda/402/$compiler".[123].gcda -o sum.gcda
+		cmp sum.gcda "$DATA/gcda/402/$compiler.sum.gcda"
+		quietly proftool show sum.gcda >report
+		contains report "Runs: 3"
+	done
+	quietly proftool show --top-n=1 "$DATA/gcda/402/clang9.sum.gcda" >report
+	contains report "meter (clang9.sum.gcda), max count = 21"
+}
+
+test_the_layout_of_gcc_11_under_a_later_version_is_read_and_kept() {
+	old=$DATA/gcda/written/gcc12-old-layout.gcda
+	quietly proftool merge "$old" "$old" -o sum.gcda
+	quietly proftool show sum.gcda >report
+	contains report "Total functions: 4"
+	contains report "Maximum arc count: 12"
+	cmp -n 20 "$old" sum.gcda
+}
+
+test_a_small_number_is_no_tag() {
+	{ head -c 16 "$RUNS/a/gcc12-pgo.gcda" && printf '\2\0\0\0\0\0\0\0\0\0\0\0'; } >odd.gcda
+	refuses "offset 16: 0x00000002 is no record's tag" proftool show odd.gcda
+}
+
 test_the_output_may_be_an_input_and_keeps_its_other_files() {
 	cp -r "$RUNS/a" sum
 	echo notes >sum/x.gcno
