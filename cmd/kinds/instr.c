@@ -54,6 +54,7 @@ static struct job *new_job(const struct call *call, struct error *err)
 	options.no_function = args->no_function;
 	options.remapping_file = args->remapping_file;
 	options.text = args->format == FORMAT_TEXT;
+	options.binary = args->format == FORMAT_BINARY || args->format == FORMAT_EXTBINARY;
 	options.drops_wild_records = args->failure_mode != FAIL_ON_ANY;
 	if (!correlate_options_of(call, &options.correlation, err))
 		return NULL;

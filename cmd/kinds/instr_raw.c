@@ -1,4 +1,5 @@
 // instr_raw.c: merge --raw.
+#include "format/encoding.h"
 #include "kinds/correlate.h"
 #include "kinds/instr.h"
 #include "merge.h"
@@ -29,7 +30,8 @@ static bool changes_content(const struct given_flag *given)
 
 bool instr_raw_is_wanted(const struct call *call)
 {
-	return *(const bool *)call_args(call, &instr_raw_flags);
+	return *(const bool *)call_args(call, &instr_raw_flags) ||
+	       detect_encoding(call->total) == ENCODING_INSTR_RAW;
 }
 
 struct job *instr_raw_job(const struct call *call, struct error *err)

@@ -18,7 +18,9 @@ enum profile_part {
 	PART_SYMBOL_LIST = 1 << 9,
 	PART_SOURCE_FILES = 1 << 10, // And timestamps, in GCC's AutoFDO.
 	PART_FUNCTION_NAMES = 1 << 11,
-	PART_METADATA = 1 << 12, // Checksums, attributes and marks of a sample profile.
+	PART_METADATA = 1 << 12,   // Checksums, attributes and marks of a sample profile.
+	PART_UNIFORMITY = 1 << 20, // Counters of GPU code.
+	PART_FILTERED = 1 << 21,   // Functions that a filter by name may drop.
 };
 
 // The strings are static, or live as long as the parsed file.

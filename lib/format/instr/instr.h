@@ -40,6 +40,8 @@ struct raw_version {
 	bool has_padding, ids_size_last, ids_size_first, ids_are_padded;
 	bool relative_pointers, has_bitmaps, has_vtables, has_uniform;
 	bool entry_first_needs_7, temporal_needs_10, needs_hash_survey, old_bitmaps;
+	const struct raw_version
+		*relative_variant; // The same number with relative pointers, or NULL.
 };
 
 // NULL for a version that we do not know.
@@ -66,6 +68,7 @@ struct raw_module {
 	size_t num_records, num_cells, num_vtables;
 	uint64_t counters_delta, bitmap_delta, uniform_delta;
 	struct cursor ids, records, counters, bitmap, uniform, names, vtables, vtable_names;
+	const char *unclaimed; // After correlation: what it has that no record describes, or NULL.
 };
 
 static inline uint8_t *raw_section(const struct cursor *section)

@@ -4,11 +4,14 @@
 #define SINCE_8 SINCE_7, .ids_are_padded = true, .relative_pointers = true
 #define SINCE_9 SINCE_8, .has_bitmaps = true
 
+static const struct raw_version snapshot_7 = {
+	7, 2, 7, "snapshots of LLVM 14", SINCE_7, .relative_pointers = true};
+
 static const struct raw_version versions[] = {
 	{4, 2, 5, "LLVM 6 to 9"},
 	{5, 2, 5, "LLVM 10 to 12", .has_padding = true, .entry_first_needs_7 = true},
 	{6, 2, 7, "pre-releases of LLVM 13", .has_padding = true, .ids_size_last = true},
-	{7, 2, 7, "LLVM 13", SINCE_7},
+	{7, 2, 7, "LLVM 13", SINCE_7, .relative_variant = &snapshot_7},
 	{8, 2, 7, "LLVM 14 to 17", SINCE_8, .temporal_needs_10 = true},
 	{9, 2, 11, "LLVM 18", SINCE_9, .old_bitmaps = true},
 	{10, 3, 12, "LLVM 19 to 22", SINCE_9, .has_vtables = true, .needs_hash_survey = true},

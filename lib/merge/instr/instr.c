@@ -1,13 +1,13 @@
 #include "merge/instr/instr.h"
 
 #include "algo/span_set.h"
-#include "format/instr/instr.h"
 #include "merge/instr/internal.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
-// Clang 22 clears the top bits of its digests, and looks for that only from this version on.
-#define VERSION_OF_NARROW_DIGESTS 13
+#define NEEDS_BINARY                                                                      \
+	"as its function records are in the binary; give --debug-info, --binary-file or " \
+	"--correlate"
 
 struct instr_sum {
 	struct instr_sum_options options;
@@ -19,9 +19,6 @@ struct instr_sum {
 	struct instr_profile profile;
 
 	bool marked_front_end, has_front_end_records, warned_of_mix;
-	uint32_t wanted_version, text_version, blank_version;
-	struct instr_hash_survey survey;
-	bool has_old_bitmaps, has_new_bitmaps;
 };
 
 struct instr_sum *instr_sum_new(const struct instr_sum_options *options,
@@ -89,54 +86,65 @@ static bool accept_flags(struct instr_sum *sum, const struct instr_addend *adden
 	return true;
 }
 
-static void warn_of_losses(const struct instr_sum *sum, const struct instr_addend *addend)
+static void record_losses(const struct instr_sum *sum, const struct instr_addend *addend)
 {
 	const struct instr_file *file = addend->file;
 	for (size_t i = 0; i < file->num_dropped; i++)
-		context_warn(sum->context, WARNING_DROPPED_FUNCTION, addend->path,
+		context_lose(sum->context, WARNING_DROPPED_FUNCTION, addend->path,
 		             "%.*s: left out, as its counter %" PRIu64
 		             " is too large to be true (above 2^56)",
 		             SPAN_ARG(file->dropped[i].name), file->dropped[i].counter);
 	if (file->lacks_records)
-		context_warn(sum->context, WARNING_DROPPED_FUNCTION, addend->path,
-		             "its counts are lost, as its function records are in the binary; give "
-		             "--debug-info, --binary-file or --correlate");
+		context_lose(sum->context, WARNING_DROPPED_FUNCTION, addend->path,
+		             "its counts are lost, %s", NEEDS_BINARY);
+	if (file->unclaimed)
+		context_lose(sum->context, WARNING_DROPPED_FUNCTION, addend->path,
+		             "it has %s that no record in the binary describes; they are lost",
+		             file->unclaimed);
+	if (file->profile.num_vtable_names && !sum->options.keeps_vtable_names)
+		context_lose_quietly(sum->context, PART_VTABLE_NAMES);
+	for (size_t i = 0; sum->context->losses && i < file->profile.num_traces; i++)
+		if (file->profile.traces[i].length > sum->options.longest_trace)
+			context_lose(sum->context, WARNING_DROPPED_FUNCTION, addend->path,
+			             "a trace is cut short by --temporal-profile-max-trace-length");
+	for (size_t i = 0; i < file->num_parts; i++) {
+		if (!file->parts[i].lacks_values)
+			continue;
+		context_warn(sum->context, WARNING_GENERAL, addend->path,
+		             "it has counters but no value data, as in continuous mode or a dump "
+		             "from a buffer");
+		break;
+	}
 }
 
-// An indexed file without content, such as a shard that got no input, tells nothing of a compiler.
-static void note_version(struct instr_sum *sum, const struct instr_file *file)
+void instr_sum_make_room(struct instr_sum *sum, const struct instr_profile *total)
 {
-	uint32_t *version = &sum->wanted_version;
-	if (file->encoding == INSTR_TEXT)
-		version = &sum->text_version;
-	else if (file->encoding == INSTR_INDEXED && !instr_file_count(file) &&
-	         !file->profile.flags && !file->memprof_offset)
-		version = &sum->blank_version;
-	*version = MAX(*version, file->wanted_version);
+	sum->options.keeps_vtable_names |= total->num_vtable_names > 0;
+	for (size_t i = 0; i < total->num_traces; i++)
+		sum->options.longest_trace =
+			MAX(sum->options.longest_trace, total->traces[i].length);
+	sum->traces.longest = sum->options.longest_trace;
+	sum->traces.capacity = MAX(sum->traces.capacity, total->num_traces);
 }
 
 bool instr_sum_accept(struct instr_sum *sum, const struct instr_addend *addend, struct error *err)
 {
 	const struct instr_file *file = addend->file;
 	const struct instr_profile *profile = &file->profile;
-	if (file->encoding == INSTR_EMPTY) { // An input with only MemProf data asks for a version.
-		sum->wanted_version = MAX(sum->wanted_version, file->wanted_version);
+	if (file->encoding == INSTR_EMPTY)
 		return true;
-	}
+	if (file->lacks_records && !sum->options.release)
+		return error_set(err, ERROR_INCOMPATIBLE, "its counts cannot be kept, %s",
+		                 NEEDS_BINARY);
 	if (!accept_flags(sum, addend, err))
 		return false;
-	warn_of_losses(sum, addend);
+	record_losses(sum, addend);
 	add_to_set(&sum->binary_ids, profile->binary_ids, profile->num_binary_ids, &sum->arena);
 	if (sum->options.keeps_vtable_names)
 		add_to_set(&sum->vtable_names, profile->vtable_names, profile->num_vtable_names,
 		           &sum->arena);
 	trace_reservoir_add(&sum->traces, profile,
 	                    file->encoding == INSTR_RAW ? addend->weight : 0);
-
-	note_version(sum, file);
-	instr_survey_join(&sum->survey, &file->survey);
-	sum->has_old_bitmaps |= file->has_old_bitmaps;
-	sum->has_new_bitmaps |= file->has_new_bitmaps;
 	return true;
 }
 
@@ -163,25 +171,11 @@ struct instr_profile *instr_sum_finish(struct instr_sum *sum)
 	profile->traces = sum->traces.traces.items;
 	profile->num_traces = sum->traces.traces.count;
 	profile->traces_seen = sum->traces.seen;
+	// The traces are meant as a sample, so one that is not drawn keeps no input from deletion.
+	if (sum->context->losses && profile->traces_seen > profile->num_traces)
+		context_warn(sum->context, WARNING_NOTE, NULL,
+		             "the output has a sample of %zu of %" PRIu64
+		             " traces; --temporal-profile-trace-reservoir-size keeps more",
+		             profile->num_traces, profile->traces_seen);
 	return profile;
-}
-
-uint32_t instr_sum_wanted_version(const struct instr_sum *sum)
-{
-	if (!sum->wanted_version)
-		return sum->blank_version ? MAX(sum->blank_version, sum->text_version) : 0;
-	uint32_t version = MAX(sum->wanted_version, sum->text_version);
-	bool from_clang_22 = !sum->survey.has_wide && sum->survey.num_digests >= 2;
-	return from_clang_22 ? MAX(version, VERSION_OF_NARROW_DIGESTS) : version;
-}
-
-void instr_sum_check_bitmaps(const struct instr_sum *sum, uint32_t number)
-{
-	const struct indexed_version *version = indexed_version(number);
-	if (version->has_bitmaps &&
-	    (version->has_vtable_names ? sum->has_old_bitmaps : sum->has_new_bitmaps))
-		context_warn(sum->context, WARNING_GENERAL, NULL,
-		             "MC/DC bitmaps changed their meaning in LLVM 19, so llvm-cov will "
-		             "misread some in version %" PRIu32,
-		             number);
 }

@@ -170,6 +170,9 @@ struct instr_sum *instr_sum_new(const struct instr_sum_options *options,
                                 const struct context *context);
 void instr_sum_free(struct instr_sum *sum);
 
+// Raises the limits and keeps the optional parts that the total of an --append has. Call it first.
+void instr_sum_make_room(struct instr_sum *sum, const struct instr_profile *total);
+
 // Takes all of a file but its records, or refuses it whole if its flags do not fit. Call it for
 // each file in order, and then instr_sum_add_records for those it took.
 bool instr_sum_accept(struct instr_sum *sum, const struct instr_addend *addend, struct error *err);
@@ -177,13 +180,6 @@ void instr_sum_add_records(struct instr_sum *sum, const struct instr_addend *add
 
 // Ends the sum. The profile lives as long as it does, and the caller may change it.
 struct instr_profile *instr_sum_finish(struct instr_sum *sum);
-
-// The highest indexed version that an input needs for its own compiler to read it rightly, or 0
-// if none says.
-uint32_t instr_sum_wanted_version(const struct instr_sum *sum);
-
-// Warns if the inputs' MC/DC bitmaps would change their meaning in that indexed version.
-void instr_sum_check_bitmaps(const struct instr_sum *sum, uint32_t version);
 
 // lookup.c: finds records by name and hash where they lie, without the copies that a store
 // makes. A zeroed lookup is empty.

@@ -205,7 +205,7 @@ static void report_findings(const struct batch *batch)
 		const struct instr_step *step = &batch->steps[all.items[i].step];
 		const struct instr_record *record =
 			&batch->stored[step->slots[all.items[i].index] & SLOT_INDEX];
-		context_warn(batch->lanes->context, all.items[i].sort, step->path, "%.*s: %s",
+		context_lose(batch->lanes->context, all.items[i].sort, step->path, "%.*s: %s",
 		             (int)MIN(record->name_size, 64 * KIB), record->name,
 		             instr_warning_text(all.items[i].sort));
 	}

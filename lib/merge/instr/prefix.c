@@ -100,7 +100,7 @@ static void rename_records(struct prefix_map *map, struct instr_profile *profile
 		struct instr_record *sum = &store.records.items[slots[i]];
 		enum warning_sort warning = instr_record_add(sum, record, 1, rules, &map->arena);
 		if (warning != INSTR_NO_WARNING)
-			context_warn(context, warning, NULL, "%.*s: %s", SPAN_ARG(instr_name(sum)),
+			context_lose(context, warning, NULL, "%.*s: %s", SPAN_ARG(instr_name(sum)),
 			             instr_warning_text(warning));
 	}
 	profile->num_records = store.records.count;

@@ -40,6 +40,8 @@ void instr_prune_by_name(struct instr_profile *profile, struct name_filter *filt
                          const struct context *context)
 {
 	size_t num_names, num_dropped = keep_names(profile, passes_filter, filter, &num_names);
+	if (num_dropped)
+		context_lose_quietly(context, PART_FILTERED);
 	context_warn(context, WARNING_NOTE, NULL,
 	             "%zu of %zu functions in the original profile are filtered.", num_dropped,
 	             num_names);

@@ -90,6 +90,7 @@ bool instr_subtract(struct instr_profile *profile, const struct instr_profile *o
 		return true;
 	if (!check_flags(profile->flags, other->flags, err))
 		return error_in_file(err, path);
+	context_lose_quietly(context, 0);
 
 	CLEANUP(instr_store_free) struct instr_store store = {0};
 	CLEANUP(memory_release)

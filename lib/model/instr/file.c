@@ -50,28 +50,31 @@ void instr_file_flatten(struct instr_file *file, struct arena *arena)
 }
 
 // Clang packs a small function's control flow into up to ten 6-bit digits, each from 1 to 32.
-static bool is_packed(uint64_t hash)
+enum instr_hash_sort instr_hash_sort(uint64_t hash)
 {
+	if (hash >> INSTR_NARROW_HASH_BITS)
+		return HASH_WIDE;
 	for (; hash; hash >>= 6)
 		if ((hash & 63) - 1 >= 32)
-			return false;
-	return true;
+			return HASH_NARROW;
+	return HASH_PACKED;
 }
 
 void instr_survey_add(struct instr_hash_survey *survey, uint64_t hash)
 {
-	survey->has_wide |= hash >> 60 != 0;
-	if (survey->num_digests == 2 || is_packed(hash))
+	survey->has_wide |= hash >> INSTR_NARROW_HASH_BITS != 0;
+	if (survey->has_wide || survey->num_narrow == INSTR_SURE_NARROW_HASHES ||
+	    instr_hash_sort(hash) != HASH_NARROW)
 		return;
-	if (!survey->num_digests)
-		survey->digest = hash;
-	survey->num_digests = hash == survey->digest ? 1 : 2;
+	for (size_t i = 0; i < survey->num_narrow; i++)
+		if (survey->narrow[i] == hash)
+			return;
+	survey->narrow[survey->num_narrow++] = hash;
 }
 
 void instr_survey_join(struct instr_hash_survey *survey, const struct instr_hash_survey *other)
 {
 	survey->has_wide |= other->has_wide;
-	if (other->num_digests)
-		instr_survey_add(survey, other->digest);
-	survey->num_digests = MAX(survey->num_digests, other->num_digests);
+	for (size_t i = 0; i < other->num_narrow; i++)
+		instr_survey_add(survey, other->narrow[i]);
 }

@@ -1,6 +1,7 @@
 // file.h: one instrumentation file as it was read: checked, but neither merged nor sorted.
 #pragma once
 #include "base/arena.h"
+#include "model/facts.h"
 #include "model/instr/instr.h"
 
 // A reader may point a record whose counters are all zero here, which tells the merge so without
@@ -41,13 +42,22 @@ struct instr_part {
 	const struct instr_run *run;
 	uint64_t ceiling;  // No counter exceeds it.
 	size_t raw_offset; // In a raw file, where its profile starts.
+	bool lacks_values; // A raw profile that declares value sites, but ends before their blocks.
 };
 
-// What the function hashes of raw front-end profiles say about their compiler.
+// A front-end function hash is a small function's packed control flow, or else an MD5 digest.
+// Clang 22 and newer clear the digest's top 4 bits, which makes it narrow.
+enum instr_hash_sort { HASH_PACKED, HASH_NARROW, HASH_WIDE, HASH_SORTS };
+
+#define INSTR_NARROW_HASH_BITS 60
+#define INSTR_SURE_NARROW_HASHES \
+	4 // An older clang gives so many, and no wide one, 1 in 65536 times.
+
+// What the hashes of one front-end input say about its compiler.
 struct instr_hash_survey {
-	bool has_wide;        // One uses the top 4 bits.
-	uint32_t num_digests; // Distinct hashes that are MD5 digests, counted up to 2.
-	uint64_t digest;      // The first of them.
+	bool has_wide;
+	uint32_t num_narrow;
+	uint64_t narrow[INSTR_SURE_NARROW_HASHES]; // The first distinct ones.
 };
 
 // A record that was left out for a counter that cannot be true.
@@ -67,6 +77,9 @@ struct instr_file {
 	bool marked_front_end; // Text with a ":fe" line.
 	bool names_are_kept;   // The records' names last as long as the reader, not just the file.
 	bool lacks_records;    // Raw counters whose records are in the binary.
+	const char
+		*unclaimed; // What a correlated raw profile has that its binary does not describe.
+	uint32_t optional_parts;   // The PART_ bits of its records.
 	uint64_t memprof_offset;   // Of an indexed file's MemProf section, or 0.
 	struct span *target_names; // Text names the call targets that it has no record of, too.
 	size_t num_target_names;
@@ -78,6 +91,13 @@ struct instr_file {
 	struct instr_hash_survey survey;
 	bool has_old_bitmaps, has_new_bitmaps; // LLVM 19 gave the bits another meaning.
 };
+
+static inline uint32_t instr_optional_parts(const struct instr_extras *extras)
+{
+	return (extras->bitmap_size ? PART_BITMAPS : 0u) |
+	       (extras->uniformity ? PART_UNIFORMITY : 0u) |
+	       (extras->num_sites[VALUE_VTABLE] ? PART_VTABLE_COUNTS : 0u);
+}
 
 // The layout's record, but pointing at the run's counters. It shares the layout's extras.
 static inline struct instr_record instr_run_record(const struct instr_run *run, size_t index)
@@ -95,5 +115,6 @@ size_t instr_file_count(const struct instr_file *file);
 // Gathers the records of all parts in file->profile, in the order of the file.
 void instr_file_flatten(struct instr_file *file, struct arena *arena);
 
+enum instr_hash_sort instr_hash_sort(uint64_t hash);
 void instr_survey_add(struct instr_hash_survey *survey, uint64_t hash);
 void instr_survey_join(struct instr_hash_survey *survey, const struct instr_hash_survey *other);

@@ -1,10 +1,12 @@
 #include "pipeline/instr/instr.h"
 
 #include "merge/instr/instr.h"
+#include "pipeline/instr/internal.h"
 #include "pipeline/sample/sample.h"
 #include "reader/memprof/memprof.h"
 #include "reader/renames.h"
 #include "writer/instr/instr.h"
+#include <inttypes.h>
 #include <stdlib.h>
 
 // Small enough for a batch to be still in the processor's cache when it is added.
@@ -21,6 +23,7 @@ struct instr_job {
 	struct instr_sum *sum;
 	struct instr_profile *profile;
 	struct memprof_half memprof;
+	struct instr_version_wishes wishes;
 	bool has_inputs, has_content;
 };
 
@@ -57,6 +60,48 @@ static void learn_other_names(struct instr_job *job, const struct instr_file *fi
 	                 file->profile.num_vtable_names);
 }
 
+static uint32_t highest_version_allowed(const struct instr_job_options *options)
+{
+	uint32_t version = options->release ? options->release->indexed_version : INDEXED_NEWEST;
+	return options->previous_version ? MIN(version, INDEXED_PREVIOUS) : version;
+}
+
+// The output of an --append keeps the format, version and optional parts of the total.
+static bool follow_total(struct instr_job *job, const struct instr_file *total, struct error *err)
+{
+	bool is_text = total->encoding == INSTR_TEXT, is_indexed = total->encoding == INSTR_INDEXED;
+	if ((is_indexed && job->options.text) || (is_text && job->options.binary))
+		return error_set(
+			err, ERROR_USAGE,
+			"--append keeps its format, which is %s; leave out the flag for another",
+			instr_facts(total).format);
+	if (is_indexed && total->version > highest_version_allowed(&job->options))
+		return error_set(err, ERROR_USAGE,
+		                 "--append never lowers its version, %" PRIu32
+		                 ", but this call asks for %" PRIu32,
+		                 total->version, highest_version_allowed(&job->options));
+	job->options.text |= is_text;
+	instr_sum_make_room(job->sum, &total->profile);
+	return true;
+}
+
+// Only the total is searched, as that decides whether an --append may go on.
+static bool may_be_filtered(struct instr_job *job, const struct merge_source *source,
+                            const struct instr_file *file)
+{
+	if (!name_filter_is_set(&job->filter))
+		return false;
+	if (!source->is_total || job->options.remapping_file || job->options.prefix_rules.count)
+		return true;
+	for (const struct instr_part *part = file->parts; part < file->parts + file->num_parts;
+	     part++)
+		for (size_t i = 0; i < part->num_records; i++)
+			if (part->run ||
+			    !name_filter_keeps(&job->filter, instr_name(&part->records[i])))
+				return true;
+	return false;
+}
+
 static void add_items(void *state, struct merge_item *const *items, size_t count)
 {
 	struct instr_job *job = state;
@@ -66,11 +111,15 @@ static void add_items(void *state, struct merge_item *const *items, size_t count
 		struct parsed *parsed = item->parsed;
 		struct instr_addend addend = {&parsed->counts, &item->arena, item->source->weight,
 		                              item->source->path};
-		if (memprof_half_accepts(&job->memprof, addend.file, parsed->memprof, &item->err) &&
+		if (may_be_filtered(job, item->source, addend.file))
+			item->facts.parts |= PART_FILTERED;
+		if ((!item->source->is_total || follow_total(job, addend.file, &item->err)) &&
+		    memprof_half_accepts(&job->memprof, addend.file, parsed->memprof, &item->err) &&
 		    instr_sum_accept(job->sum, &addend, &item->err)) {
 			*vector_push(&addends) = addend;
 			memprof_half_add(&job->memprof, addend.file, parsed->memprof, item->source);
 			learn_other_names(job, addend.file);
+			instr_version_note(&job->wishes, addend.file);
 		}
 		job->has_inputs = true;
 		job->has_content |= item->input.bytes.size > 0;
@@ -139,6 +188,8 @@ static bool finish(struct job *base, struct error *err)
 	    !sample_supplement_from_file(job->profile, &job->options.supplement, base->context,
 	                                 err))
 		return false;
+	if (job->options.supplement.path)
+		context_lose_quietly(base->context, 0);
 	if (name_filter_is_set(&job->filter))
 		instr_prune_by_name(job->profile, &job->filter, base->context);
 	if (job->options.sparse)
@@ -149,9 +200,9 @@ static bool finish(struct job *base, struct error *err)
 
 static uint32_t output_version(struct instr_job *job)
 {
-	uint32_t version = job->options.release ? 0 : instr_sum_wanted_version(job->sum);
-	if (!version)
-		version = release_of(job)->indexed_version;
+	uint32_t version = job->options.release ? job->options.release->indexed_version
+	                                        : instr_version_choose(&job->wishes, job->profile,
+	                                                               job->job.context);
 	version = memprof_half_plan(&job->memprof, version);
 	return job->options.previous_version ? MIN(version, INDEXED_PREVIOUS) : version;
 }
@@ -160,7 +211,7 @@ static bool write_result(struct job *base, struct output *out, struct error *err
 {
 	struct instr_job *job = (struct instr_job *)base;
 	if (job->options.text) {
-		instr_text_write(job->profile, release_of(job), base->context->pool, out);
+		instr_text_write(job->profile, release_of(job), base->context, out);
 		return true;
 	}
 	struct indexed_options options = {indexed_version(output_version(job)), release_of(job)};
@@ -168,7 +219,9 @@ static bool write_result(struct job *base, struct output *out, struct error *err
 		options.put_memprof = memprof_half_write;
 		options.memprof = &job->memprof;
 	}
-	instr_sum_check_bitmaps(job->sum, options.version->number);
+	options.with_aliases = !job->options.release &&
+	                       instr_version_needs_aliases(options.version->number, job->profile);
+	instr_version_check_bitmaps(&job->wishes, options.version, base->context);
 	return instr_indexed_write(job->profile, &options, base->context, out, err);
 }
 

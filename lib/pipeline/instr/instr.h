@@ -19,7 +19,8 @@ struct instr_job_options {
 	VECTOR(const char *) prefix_rules, subtracted; // Borrowed: "OLD=NEW", and paths.
 	struct correlate_options correlation;
 	uint64_t trace_capacity, longest_trace;
-	bool text, sparse, keeps_vtable_names, previous_version;
+	bool text, binary; // With neither it is binary, unless the total of an --append is text.
+	bool sparse, keeps_vtable_names, previous_version;
 	bool drops_wild_records;
 	struct memprof_options memprof;
 	struct supplement_options supplement;

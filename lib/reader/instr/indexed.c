@@ -50,6 +50,13 @@ static void skip_summary(struct cursor *c)
 	cursor_take(c, cutoffs, 24, "the summary");
 }
 
+// The array names a copy of a bucket that holds aliases. That copy lies past the array.
+static bool is_aliased(const struct indexed_table *table, uint64_t offset)
+{
+	return offset >= (uint64_t)(table->buckets - (const uint8_t *)table->bytes.data) +
+	                         8 * (uint64_t)table->num_buckets;
+}
+
 // A segment starts where its first used bucket does. The segments check these offsets.
 static bool cut_segments(struct indexed_table *table, size_t begin, size_t end, struct arena *arena,
                          struct error *err)
@@ -67,6 +74,11 @@ static bool cut_segments(struct indexed_table *table, size_t begin, size_t end, 
 		for (size_t bucket = segment * each; !start && bucket < (segment + 1) * each;
 		     bucket++)
 			start = load_u64(table->buckets + 8 * bucket, HOST_IS_BIG_ENDIAN);
+		if (is_aliased(table, start)) { // Only a walk from the start finds its entries.
+			table->num_segments = 1;
+			table->starts[1] = end;
+			break;
+		}
 		if (start && (start < begin || start > table->starts[segment + 1]))
 			return error_at_offset(err, end, "the bucket array is damaged");
 		table->starts[segment] = start ? (size_t)start : table->starts[segment + 1];
@@ -207,7 +219,7 @@ static struct instr_extras *read_extras(struct cursor *c, struct segment_reading
 		                                                                  &extras);
 	if (version->has_values)
 		instr_values_read(c, arena, &extras);
-	reading->segment->has_bitmaps |= extras.bitmap_size > 0;
+	reading->segment->optional_parts |= instr_optional_parts(&extras);
 	if (!extras.bitmap_size && !extras.uniformity && !instr_sites_before(&extras, VALUE_KINDS))
 		return NULL;
 	return arena_copy(arena, &extras, 1, sizeof extras);
@@ -261,6 +273,32 @@ static void read_entry(struct cursor *c, struct segment_reading *reading, size_t
 		read_record(&data, reading, name_ref, name);
 }
 
+// The copy is not used, but a compiler reads it, so it must be whole.
+static void check_moved_bucket(const struct cursor *c, const struct indexed_table *table,
+                               size_t bucket)
+{
+	uint64_t offset = load_u64(table->buckets + 8 * bucket, c->swap);
+	struct cursor copy = cursor_over(table->bytes, c->err), original = *c;
+	if (!is_aliased(table, offset) || offset >= table->bytes.size) {
+		error_at_offset(
+			c->err, c->pos,
+			"the table is damaged: a bucket is not where the bucket array says");
+		return;
+	}
+	copy.pos = (size_t)offset;
+	uint16_t entries = cursor_u16(&copy, "the aliases");
+	bool matches = entries == cursor_u16(&original, "a bucket");
+	while (entries-- && matches) {
+		matches = (cursor_u64(&copy, "the aliases") & (table->num_buckets - 1)) == bucket;
+		uint64_t name_size = cursor_u64(&copy, "the aliases"),
+			 size = cursor_u64(&copy, "the aliases");
+		cursor_take(&copy, saturating_sum(name_size, size), 1, "the aliases");
+	}
+	if (!matches)
+		error_at_offset(c->err, offset,
+		                "the table is damaged: aliases do not match their bucket");
+}
+
 // Whether a bucket is used is a coin toss, so the used ones are first listed without a branch.
 static void read_bucket_block(struct cursor *c, struct segment_reading *reading,
                               const struct indexed_table *table, size_t first, size_t count)
@@ -272,9 +310,7 @@ static void read_bucket_block(struct cursor *c, struct segment_reading *reading,
 	}
 	for (size_t i = 0; i < num_used && cursor_ok(c); i++) {
 		if (load_u64(table->buckets + 8 * used[i], c->swap) != c->pos)
-			error_at_offset(c->err, c->pos,
-			                "the table is damaged: a bucket is not where the bucket "
-			                "array says");
+			check_moved_bucket(c, table, used[i]);
 		uint16_t entries = cursor_u16(c, "a bucket");
 		reading->segment->num_entries += entries;
 		while (entries--)
@@ -379,8 +415,9 @@ bool instr_indexed_read(struct span bytes, struct name_cache *names, struct pool
 	                                                            : &file->has_old_bitmaps;
 	for (size_t i = 0; i < file->num_parts; i++) {
 		file->parts[i] = reading.segments[i].part;
-		*has_bitmaps |= reading.segments[i].has_bitmaps;
+		file->optional_parts |= reading.segments[i].optional_parts;
 		arena_adopt(arena, &reading.segments[i].arena);
 	}
+	*has_bitmaps = file->optional_parts & PART_BITMAPS;
 	return instr_indexed_verdict(&reading.table, reading.segments, err);
 }

@@ -66,6 +66,9 @@ struct profile_facts instr_facts(const struct instr_file *file)
 		.format = formats[file->encoding],
 		.version = file->version,
 		.functions = instr_file_count(file),
+		.parts = file->optional_parts | (file->profile.num_traces ? PART_TRACES : 0u) |
+	                 (file->profile.num_vtable_names ? PART_VTABLE_NAMES : 0u) |
+	                 (file->memprof_offset ? PART_MEMPROF : 0u),
 		.binary_ids = file->profile.binary_ids,
 		.num_binary_ids = file->profile.num_binary_ids,
 	};

@@ -111,7 +111,7 @@ struct indexed_table {
 struct indexed_segment {
 	struct instr_part part;
 	uint64_t num_entries;
-	bool has_bitmaps;
+	uint32_t optional_parts;
 	struct arena arena; // Holds the part.
 	struct error err;
 };

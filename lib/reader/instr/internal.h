@@ -22,6 +22,7 @@ struct raw_binary {
 	size_t first_addressed;          // The first record with a function address.
 	struct table record_by_distance; // From that record's address. Empty without call sites.
 	struct instr_hash_survey survey;
+	uint32_t optional_parts;
 };
 
 // Where the records' pointers shall lead. The cells are host-order u64s.
@@ -103,6 +104,9 @@ struct fingerprint raw_header_fingerprint(const struct raw_module *module);
 // Checks that every section lies inside the file, and leaves c at the value blocks, in the
 // profile's byte order.
 bool raw_header_read(struct cursor *c, struct raw_module *module);
+
+// Whether another profile starts at c, after any padding.
+bool raw_header_follows(struct cursor c);
 
 // raw_values.c: the value blocks of a raw profile, with addresses turned into name hashes.
 

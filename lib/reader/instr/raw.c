@@ -89,6 +89,19 @@ static bool check_each_counter(struct reading *reading, const struct raw_module 
 	return true;
 }
 
+// Continuous mode and __llvm_profile_write_buffer write no value blocks. The sites stay, empty.
+static bool read_values(struct reading *reading, struct cursor *c, const struct raw_module *module,
+                        const struct raw_binary *binary, struct instr_run *run,
+                        struct instr_part *part)
+{
+	reading->file->optional_parts |= binary->optional_parts;
+	instr_survey_join(&reading->file->survey, &binary->survey);
+	part->lacks_values = binary->num_sited && (!cursor_left(c) || raw_header_follows(*c));
+	return part->lacks_values ||
+	       raw_values_read(c, module, binary, reading->reader->options.pool, reading->arena,
+	                       run);
+}
+
 static bool read_as_run(struct reading *reading, struct cursor *c, const struct raw_module *module,
                         const struct raw_binary *binary, struct raw_storage storage,
                         struct instr_part *part)
@@ -96,9 +109,7 @@ static bool read_as_run(struct reading *reading, struct cursor *c, const struct 
 	struct instr_run *run = ARENA_ARRAY(reading->arena, struct instr_run, 1);
 	*run = (struct instr_run){&binary->layout, storage.cells, storage.bitmap};
 	*part = (struct instr_part){.num_records = module->num_records, .run = run};
-	instr_survey_join(&reading->file->survey, &binary->survey);
-	return raw_values_read(c, module, binary, reading->reader->options.pool, reading->arena,
-	                       run);
+	return read_values(reading, c, module, binary, run, part);
 }
 
 static bool read_as_records(struct reading *reading, struct cursor *c,
@@ -109,13 +120,13 @@ static bool read_as_records(struct reading *reading, struct cursor *c,
 	CLEANUP(raw_binary_free) struct raw_binary binary = {0};
 	struct instr_run run = {0};
 	if (!raw_binary_read(&binary, module, storage, &reader->names, reader->options.pool,
-	                     reading->arena) ||
-	    !raw_values_read(c, module, &binary, reader->options.pool, reading->arena, &run))
+	                     reading->arena))
 		return false;
 	*part = (struct instr_part){binary.layout.records, module->num_records};
+	if (!read_values(reading, c, module, &binary, &run, part))
+		return false;
 	for (size_t i = 0; i < run.num_observations; i++)
 		part->records[run.observations[i].record].extras->sites = run.observations[i].sites;
-	instr_survey_join(&reading->file->survey, &binary.survey);
 	return true;
 }
 
@@ -146,8 +157,10 @@ static void note_version(struct instr_file *file, const struct raw_module *modul
 		wanted = 7;
 	if (version->temporal_needs_10 && module->flags & INSTR_TEMPORAL)
 		wanted = 10;
-	if (cursor_left(&module->uniform))
+	if (cursor_left(&module->uniform)) {
 		wanted = INDEXED_NEWEST;
+		file->optional_parts |= PART_UNIFORMITY;
+	}
 	file->wanted_version = MAX(file->wanted_version, wanted);
 	if (cursor_left(&module->bitmap))
 		*(version->old_bitmaps ? &file->has_old_bitmaps : &file->has_new_bitmaps) = true;
@@ -174,6 +187,8 @@ static bool read_module(struct reading *reading, struct cursor *c)
 	struct correlator *correlator = reading->reader->options.correlator;
 	if (correlator && !correlator_complete(correlator, &module))
 		return false;
+	if (module.unclaimed)
+		reading->file->unclaimed = module.unclaimed;
 	note_version(reading->file, &module);
 	struct raw_storage storage = {
 		.cells = counts_of(&module.counters, module.flags & INSTR_BYTE_COVERAGE,

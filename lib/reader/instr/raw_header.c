@@ -23,6 +23,13 @@ static bool read_magic(struct cursor *c, struct raw_module *module)
 	                       "what follows the profile is not another one");
 }
 
+bool raw_header_follows(struct cursor c)
+{
+	cursor_skip_zeros(&c);
+	c.err = &(struct error){0};
+	return read_magic(&c, &(struct raw_module){0});
+}
+
 static bool read_version(struct cursor *c, struct raw_module *module)
 {
 	uint64_t word = cursor_u64(c, "the header");
@@ -76,6 +83,28 @@ static struct cursor take_section(struct cursor *c, uint64_t count, size_t width
 	return section;
 }
 
+// How well the records' counter pointers fit if read so: 0 if one leads out of the section, and
+// otherwise the more, the more records have their counters right after those of the one before.
+static size_t fit_of_pointers(const struct raw_module *module, bool are_relative)
+{
+	size_t fit = 1;
+	uint64_t end = 0;
+	for (size_t i = 0; i < module->num_records; i++) {
+		const uint8_t *record = raw_record(module, i);
+		uint64_t start =
+			raw_wrap(module, raw_pointer(module, record + module->fields.counters) -
+		                                 module->counters_delta +
+		                                 (are_relative ? i * module->fields.size : 0));
+		fit += start == end;
+		end = saturating_sum(
+			start,
+			8 * (uint64_t)load_u32(record + module->fields.num_counters, module->swap));
+		if (end > cursor_left(&module->counters))
+			return 0;
+	}
+	return fit;
+}
+
 // On Windows a marker byte precedes the counters, and the section is copied from just after it.
 // All cells then lie some bytes into the section, so it is narrowed to them.
 static void align_counters(struct raw_module *module)
@@ -121,7 +150,11 @@ bool raw_header_read(struct cursor *c, struct raw_module *module)
 	module->num_records = (size_t)sizes.records;
 	module->num_cells = (size_t)sizes.cells;
 	module->num_vtables = (size_t)sizes.vtables;
-	if (cursor_ok(c))
-		align_counters(module);
-	return cursor_ok(c);
+	if (!cursor_ok(c))
+		return false;
+	if (module->version->relative_variant &&
+	    fit_of_pointers(module, true) > fit_of_pointers(module, false))
+		module->version = module->version->relative_variant;
+	align_counters(module);
+	return true;
 }

@@ -52,7 +52,8 @@ struct raw_profile *raw_profiles_list(struct span bytes, const struct instr_file
 	for (size_t i = 0; i < file->num_parts; i++) {
 		profiles[i].part = &file->parts[i];
 		c.pos = file->parts[i].raw_offset;
-		if (raw_header_read(&c, &profiles[i].module) && profiles[i].module.num_vtables)
+		if (raw_header_read(&c, &profiles[i].module) && profiles[i].module.num_vtables &&
+		    !file->parts[i].lacks_values)
 			list_sightings(&c, &profiles[i], arena);
 	}
 	return profiles;

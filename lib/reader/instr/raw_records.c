@@ -15,6 +15,7 @@ struct piece {
 	struct arena arena;
 	VECTOR(struct raw_sited) sited;
 	bool has_call_sites;
+	uint32_t optional_parts;
 	uint64_t claimed;
 	struct instr_hash_survey survey;
 	struct error err;
@@ -81,6 +82,7 @@ static bool decode_extras(const struct decoding *decoding, size_t index, struct 
 		*vector_push(&piece->sited) =
 			(struct raw_sited){(uint32_t)index, {calls, sizes, vtables}};
 	piece->has_call_sites |= calls > 0;
+	piece->optional_parts |= instr_optional_parts(extras);
 	if (bitmap_size) {
 		uint64_t offset = offset_in_section(module, index, module->fields.bitmap,
 		                                    module->bitmap_delta);
@@ -130,7 +132,7 @@ static inline __attribute__((always_inline)) bool decode_block(const struct deco
 		claimed += count;
 		if (may_have_extras(&decoding, bytes) && !decode_extras(shared, i, piece))
 			return false;
-		if (surveys && (piece->survey.num_digests < 2 || record->hash >> 60))
+		if (surveys && !piece->survey.has_wide)
 			instr_survey_add(&piece->survey, record->hash);
 	}
 	piece->claimed += claimed;
@@ -190,6 +192,7 @@ static bool join_pieces(struct raw_binary *binary, struct piece *pieces, size_t 
 		for (size_t i = 0; i < piece->sited.count; i++)
 			binary->sited[binary->num_sited++] = piece->sited.items[i];
 		has_call_sites |= piece->has_call_sites;
+		binary->optional_parts |= piece->optional_parts;
 		instr_survey_join(&binary->survey, &piece->survey);
 		vector_free(&piece->sited);
 		arena_adopt(arena, &piece->arena);

@@ -195,7 +195,8 @@ static struct instr_extras *take_extras(struct parser *p)
 		take_bitmap(p, &extras);
 	if (span_to_decimal(span_trim(p->line), &num_kinds) && num_kinds <= UINT32_MAX)
 		take_sites(p, num_kinds, &extras);
-	if (extras.bitmap_size || extras.num_sites[VALUE_VTABLE])
+	p->file->optional_parts |= instr_optional_parts(&extras);
+	if (p->file->optional_parts)
 		p->file->wanted_version = VERSION_WITH_EVERYTHING;
 	if (!extras.bitmap_size && !instr_sites_before(&extras, VALUE_KINDS))
 		return NULL;
@@ -218,6 +219,8 @@ static void take_record(struct parser *p)
 		p->ceiling |= record.counters[i];
 	}
 	record.extras = take_extras(p);
+	if (!(p->file->profile.flags & INSTR_IR))
+		instr_survey_add(&p->file->survey, record.hash);
 	*vector_push(&p->records) = record;
 }
 

@@ -1,6 +1,7 @@
 #include "writer/instr/instr.h"
 
 #include "format/magic.h"
+#include "model/instr/file.h"
 #include "model/instr/summary.h"
 #include "writer/instr/internal.h"
 #include <inttypes.h>
@@ -12,7 +13,7 @@
 struct survey {
 	struct instr_summary summaries[2];
 	struct histogram histograms[2];
-	bool has_bitmaps, has_vtable_sites;
+	uint32_t optional_parts;
 };
 
 struct surveying {
@@ -46,8 +47,8 @@ static void survey_records(void *shared, size_t begin, size_t end)
 	for (size_t i = begin; i < end; i++) {
 		const struct instr_record *record = &surveying->profile->records[i];
 		size_t which = instr_is_context_sensitive(record);
-		survey->has_bitmaps |= instr_bitmap_size(record) > 0;
-		survey->has_vtable_sites |= instr_num_sites(record, VALUE_VTABLE) > 0;
+		if (record->extras)
+			survey->optional_parts |= instr_optional_parts(record->extras);
 		if (surveying->release->skips_largest_count)
 			add_without_largest(&survey->summaries[which], &survey->histograms[which],
 			                    record);
@@ -66,8 +67,7 @@ static void take_survey(const struct instr_profile *profile, const struct llvm_r
 	pool_for_ranges(pool, profile->num_records, share, survey_records,
 	                &(struct surveying){profile, release, surveys, share});
 	for (size_t i = 0; i < count; i++) {
-		total->has_bitmaps |= surveys[i].has_bitmaps;
-		total->has_vtable_sites |= surveys[i].has_vtable_sites;
+		total->optional_parts |= surveys[i].optional_parts;
 		for (size_t which = 0; which < 2; which++) {
 			instr_summary_join(&total->summaries[which], &surveys[i].summaries[which]);
 			histogram_join(&total->histograms[which], &surveys[i].histograms[which]);
@@ -96,13 +96,27 @@ static void put_summary(struct buffer *out, const struct instr_summary *summary,
 	}
 }
 
-static void warn_if_lost(const struct context *context, const struct indexed_options *options,
-                         bool is_lost, const char *what)
+static void record_losses(uint32_t parts, const struct indexed_options *options,
+                          const struct context *context)
 {
-	if (is_lost)
-		context_warn(context, WARNING_GENERAL, NULL,
-		             "the %s are lost: indexed version %" PRIu32 " has no room for them",
-		             what, options->version->number);
+	const struct {
+		enum profile_part part;
+		bool is_held;
+		const char *name;
+	} rows[] = {
+		{PART_BITMAPS, options->version->has_bitmaps, "MC/DC bitmaps"},
+		{PART_VTABLE_COUNTS, options->release->has_vtable_sites, "vtable sites"},
+		{PART_TRACES, options->version->has_traces, "temporal traces"},
+		{PART_UNIFORMITY, options->version->packs_bitmaps, "uniform counters"},
+	};
+	for (size_t i = 0; i < COUNT_OF(rows); i++)
+		if (parts & rows[i].part && !rows[i].is_held)
+			context_lose_parts(context, rows[i].part,
+			                   "the %s are lost: indexed version %" PRIu32
+			                   " has no room for them",
+			                   rows[i].name, options->version->number);
+	if (parts & PART_VTABLE_NAMES && !options->version->has_vtable_names)
+		context_lose_quietly(context, PART_VTABLE_NAMES);
 }
 
 static void put_summaries(struct buffer *out, const struct instr_profile *profile,
@@ -115,13 +129,9 @@ static void put_summaries(struct buffer *out, const struct instr_profile *profil
 		put_summary(out, &survey.summaries[1], &survey.histograms[1]);
 	histogram_free(&survey.histograms[0]);
 	histogram_free(&survey.histograms[1]);
-	warn_if_lost(context, options, survey.has_bitmaps && !options->version->has_bitmaps,
-	             "MC/DC bitmaps");
-	warn_if_lost(context, options,
-	             survey.has_vtable_sites && !options->release->has_vtable_sites,
-	             "vtable sites");
-	warn_if_lost(context, options, profile->num_traces && !options->version->has_traces,
-	             "temporal traces");
+	record_losses(survey.optional_parts | (profile->num_traces ? PART_TRACES : 0u) |
+	                      (profile->num_vtable_names ? PART_VTABLE_NAMES : 0u),
+	              options, context);
 }
 
 static void put_binary_ids(struct buffer *out, const struct instr_profile *profile)
@@ -198,13 +208,16 @@ bool instr_indexed_write(const struct instr_profile *profile, const struct index
                          const struct context *context, struct output *out, struct error *err)
 {
 	CLEANUP(instr_table_free)
-	struct instr_table table = {profile, options->version, options->release, context->pool};
+	struct instr_table table = {profile, options->version, options->release, context->pool,
+	                            options->with_aliases};
 	CLEANUP(buffer_free) struct buffer tail = {0};
 	if (!instr_table_plan(&table, err) ||
 	    !put_frame(&table, options, &out->pending, &tail, err))
 		return false;
+	if (profile->flags & ~written_flags(profile, options) & INSTR_LOOP_ENTRIES)
+		context_lose_quietly(context, 0);
 	put_summaries(&out->pending, profile, options, context);
-	instr_table_write(&table, out);
+	instr_table_write(&table, &tail, out);
 	output_write(out, buffer_span(&tail));
 	return true;
 }

@@ -17,6 +17,11 @@ struct indexed_options {
 	bool (*put_memprof)(void *memprof, uint64_t offset, struct buffer *section,
 	                    struct error *err);
 	void *memprof;
+	// Each record with a narrow hash is also found under the 15 hashes that differ from it in
+	// the top 4 bits. LLVM lists the entries, but looks names up through the bucket array. So
+	// the aliases go in a second copy of the bucket, at the end of the file, which the array
+	// names.
+	bool with_aliases;
 };
 
 // The profile is a finished sum. Warns of data that the version has no room for.
@@ -35,4 +40,4 @@ void instr_raw_write(const struct raw_total *totals, size_t count, struct output
 // text.c: writes the text format.
 
 void instr_text_write(const struct instr_profile *profile, const struct llvm_release *release,
-                      struct pool *pool, struct output *out);
+                      const struct context *context, struct output *out);

@@ -29,6 +29,7 @@ struct instr_table {
 	const struct indexed_version *version;
 	const struct llvm_release *release;
 	struct pool *pool;
+	bool with_aliases;
 
 	struct instr_names names;
 	uint32_t *order;   // The first record of each name, in the order of the file.
@@ -37,7 +38,7 @@ struct instr_table {
 	uint64_t entries_size; // Without the padding after them.
 };
 
-// Set the first four members, and zero the rest. This orders and measures the table.
+// Set the first five members, and zero the rest. This orders and measures the table.
 bool instr_table_plan(struct instr_table *table, struct error *err);
 
 // The bytes of the bucket array.
@@ -46,8 +47,9 @@ static inline uint64_t instr_table_array_size(const struct instr_table *table)
 	return 16 + 8 * (uint64_t)table->num_buckets;
 }
 
-// Writes the entries, the padding and the bucket array.
-void instr_table_write(const struct instr_table *table, struct output *out);
+// Writes the entries, the padding and the bucket array. Appends the buckets with aliases to tail,
+// which is to follow the array.
+void instr_table_write(const struct instr_table *table, struct buffer *tail, struct output *out);
 
 void instr_table_free(struct instr_table *table);
 

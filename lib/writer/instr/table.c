@@ -1,6 +1,7 @@
 #include "writer/instr/internal.h"
 
 #include "format/hash_table.h"
+#include "model/instr/file.h"
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -124,8 +125,18 @@ static void put_record(struct buffer *out, const struct instr_table *table,
 	instr_values_put(out, record->extras, llvm_value_kinds(table->release));
 }
 
+static void put_aliases(struct buffer *out, const struct instr_table *table,
+                        struct instr_record record)
+{
+	const uint64_t step = UINT64_C(1) << INSTR_NARROW_HASH_BITS;
+	if (instr_hash_sort(record.hash) != HASH_NARROW)
+		return;
+	while ((record.hash += step) >= step)
+		put_record(out, table, &record);
+}
+
 static void put_entry(struct buffer *out, const struct instr_table *table, uint32_t first,
-                      record_order *order)
+                      bool with_aliases, record_order *order)
 {
 	const struct instr_record *records = table->profile->records;
 	buffer_put_u64(out, records[first].name_ref);
@@ -137,6 +148,8 @@ static void put_entry(struct buffer *out, const struct instr_table *table, uint3
 	instr_order_records(&table->names, first, table->release, order);
 	for (size_t i = 0; i < order->count; i++)
 		put_record(out, table, &records[order->items[i]]);
+	for (size_t i = 0; with_aliases && i < order->count; i++)
+		put_aliases(out, table, records[order->items[i]]);
 	buffer_patch_u64(out, size_at, out->size - data_at);
 }
 
@@ -173,6 +186,35 @@ static bool starts_bucket(const struct instr_table *table, size_t at)
 	return !at || table->buckets[at] != table->buckets[at - 1];
 }
 
+static uint16_t bucket_size(const struct instr_table *table, size_t start)
+{
+	size_t end = start + 1;
+	while (end < table->names.count && !starts_bucket(table, end))
+		end++;
+	return (uint16_t)(end - start);
+}
+
+// Puts a copy of the bucket that starts there, if any of its records has aliases.
+static bool put_aliased_bucket(struct buffer *out, const struct instr_table *table, size_t start)
+{
+	uint16_t size = bucket_size(table, start);
+	bool has_aliases = false;
+	for (size_t at = start; at < start + size; at++) {
+		uint32_t record = table->order[at];
+		do
+			has_aliases |= instr_hash_sort(table->profile->records[record].hash) ==
+			               HASH_NARROW;
+		while ((record = table->names.next[record]));
+	}
+	if (!has_aliases)
+		return false;
+	CLEANUP(vector_free) record_order order = {0};
+	buffer_put_u16(out, size);
+	for (size_t at = start; at < start + size; at++)
+		put_entry(out, table, table->order[at], true, &order);
+	return true;
+}
+
 static void fill_piece(void *shared, size_t index, struct buffer *piece)
 {
 	const struct writing *writing = shared;
@@ -182,18 +224,15 @@ static void fill_piece(void *shared, size_t index, struct buffer *piece)
 	for (size_t at = index * PIECE_NAMES; at < MIN((index + 1) * PIECE_NAMES, count); at++) {
 		prefetch_entries(table, at);
 		if (starts_bucket(table, at)) {
-			size_t end = at + 1;
-			while (end < count && !starts_bucket(table, end))
-				end++;
 			writing->offsets[at] = piece->size;
-			buffer_put_u16(piece, (uint16_t)(end - at));
+			buffer_put_u16(piece, bucket_size(table, at));
 		}
-		put_entry(piece, table, table->order[at], &order);
+		put_entry(piece, table, table->order[at], false, &order);
 	}
 	writing->piece_sizes[index] = piece->size;
 }
 
-void instr_table_write(const struct instr_table *table, struct output *out)
+void instr_table_write(const struct instr_table *table, struct buffer *tail, struct output *out)
 {
 	size_t count = table->names.count, num_pieces = divide_up(count, PIECE_NAMES);
 	CLEANUP(memory_release) uint64_t *offsets = memory_alloc(count, sizeof *offsets);
@@ -204,6 +243,7 @@ void instr_table_write(const struct instr_table *table, struct output *out)
 	              &(struct writing){table, offsets, piece_sizes});
 
 	buffer_put_repeated(&out->pending, 0, padding_to_8(output_position(out)));
+	uint64_t tail_offset = output_position(out) + instr_table_array_size(table);
 	buffer_put_u64(&out->pending, table->num_buckets);
 	buffer_put_u64(&out->pending, count);
 	size_t bucket = 0;
@@ -214,10 +254,11 @@ void instr_table_write(const struct instr_table *table, struct output *out)
 		}
 		if (!starts_bucket(table, at))
 			continue;
+		uint64_t offset = tail_offset + tail->size;
+		if (!table->with_aliases || !put_aliased_bucket(tail, table, at))
+			offset = piece_offset + offsets[at];
 		for (; bucket <= table->buckets[at]; bucket++)
-			buffer_put_u64(&out->pending, bucket == table->buckets[at]
-			                                      ? piece_offset + offsets[at]
-			                                      : 0);
+			buffer_put_u64(&out->pending, bucket == table->buckets[at] ? offset : 0);
 	}
 	buffer_put_repeated(&out->pending, 0, 8 * (table->num_buckets - bucket));
 }

@@ -2,6 +2,7 @@
 
 #include "algo/sort.h"
 #include "format/instr/instr.h"
+#include "model/instr/file.h"
 #include <inttypes.h>
 
 #define PIECE_NAMES 2048
@@ -68,11 +69,60 @@ static void fill_piece(void *shared, size_t index, struct buffer *piece)
 	}
 }
 
-void instr_text_write(const struct instr_profile *profile, const struct llvm_release *release,
-                      struct pool *pool, struct output *out)
+// Text gives a target by its name, so a hash without one cannot be written.
+static bool has_nameless_value(const struct instr_record *record, const struct instr_names *names,
+                               enum instr_value_kind kind)
 {
+	for (size_t i = 0; i < instr_num_sites(record, kind); i++) {
+		struct instr_site site = instr_site_at(record, kind, i);
+		for (size_t k = 0; k < site.count; k++)
+			if (site.values[k].value &&
+			    !instr_names_find(names, site.values[k].value).size)
+				return true;
+	}
+	return false;
+}
+
+// Text has no line for these flags.
+static uint64_t unwritten_flags(const struct llvm_release *release)
+{
+	return INSTR_ENTRY_ONLY |
+	       (release->marks_byte_coverage ? 0 : INSTR_LOOP_ENTRIES | INSTR_BYTE_COVERAGE);
+}
+
+static void record_losses(const struct instr_profile *profile, const struct instr_names *names,
+                          const struct llvm_release *release, const struct context *context)
+{
+	uint32_t parts = 0;
+	bool loses_more = profile->flags & unwritten_flags(release);
+	for (const struct instr_record *record = profile->records;
+	     record < profile->records + profile->num_records; record++) {
+		if (!record->extras)
+			continue;
+		parts |= instr_optional_parts(record->extras);
+		loses_more |= has_nameless_value(record, names, VALUE_CALL_TARGET);
+		if (has_nameless_value(record, names, VALUE_VTABLE))
+			context_lose_quietly(context, PART_VTABLE_COUNTS);
+	}
+	for (size_t i = 0; i < profile->num_traces; i++)
+		for (size_t k = 0; k < profile->traces[i].length; k++)
+			loses_more |=
+				!instr_names_find(names, profile->traces[i].name_refs[k]).size;
+	parts &= PART_UNIFORMITY | (release->has_vtable_sites ? 0u : PART_VTABLE_COUNTS);
+	if (parts)
+		context_lose_quietly(context, parts);
+	if (loses_more)
+		context_lose_quietly(context, 0);
+}
+
+void instr_text_write(const struct instr_profile *profile, const struct llvm_release *release,
+                      const struct context *context, struct output *out)
+{
+	struct pool *pool = context->pool;
 	CLEANUP(instr_names_free) struct instr_names names;
 	instr_names_index(&names, profile);
+	if (context->losses)
+		record_losses(profile, &names, release, context);
 	put_header(&out->pending, profile->flags, release);
 	if (profile->flags & INSTR_TEMPORAL)
 		put_traces(&out->pending, profile, &names);

@@ -85,7 +85,8 @@ test_a_binary_of_the_wrong_sort_is_an_error() {
 
 test_a_forgotten_or_needless_binary_is_noticed() {
 	needs_elf
-	warns --debug-info proftool merge "$C/dwarf.profraw" -o out
+	refuses --debug-info proftool merge "$C/dwarf.profraw" -o out
+	warns --debug-info proftool merge --llvm=22 "$C/dwarf.profraw" -o out
 	refuses 'correlation is not necessary' proftool merge --debug-info="$C/dwarf.debug" \
 		"$DATA/instr/clang22/ir.1.profraw" -o out
 }

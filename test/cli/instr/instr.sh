@@ -53,12 +53,12 @@ test_big_endian_files_equal_their_twins() {
 
 test_the_default_version_suits_the_compiler() {
 	for pair in clang9/ir:5 clang13/dso:7 clang14/m32-ir:7 clang17/temporal:10 clang18/mcdc:11 \
-		clang19/fe:12 clang22/ir:12 clang22/fe:13 clang23/ir:13; do
+		clang19/fe:12 clang22/ir:12 clang22/fe:12 clang23/ir:13; do
 		quietly proftool merge "$I/${pair%:*}.3.profraw" -o out
 		equal "$(version_of out)" "${pair#*:}"
 	done
 	proftool merge "$I/text/plain-a.proftext" -o out
-	equal "$(version_of out)" 13
+	equal "$(version_of out)" 7
 	proftool merge "$I/clang9/ir.3.profraw" "$I/text/values-a.proftext" -o out
 	equal "$(version_of out)" 12
 }
