@@ -36,8 +36,8 @@ static bool order(struct call *call, struct error *err)
 	struct merge_source source = {.path = call->operands.items[0]};
 	CLEANUP(instr_loaded_free) struct instr_loaded loaded = {0};
 	CLEANUP(output_discard) struct output out = {0};
-	if (!instr_load(&loaded, &source, &call->context, err) ||
-	    !output_open(&out, args->output, err))
+	if (!instr_load_open(&loaded, &source, 1, LOAD_AS_STORED, &call->context, err) ||
+	    !instr_load_list(&loaded, err) || !output_open(&out, args->output, err))
 		return false;
 	if (!order_report(&loaded.file, args->test_traces, &call->context, &out, err))
 		return error_in_file(err, source.path);

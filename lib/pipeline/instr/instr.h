@@ -4,6 +4,7 @@
 #include "merge/sample/sample.h"
 #include "model/view.h"
 #include "pipeline/driver.h"
+#include "pipeline/instr/load.h"
 #include "pipeline/job.h"
 #include "pipeline/memprof/memprof.h"
 #include "reader/correlate/correlate.h"
@@ -36,21 +37,6 @@ struct job *instr_job_new(const struct instr_job_options *options, const struct 
 
 // The sum, once the job has finished. Changes to it reach the output.
 struct instr_profile *instr_job_profile(struct job *job);
-
-// load.c: one instrumentation file as it is, for a report.
-
-// One file with its records listed in file.profile, unmerged. A zeroed one is safe to free.
-struct instr_loaded {
-	struct instr_file file;
-	struct input input;
-	struct arena arena;
-	struct instr_reader *reader;
-};
-
-// An empty file is an error.
-bool instr_load(struct instr_loaded *loaded, struct merge_source *source,
-                const struct context *context, struct error *err);
-void instr_loaded_free(struct instr_loaded *loaded);
 
 // overlap.c: reads two instrumentation profiles, pairs their records, and reports.
 

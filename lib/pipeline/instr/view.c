@@ -2,16 +2,11 @@
 
 #include "model/instr/names.h"
 #include "model/instr/summary.h"
-#include "pipeline/instr/internal.h"
-#include "reader/detect.h"
-#include "reader/instr/instr.h"
-#include <stdlib.h>
 
 #define PREFETCH_AHEAD 8
-#define PIECE_RECORDS ((size_t)8192)
 
 struct source {
-	struct instr_total total;
+	struct instr_loaded loaded;
 	struct instr_names names; // Empty unless the view lists sites.
 };
 
@@ -44,8 +39,8 @@ static void free_source(void *shared)
 {
 	struct source *source = shared;
 	instr_names_free(&source->names);
-	instr_total_free(&source->total);
-	free(source);
+	instr_loaded_free(&source->loaded);
+	memory_free(source);
 }
 
 static const struct view_provider provider = {
@@ -82,10 +77,9 @@ static void describe(struct view_function *function, const struct instr_record *
 		function->weight = saturating_sum(function->weight, record->counters[i]);
 }
 
-// Consecutive records, and the functions that they become.
+// The functions that one piece of records becomes.
 struct piece {
-	const struct instr_record *records;
-	size_t num_records, first_function, num_functions, num_ran;
+	size_t first_function, num_functions, num_ran;
 	uint64_t weight;
 	struct instr_summary summary;
 };
@@ -93,84 +87,34 @@ struct piece {
 struct building {
 	struct view *view;
 	const struct instr_view_options *options;
-	const struct instr_file *file;
+	const struct instr_loaded *loaded;
 	struct piece *pieces;
-	size_t num_pieces;
-	struct indexed_table table; // These two only for a file that is read in place.
-	struct indexed_segment *segments;
 };
 
 static bool is_taken(const struct building *building, const struct instr_record *record)
 {
 	return building->options->both_sets ||
-	       instr_is_in_set(record, building->file->profile.flags,
+	       instr_is_in_set(record, building->loaded->file.profile.flags,
 	                       building->options->context_sensitive);
 }
 
-static void set_piece(const struct building *building, size_t index,
-                      const struct instr_record *records, size_t count)
+static void count_functions(void *shared, size_t index)
 {
-	struct piece piece = {records, count};
-	for (size_t i = 0; i < count; i++)
-		piece.num_functions += is_taken(building, &records[i]);
+	const struct building *building = shared;
+	struct instr_piece from = building->loaded->pieces[index];
+	struct piece piece = {0};
+	for (size_t i = 0; i < from.count; i++)
+		piece.num_functions += is_taken(building, &from.records[i]);
 	building->pieces[index] = piece;
 }
 
-static void read_segment(void *shared, size_t index)
+static bool load_records(struct source *source, bool names_values, struct error *err)
 {
-	const struct building *building = shared;
-	struct indexed_segment *segment = &building->segments[index];
-	if (instr_indexed_segment(&building->table, index, segment))
-		set_piece(building, index, segment->part.records, segment->part.num_records);
-}
-
-// As in show and overlap, the names are neither hashed nor copied.
-static bool read_in_place(struct building *building, struct instr_loaded *loaded, struct pool *pool,
-                          struct error *err)
-{
-	building->file = &loaded->file;
-	if (!instr_indexed_open(loaded->input.bytes, &loaded->arena, &building->table,
-	                        &loaded->file, err))
+	if (!names_values)
+		return instr_load_keep(&source->loaded, NULL, NULL, err);
+	if (!instr_load_list(&source->loaded, err))
 		return false;
-	size_t count = building->num_pieces = building->table.num_segments;
-	building->segments = ARENA_ZEROED(&loaded->arena, struct indexed_segment, count);
-	building->pieces = ARENA_ZEROED(&loaded->arena, struct piece, count);
-	pool_for(pool, count, read_segment, building);
-	for (size_t i = 0; i < count; i++)
-		arena_adopt(&loaded->arena, &building->segments[i].arena);
-	return instr_indexed_verdict(&building->table, building->segments, err);
-}
-
-static void cut_into_pieces(struct building *building, const struct instr_file *file)
-{
-	size_t count = file->profile.num_records;
-	building->file = file;
-	building->num_pieces = divide_up(count, PIECE_RECORDS);
-	building->pieces = ARENA_ARRAY(&building->view->arena, struct piece, building->num_pieces);
-	for (size_t at = 0; at < count; at += PIECE_RECORDS)
-		set_piece(building, at / PIECE_RECORDS, file->profile.records + at,
-		          MIN(PIECE_RECORDS, count - at));
-}
-
-static bool read_pieces(struct building *building, struct merge_source *sources, size_t count,
-                        const struct context *context, struct error *err)
-{
-	struct source *source = building->view->source;
-	struct instr_total *total = &source->total;
-	CLEANUP(input_close) struct input in = {0};
-	struct merge_source opened = {.path = sources->path, .weight = 1, .opened = &in};
-	if (count == 1 && !merge_source_open(sources, &in, err))
-		return false;
-	if (count == 1 && !building->options->names_values &&
-	    detect_encoding(in.bytes) == ENCODING_INSTR_INDEXED)
-		return merge_source_open(&opened, &total->loaded.input, err) &&
-		       (read_in_place(building, &total->loaded, context->pool, err) ||
-		        error_in_file(err, sources->path));
-	if (!instr_total_load(total, count == 1 ? &opened : sources, count, context, err))
-		return false;
-	if (building->options->names_values)
-		instr_names_index(&source->names, &total->file.profile);
-	cut_into_pieces(building, &total->file);
+	instr_names_index(&source->names, &source->loaded.file.profile);
 	return true;
 }
 
@@ -178,13 +122,14 @@ static void describe_piece(void *shared, size_t index)
 {
 	const struct building *building = shared;
 	struct piece piece = building->pieces[index];
+	struct instr_piece from = building->loaded->pieces[index];
 	struct view_function *function = building->view->functions + piece.first_function;
-	for (size_t i = 0; i < piece.num_records; i++) {
-		if (i + PREFETCH_AHEAD < piece.num_records)
-			prefetch(piece.records[i + PREFETCH_AHEAD].counters);
-		if (!is_taken(building, &piece.records[i]))
+	for (size_t i = 0; i < from.count; i++) {
+		if (i + PREFETCH_AHEAD < from.count)
+			prefetch(from.records[i + PREFETCH_AHEAD].counters);
+		if (!is_taken(building, &from.records[i]))
 			continue;
-		describe(function, &piece.records[i], &piece.summary);
+		describe(function, &from.records[i], &piece.summary);
 		piece.num_ran += function->ran;
 		piece.weight = saturating_sum(piece.weight, function->weight);
 		function++;
@@ -196,19 +141,23 @@ bool instr_view_load(struct view *view, struct merge_source *sources, size_t cou
                      const struct instr_view_options *options, const struct context *context,
                      struct error *err)
 {
-	*view = (struct view){.provider = &provider,
-	                      .source = memory_zeroed(1, sizeof(struct source))};
-	struct building building = {view, options};
-	if (!read_pieces(&building, sources, count, context, err))
+	struct source *source = memory_zeroed(1, sizeof *source);
+	const struct instr_loaded *loaded = &source->loaded;
+	*view = (struct view){.provider = &provider, .source = source};
+	if (!instr_load_open(&source->loaded, sources, count, LOAD_SUMMED, context, err) ||
+	    !load_records(source, options->names_values, err))
 		return false;
-	for (size_t i = 0; i < building.num_pieces; i++) {
+	struct building building = {view, options, loaded,
+	                            ARENA_ARRAY(&view->arena, struct piece, loaded->num_pieces)};
+	pool_for(context->pool, loaded->num_pieces, count_functions, &building);
+	for (size_t i = 0; i < loaded->num_pieces; i++) {
 		building.pieces[i].first_function = view->num_functions;
 		view->num_functions += building.pieces[i].num_functions;
 	}
 	view->functions = ARENA_ARRAY(&view->arena, struct view_function, view->num_functions);
-	pool_for(context->pool, building.num_pieces, describe_piece, &building);
+	pool_for(context->pool, loaded->num_pieces, describe_piece, &building);
 	struct instr_summary summary = {0};
-	for (size_t i = 0; i < building.num_pieces; i++) {
+	for (size_t i = 0; i < loaded->num_pieces; i++) {
 		instr_summary_join(&summary, &building.pieces[i].summary);
 		view->num_ran += building.pieces[i].num_ran;
 		view->weight = saturating_sum(view->weight, building.pieces[i].weight);

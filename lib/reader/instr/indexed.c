@@ -373,6 +373,21 @@ static const struct instr_record *find_misnamed(const struct instr_record *recor
 	return NULL;
 }
 
+static bool refuse_name(const struct indexed_table *table, const struct instr_record *misnamed,
+                        struct error *err)
+{
+	return error_at_offset(err, (size_t)(misnamed->name - table->bytes.data),
+	                       "the name '%.*s' does not match its hash",
+	                       SPAN_ARG(instr_name(misnamed)));
+}
+
+bool instr_indexed_check_names(const struct indexed_table *table, struct indexed_segment *segment)
+{
+	const struct instr_record *misnamed =
+		find_misnamed(segment->part.records, segment->part.num_records);
+	return !misnamed || refuse_name(table, misnamed, &segment->err);
+}
+
 static void read_and_check_segment(void *shared, size_t index)
 {
 	const struct whole_reading *reading = shared;
@@ -384,9 +399,7 @@ static void read_and_check_segment(void *shared, size_t index)
 		reading->names ? name_cache_adopt(reading->names, part->records, part->num_records)
 			       : find_misnamed(part->records, part->num_records);
 	if (misnamed)
-		error_at_offset(&segment->err, (size_t)(misnamed->name - reading->table.bytes.data),
-		                "the name '%.*s' does not match its hash",
-		                SPAN_ARG(instr_name(misnamed)));
+		refuse_name(&reading->table, misnamed, &segment->err);
 	uint64_t ceiling = 0;
 	for (struct instr_record *record = part->records;
 	     record < part->records + part->num_records; record++) {

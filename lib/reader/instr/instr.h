@@ -116,6 +116,13 @@ struct indexed_segment {
 	struct error err;
 };
 
+// Which segment would hold that name. Both counts are powers of two.
+static inline size_t indexed_segment_of(const struct indexed_table *table, uint64_t name_ref)
+{
+	int shift = __builtin_ctzll(table->num_buckets) - __builtin_ctzll(table->num_segments);
+	return (size_t)(name_ref >> shift) & (table->num_segments - 1);
+}
+
 // Reads everything but the table's entries.
 bool instr_indexed_open(struct span bytes, struct arena *arena, struct indexed_table *table,
                         struct instr_file *file, struct error *err);
@@ -123,6 +130,9 @@ bool instr_indexed_open(struct span bytes, struct arena *arena, struct indexed_t
 // Fills a zeroed segment. It runs on any thread.
 bool instr_indexed_segment(const struct indexed_table *table, size_t index,
                            struct indexed_segment *segment);
+
+// Checks each name of a segment that was read against its hash.
+bool instr_indexed_check_names(const struct indexed_table *table, struct indexed_segment *segment);
 
 // Reports the first damaged segment, or that entries are missing.
 bool instr_indexed_verdict(const struct indexed_table *table,
