@@ -18,9 +18,16 @@ enum profile_part {
 	PART_SYMBOL_LIST = 1 << 9,
 	PART_SOURCE_FILES = 1 << 10, // And timestamps, in GCC's AutoFDO.
 	PART_FUNCTION_NAMES = 1 << 11,
-	PART_METADATA = 1 << 12,   // Checksums, attributes and marks of a sample profile.
-	PART_UNIFORMITY = 1 << 20, // Counters of GPU code.
-	PART_FILTERED = 1 << 21,   // Functions that a filter by name may drop.
+	PART_CHECKSUMS = 1 << 12, // This and the next five are of sample profiles.
+	PART_ATTRIBUTES = 1 << 13,
+	PART_CALLEE_METADATA = 1 << 14,
+	PART_PARTIAL_MARK = 1 << 15,
+	PART_UNIQUE_SUFFIX_MARK = 1 << 16,
+	PART_FLOW_SENSITIVE_MARK = 1 << 17,
+	PART_DROPPED_ON_READING = 1 << 18, // Whatever was left out while this input was read.
+	PART_NEW_DATA = 1 << 19,           // Every input has it, but the total of --append.
+	PART_UNIFORMITY = 1 << 20,         // Counters of GPU code.
+	PART_FILTERED = 1 << 21,           // Functions that a filter by name may drop.
 };
 
 // The strings are static, or live as long as the parsed file.
