@@ -1,6 +1,7 @@
 #include "kinds/sample.h"
 
 #include "merge.h"
+#include "overlap.h"
 #include "pipeline/sample/sample.h"
 #include "show.h"
 #include <inttypes.h>
@@ -21,6 +22,17 @@ static const char *const passes[PASSES + 1] = {[PASS_LAST] = "PassLast",
 static const uint32_t bits_of_pass[PASSES] = {
 	[PASS_BASE] = 8, [PASS_1] = 14, [PASS_2] = 20, [PASS_3] = 26};
 
+// llvm-profdata takes the thresholds in every command, so we do too.
+static const char *outside_overlap(const struct call *call)
+{
+	return call->command == &overlap_command ? NULL : "outside overlap";
+}
+
+static const char *outside_merge(const struct call *call)
+{
+	return call->command == &merge_command ? NULL : "outside merge";
+}
+
 #define READ(name) offsetof(struct read_args, name)
 
 static const struct flag read_flags[] = {
@@ -31,13 +43,13 @@ static const struct flag read_flags[] = {
 	{"profile-summary-contextless", NULL, FLAG_BOOL, READ(contextless), NULL,
          "=false counts each context in the summary"},
 	{"profile-summary-cutoff-hot", NULL, FLAG_NUMBER, READ(hot.cutoff), "N",
-         "hot counts hold N millionths (default: 990000)"},
+         "hot counts hold N millionths (default: 990000)", .idle = outside_overlap},
 	{"profile-summary-cutoff-cold", NULL, FLAG_NUMBER, READ(cold.cutoff), "N",
-         "cold counts lie past N millionths (default: 999999)"},
+         "cold counts lie past N millionths (default: 999999)", .idle = outside_merge},
 	{"profile-summary-hot-count", NULL, FLAG_NUMBER, READ(hot.count), "N",
-         "counts from N up are hot"},
+         "counts from N up are hot", .idle = outside_overlap},
 	{"profile-summary-cold-count", NULL, FLAG_NUMBER, READ(cold.count), "N",
-         "totals below N are cold"},
+         "totals below N are cold", .idle = outside_merge},
 	{0},
 };
 
@@ -50,19 +62,6 @@ const struct flag_group sample_read_flags = {
                                               .cold = {SUMMARY_COLD_CUTOFF}},
 	.only_for = FOR_SAMPLE,
 };
-
-// llvm-profdata takes these flags in every command, so we do too.
-void sample_warn_of_idle_thresholds(const struct call *call)
-{
-	static const char *const hot[] = {"profile-summary-cutoff-hot", "profile-summary-hot-count",
-	                                  NULL};
-	static const char *const cold[] = {"profile-summary-cutoff-cold",
-	                                   "profile-summary-cold-count", NULL};
-	if (strcmp(call->command->name, "overlap") != 0)
-		call_warn_of_flags(call, hot, "outside overlap");
-	if (strcmp(call->command->name, "merge") != 0)
-		call_warn_of_flags(call, cold, "outside merge");
-}
 
 struct sample_read_options sample_read_options_of(const struct call *call)
 {
@@ -95,17 +94,50 @@ struct sample_merge_args {
 static const char *const layouts[] = {
 	[LAYOUT_AS_IT_IS] = "none", [LAYOUT_NESTED] = "nest", [LAYOUT_FLAT] = "flat", NULL};
 
+static enum sample_encoding encoding_of(const struct merge_args *args)
+{
+	static const enum sample_encoding encodings[] = {[FORMAT_TEXT] = SAMPLE_TEXT,
+	                                                 [FORMAT_BINARY] = SAMPLE_BINARY,
+	                                                 [FORMAT_EXTBINARY] = SAMPLE_EXTENSIBLE,
+	                                                 [FORMAT_GCC] = SAMPLE_GCC};
+	return args->format == FORMAT_DEFAULT ? sample_default_encoding(args->llvm)
+	                                      : encodings[args->format];
+}
+
+// Under --append, a total that exists may have another encoding than the default.
+static bool cannot_be(const struct call *call, enum sample_encoding encoding)
+{
+	const struct merge_args *args = call_args(call, &merge_flags);
+	return encoding_of(args) != encoding &&
+	       (args->format != FORMAT_DEFAULT || !call->total.size);
+}
+
+static const char *unless_extensible(const struct call *call)
+{
+	return cannot_be(call, SAMPLE_EXTENSIBLE) ? "without --extbinary" : NULL;
+}
+
+static const char *unless_extensible_or_text(const struct call *call)
+{
+	return cannot_be(call, SAMPLE_TEXT) ? unless_extensible(call) : NULL;
+}
+
+static const char *unless_gcc(const struct call *call)
+{
+	return cannot_be(call, SAMPLE_GCC) ? "without --gcc" : NULL;
+}
+
 #define OPTION(name) offsetof(struct sample_merge_args, options.name)
 
 static const struct flag flags[] = {
 	{"use-md5", NULL, FLAG_BOOL, OPTION(write.hash_names), NULL,
-         "write hashes in place of names"},
+         "write hashes in place of names", .idle = unless_extensible},
 	{"compress-all-sections", NULL, FLAG_BOOL, OPTION(write.compress), NULL,
-         "compress each section with zlib"},
+         "compress each section with zlib", .idle = unless_extensible},
 	{"gen-partial-profile", NULL, FLAG_BOOL, OPTION(write.partial), NULL,
-         "mark it partial: absent functions are not cold"},
+         "mark it partial: absent functions are not cold", .idle = unless_extensible},
 	{"split-layout", NULL, FLAG_BOOL, OPTION(write.split), NULL,
-         "set apart the functions without inlined callees"},
+         "set apart the functions without inlined callees", .idle = unless_extensible_or_text},
 	{"extbinary-write-vtable-type-prof", NULL, FLAG_BOOL, OPTION(write.vtables), NULL,
          "keep vtable counts in the extensible format"},
 	{"prof-sym-list", NULL, FLAG_PATH, OPTION(symbol_file), "FILE",
@@ -115,7 +147,7 @@ static const struct flag flags[] = {
 	{"output-size-limit", NULL, FLAG_NUMBER, OPTION(write.size_limit), "BYTES",
          "drop the coldest functions until it fits"},
 	{"afdo-version", NULL, FLAG_NUMBER, OPTION(write.afdo_version), "N",
-         "for --gcc: 1, 2 (the default), 3 or 407"},
+         "for --gcc: 1, 2, 3 or 407 (default: the inputs', or 2)", .idle = unless_gcc},
 	{"convert-sample-profile-layout", NULL, FLAG_CHOICE,
          offsetof(struct sample_merge_args, layout), "LAYOUT",
          "nest contexts, or make the profile flat", .choices = layouts},
@@ -138,21 +170,10 @@ const struct flag_group sample_merge_flags = {
 	.only_for = FOR_SAMPLE,
 };
 
-static enum sample_encoding encoding_of(const struct merge_args *args)
-{
-	static const enum sample_encoding encodings[] = {[FORMAT_TEXT] = SAMPLE_TEXT,
-	                                                 [FORMAT_BINARY] = SAMPLE_BINARY,
-	                                                 [FORMAT_EXTBINARY] = SAMPLE_EXTENSIBLE,
-	                                                 [FORMAT_GCC] = SAMPLE_GCC};
-	return args->format == FORMAT_DEFAULT ? sample_default_encoding(args->llvm)
-	                                      : encodings[args->format];
-}
-
 static struct job *new_job(const struct call *call, struct error *err)
 {
 	const struct merge_args *args = call_args(call, &merge_flags);
 	const struct sample_merge_args *own = call_args(call, &sample_merge_flags);
-	sample_warn_of_idle_thresholds(call);
 	struct sample_job_options options = own->options;
 	options.read = sample_read_options_of(call);
 	options.function = args->function;
@@ -161,6 +182,7 @@ static struct job *new_job(const struct call *call, struct error *err)
 	options.layout = (enum sample_layout)own->layout;
 	options.cold_threshold =
 		((const struct read_args *)call_args(call, &sample_read_flags))->cold;
+	options.encoding_is_default = args->format == FORMAT_DEFAULT;
 	options.write.encoding = encoding_of(args);
 	options.write.llvm = args->llvm;
 	options.write.summary_per_context = options.read.summary_per_context;

@@ -11,8 +11,6 @@ extern const struct flag_group sample_read_flags, sample_merge_flags, sample_sho
 
 struct sample_read_options sample_read_options_of(const struct call *call);
 
-void sample_warn_of_idle_thresholds(const struct call *call);
-
 // From --profile-summary-cutoff-hot and --profile-summary-hot-count.
 bool sample_hot_threshold_of(const struct call *call, struct sample_threshold *threshold,
                              struct error *err);

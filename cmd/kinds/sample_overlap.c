@@ -17,7 +17,6 @@ const struct flag_group sample_overlap_flags = {.title = "Sample profiles",
 bool sample_show_overlap(const struct call *call, struct sources *sources, struct output *out,
                          struct error *err)
 {
-	sample_warn_of_idle_thresholds(call);
 	const struct overlap_args *args = call_args(call, &overlap_flags);
 	struct merge_source *files = sources->files.items;
 	struct sample_read_options reading = sample_read_options_of(call);

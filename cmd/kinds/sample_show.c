@@ -93,7 +93,6 @@ bool sample_show(const struct call *call, struct sources *sources, struct output
 {
 	const struct show_args *args = call_args(call, &show_flags);
 	const char *function = args->function && *args->function ? args->function : NULL;
-	sample_warn_of_idle_thresholds(call);
 	if (args->format == SHOW_YAML)
 		return error_set(err, ERROR_USAGE,
 		                 "sample profiles are not shown as YAML; try --json");

@@ -83,24 +83,28 @@ void memprof_schema_add(struct memprof_schema *schema, enum memprof_field field)
 {
 	schema->ids[schema->count++] = (uint8_t)field;
 	schema->size += memprof_fields[field].width;
+	schema->bits |= UINT32_C(1) << field;
+}
+
+struct memprof_schema memprof_schema_of_bits(uint32_t bits)
+{
+	struct memprof_schema schema = {0};
+	for (enum memprof_field field = MEMPROF_ALLOC_COUNT; field < MEMPROF_FIELDS_END; field++)
+		if (bits >> field & 1)
+			memprof_schema_add(&schema, field);
+	return schema;
 }
 
 struct memprof_schema memprof_schema_up_to(enum memprof_field last)
 {
-	struct memprof_schema schema = {0};
-	for (enum memprof_field field = MEMPROF_ALLOC_COUNT; field <= last; field++)
-		memprof_schema_add(&schema, field);
-	return schema;
+	return memprof_schema_of_bits((UINT32_C(2) << last) - 1);
 }
 
 struct memprof_schema memprof_schema_default(void)
 {
-	struct memprof_schema schema = {0};
-	memprof_schema_add(&schema, MEMPROF_ALLOC_COUNT);
-	memprof_schema_add(&schema, MEMPROF_TOTAL_SIZE);
-	memprof_schema_add(&schema, MEMPROF_TOTAL_LIFETIME);
-	memprof_schema_add(&schema, MEMPROF_TOTAL_LIFETIME_DENSITY);
-	return schema;
+	return memprof_schema_of_bits(1U << MEMPROF_ALLOC_COUNT | 1U << MEMPROF_TOTAL_SIZE |
+	                              1U << MEMPROF_TOTAL_LIFETIME |
+	                              1U << MEMPROF_TOTAL_LIFETIME_DENSITY);
 }
 
 void memprof_stats_load(const struct memprof_schema *schema, const uint8_t *bytes,

@@ -6,6 +6,7 @@
 #define MEMPROF_NEWEST_RAW 5
 #define MEMPROF_NEWEST_SECTION 4
 #define MEMPROF_DEFAULT_SECTION 3
+#define MEMPROF_SECTION_WITH_CALLEES 4 // And with data accesses.
 #define MEMPROF_OLDEST_LLVM 15
 
 // Stated limit: the frames of one call stack.
@@ -31,9 +32,11 @@ static inline uint64_t memprof_cut_to_width(size_t field, uint64_t value)
 struct memprof_schema {
 	uint8_t ids[MEMPROF_FIELDS_END];
 	size_t count, size; // size is in bytes.
+	uint32_t bits;      // Bit N says that it has field N.
 };
 
 void memprof_schema_add(struct memprof_schema *schema, enum memprof_field field);
+struct memprof_schema memprof_schema_of_bits(uint32_t bits);
 struct memprof_schema memprof_schema_up_to(enum memprof_field last);
 
 // The four fields that tell cold from warm.

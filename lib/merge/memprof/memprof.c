@@ -67,6 +67,16 @@ static uint32_t *add_stacks(struct memprof_profile *profile, struct memprof_prof
 	return stacks;
 }
 
+static void add_data_accesses(struct memprof_data_access *sum, struct memprof_data_access *from)
+{
+	for (size_t i = 0; i < from->sampled.count; i++)
+		memprof_add_datum(sum, &from->sampled.items[i]);
+	for (size_t i = 0; i < from->cold_symbols.list.count; i++)
+		span_set_intern(&sum->cold_symbols, from->cold_symbols.list.items[i], NULL);
+	for (size_t i = 0; i < from->cold_hashes.count; i++)
+		memprof_add_cold_hash(sum, from->cold_hashes.items[i]);
+}
+
 void memprof_sum_add(struct memprof_sum *sum, struct memprof_profile *profile)
 {
 	struct memprof_profile *total = &sum->profile;
@@ -81,12 +91,8 @@ void memprof_sum_add(struct memprof_sum *sum, struct memprof_profile *profile)
 		add_record(sum, &profile->records.items[i], stacks);
 	for (size_t i = 0; i < profile->names.count; i++)
 		memprof_set_name(total, profile->names.items[i].guid, profile->names.items[i].name);
-	if (memprof_has_data_access(profile)) {
-		memprof_data_access_free(&total->data_access);
-		total->data_access = profile->data_access;
-		profile->data_access = (struct memprof_data_access){0};
-	}
-	arena_adopt(&total->arena, &profile->arena); // It holds the statistics.
+	add_data_accesses(&total->data_access, &profile->data_access);
+	arena_adopt(&total->arena, &profile->arena); // It holds the statistics and the symbols.
 }
 
 static void drop_repeated_callees(struct memprof_call_site *site)

@@ -18,8 +18,7 @@ struct memprof_sum {
 	VECTOR(struct site_place) joined_sites; // Callees may repeat.
 };
 
-// Takes what it needs out of profile, which the caller still frees. Data-access data replaces
-// that of earlier inputs.
+// Takes what it needs out of profile, which the caller still frees.
 void memprof_sum_add(struct memprof_sum *sum, struct memprof_profile *profile);
 
 // Ends the sum. The profile lives as long as it does.

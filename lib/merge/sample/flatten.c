@@ -43,19 +43,17 @@ static void add_instances(struct flattener *flattener, const struct sample_funct
 		add_instances(flattener, &function->callees[i]);
 }
 
-struct sample_folder sample_flatten(struct sample_profile *profile)
+static void flatten_trees(struct sample_profile *profile, const struct context *context)
 {
-	if (profile->traits.contexts) {
-		struct sample_folder folder = {&profile->arena, SAMPLE_RECORDS};
-		sample_drop_contexts(&folder, &profile->roots);
-		profile->traits.contexts = false;
-		return folder;
-	}
 	CLEANUP(memory_release)
 	bool *met = memory_zeroed(sample_names_count(profile->names), sizeof *met);
 	struct flattener flattener = {{&profile->arena, SAMPLE_PARTS}, .met = met};
-	for (size_t i = 0; i < profile->roots.count; i++)
-		add_instances(&flattener, &profile->roots.items[i].function);
+	for (size_t i = 0; i < profile->roots.count; i++) {
+		const struct sample_root *root = &profile->roots.items[i];
+		size_t outermost = flattener.instances.count;
+		add_instances(&flattener, &root->function);
+		sample_join_roots(&flattener.instances.items[outermost], root);
+	}
 	vector_free(&profile->roots);
 	profile->roots = flattener.instances;
 	sample_settle_roots(&flattener.folder, &profile->roots);
@@ -63,5 +61,29 @@ struct sample_folder sample_flatten(struct sample_profile *profile)
 		struct sample_function *function = &profile->roots.items[i].function;
 		function->head = sample_entries(function, false);
 	}
-	return flattener.folder;
+	profile->traits.parts &= ~(uint32_t)PART_CALLEE_METADATA;
+	sample_record_outcome(flattener.folder, context, NULL);
+}
+
+bool sample_is_flat(const struct sample_profile *profile)
+{
+	for (size_t i = 0; i < profile->roots.count; i++) {
+		const struct sample_function *function = &profile->roots.items[i].function;
+		if (function->num_callees || function->head != sample_entries(function, false))
+			return false;
+	}
+	return !profile->traits.contexts;
+}
+
+void sample_flatten(struct sample_profile *profile, const struct context *context)
+{
+	if (!profile->traits.contexts) {
+		flatten_trees(profile, context);
+		return;
+	}
+	struct sample_folder folder = {&profile->arena, SAMPLE_RECORDS};
+	sample_drop_contexts(&folder, &profile->roots);
+	profile->traits.contexts = false;
+	profile->traits.parts &= ~(uint32_t)PART_ATTRIBUTES;
+	sample_record_outcome(folder, context, NULL);
 }

@@ -153,11 +153,11 @@ static void nest_children(struct nester *nester, const struct node *node)
 		close_caller(nester, caller);
 }
 
-struct sample_folder sample_nest(struct sample_profile *profile, bool keep_bases)
+void sample_nest(struct sample_profile *profile, bool keep_bases, const struct context *context)
 {
 	struct nester nester = {{&profile->arena, SAMPLE_RECORDS}, keep_bases};
 	if (!profile->traits.contexts)
-		return nester.folder;
+		return;
 	*vector_push(&nester.nodes) = (struct node){0};
 	for (size_t i = 0; i < profile->roots.count; i++)
 		add_context(&nester, &profile->roots.items[i]);
@@ -169,5 +169,7 @@ struct sample_folder sample_nest(struct sample_profile *profile, bool keep_bases
 	profile->roots = nester.bases;
 	profile->traits.contexts = false;
 	sample_settle_roots(&nester.folder, &profile->roots);
-	return nester.folder;
+	context_lose_quietly(context,
+	                     0); // The entry counts of contexts, and calls that became inlined.
+	sample_record_outcome(nester.folder, context, NULL);
 }

@@ -1,38 +1,55 @@
+#include "format/sample/sample.h"
 #include "hash/md5.h"
 #include "merge/sample/sample.h"
 
 struct rewriter {
 	struct sample_folder folder;
-	struct sample_names *names;
-	uint32_t mask;
+	struct sample_profile *profile;
+	uint32_t cut_bits; // Of discriminators.
+	const struct sample_name *(*convert)(struct rewriter *rewriter,
+	                                     const struct sample_name *name);
 	const struct renames *renames;
-	bool hashes;
 	struct table known; // From a name's index to its place in results.
 	sample_name_list results;
 };
 
+static const struct sample_name *renamed(struct rewriter *rewriter, const struct sample_name *name)
+{
+	const struct rename *rename = renames_find(rewriter->renames, md5_name(name->text));
+	return rename ? sample_names_intern_in_file(rewriter->profile->names, rename->name,
+	                                            name->file)
+	              : name;
+}
+
+static const struct sample_name *hashed(struct rewriter *rewriter, const struct sample_name *name)
+{
+	if (span_contains(name->text, span_of(SAMPLE_UNIQUE_SUFFIX)))
+		rewriter->profile->traits.parts |= PART_UNIQUE_SUFFIX_MARK;
+	return sample_names_intern_hash(rewriter->profile->names, md5_name(name->text));
+}
+
+static const struct sample_name *without_file(struct rewriter *rewriter,
+                                              const struct sample_name *name)
+{
+	return sample_names_intern(rewriter->profile->names, name->text);
+}
+
 static const struct sample_name *new_name(struct rewriter *rewriter, const struct sample_name *name)
 {
-	if (!name || (!rewriter->renames && !rewriter->hashes))
+	if (!name || !rewriter->convert)
 		return name;
 	uint32_t at =
 		table_intern(&rewriter->known, name->index, (uint32_t)rewriter->results.count);
-	if (at < rewriter->results.count)
-		return rewriter->results.items[at];
-	uint64_t hash = md5_name(name->text);
-	const struct rename *rename =
-		rewriter->renames ? renames_find(rewriter->renames, hash) : NULL;
-	if (rewriter->hashes)
-		name = sample_names_intern_hash(rewriter->names, hash);
-	else if (rename)
-		name = sample_names_intern(rewriter->names, rename->name);
-	return *vector_push(&rewriter->results) = name;
+	if (at == rewriter->results.count)
+		*vector_push(&rewriter->results) = rewriter->convert(rewriter, name);
+	return rewriter->results.items[at];
 }
 
-static uint64_t new_location(const struct rewriter *rewriter, uint64_t location)
+static uint64_t new_location(struct rewriter *rewriter, uint64_t location)
 {
-	return sample_location(sample_line_of(location),
-	                       sample_discriminator_of(location) & rewriter->mask);
+	uint32_t discriminator = sample_discriminator_of(location);
+	rewriter->folder.cut_discriminators |= (discriminator & rewriter->cut_bits) != 0;
+	return sample_location(sample_line_of(location), discriminator & ~rewriter->cut_bits);
 }
 
 static void rewrite_tree(struct rewriter *rewriter, struct sample_function *function)
@@ -52,8 +69,9 @@ static void rewrite_tree(struct rewriter *rewriter, struct sample_function *func
 
 static struct sample_folder rewrite(struct sample_profile *profile, struct rewriter rewriter)
 {
-	rewriter.folder.arena = &profile->arena;
-	rewriter.names = profile->names;
+	rewriter.folder = (struct sample_folder){&profile->arena,
+	                                         rewriter.convert ? SAMPLE_RECORDS : SAMPLE_PARTS};
+	rewriter.profile = profile;
 	for (size_t i = 0; i < profile->roots.count; i++) {
 		struct sample_root *root = &profile->roots.items[i];
 		for (size_t k = 0; k < root->num_callers; k++)
@@ -70,9 +88,7 @@ struct sample_folder sample_rename(struct sample_profile *profile, const struct 
 {
 	if (profile->traits.hashed || !renames->list.count)
 		return (struct sample_folder){0};
-	return rewrite(profile, (struct rewriter){.folder.rule = SAMPLE_RECORDS,
-	                                          .mask = UINT32_MAX,
-	                                          .renames = renames});
+	return rewrite(profile, (struct rewriter){.convert = renamed, .renames = renames});
 }
 
 struct sample_folder sample_hash_names(struct sample_profile *profile)
@@ -80,22 +96,26 @@ struct sample_folder sample_hash_names(struct sample_profile *profile)
 	if (profile->traits.hashed)
 		return (struct sample_folder){0};
 	profile->traits.hashed = true;
-	return rewrite(profile, (struct rewriter){.folder.rule = SAMPLE_RECORDS,
-	                                          .mask = UINT32_MAX,
-	                                          .hashes = true});
+	return rewrite(profile, (struct rewriter){.convert = hashed});
+}
+
+struct sample_folder sample_drop_source_files(struct sample_profile *profile)
+{
+	if (!(profile->traits.parts & PART_SOURCE_FILES) || profile->traits.hashed)
+		return (struct sample_folder){0};
+	return rewrite(profile, (struct rewriter){.convert = without_file});
 }
 
 struct sample_folder sample_mask_discriminators(struct sample_profile *profile, uint32_t mask)
 {
-	if (mask == UINT32_MAX)
-		return (struct sample_folder){0};
-	return rewrite(profile, (struct rewriter){.folder.rule = SAMPLE_PARTS, .mask = mask});
+	return rewrite(profile, (struct rewriter){.cut_bits = ~mask});
 }
 
-void sample_warn_of(struct sample_folder outcome, const struct context *context, const char *path)
+void sample_record_outcome(struct sample_folder outcome, const struct context *context,
+                           const char *path)
 {
 	if (outcome.mismatched)
-		context_warn(context, WARNING_HASH_MISMATCH, path,
+		context_lose(context, WARNING_HASH_MISMATCH, path,
 		             "functions that now share a name differ in their checksums; the first "
 		             "of each is kept");
 	if (outcome.overflowed)

@@ -31,6 +31,7 @@ static uint32_t position_of(struct sample_sum *sum, const struct sample_root *ro
 		                             arena_copy(&sum->profile.arena, root->callers,
 		                                        root->num_callers, sizeof *root->callers),
 		                             root->num_callers};
+	sample_join_roots(&roots->items[position], root);
 	return position;
 }
 
@@ -59,7 +60,7 @@ static void warn_of(struct match match, const struct sample_root *root,
 	CLEANUP(buffer_free) struct buffer key = {0};
 	sample_put_key(&key, root);
 	if (match.mismatched)
-		context_warn(context, WARNING_HASH_MISMATCH, path,
+		context_lose(context, WARNING_HASH_MISMATCH, path,
 		             "%s: its checksum or an inlined callee's differs from an earlier "
 		             "input's, which is kept",
 		             buffer_string(&key));
@@ -120,12 +121,15 @@ static bool unite_traits(struct sample_sum *sum, struct sample_profile *from,
 		traits->hashed = from->traits.hashed;
 	} else if (from->roots.count && !sample_traits_agree(*traits, from->traits, err)) {
 		return false;
-	} else if (from->roots.count && from->traits.hashed && !traits->hashed) {
-		sample_warn_of(sample_hash_names(&sum->profile), context, NULL);
-		table_free(&sum->roots);
-	} else if (traits->hashed) {
-		sample_warn_of(sample_hash_names(from), context, NULL);
+	} else if (from->roots.count && from->traits.hashed != traits->hashed) {
+		context_lose_quietly(context, PART_FUNCTION_NAMES);
+		if (!traits->hashed)
+			table_free(&sum->roots);
+		sample_record_outcome(sample_hash_names(traits->hashed ? from : &sum->profile),
+		                      context, NULL);
 	}
+	sum->has_complete_input |= from->roots.count && !(from->traits.parts & PART_PARTIAL_MARK);
+	traits->parts |= from->traits.parts;
 	traits->preinlined |= from->traits.preinlined;
 	traits->flow_sensitive |= from->traits.flow_sensitive;
 	return true;

@@ -16,6 +16,7 @@ struct sample_sum {
 	struct table roots, symbols; // Indexes into the profile.
 	struct arena *arenas;        // One for each thread.
 	size_t num_arenas;
+	bool has_complete_input; // One that is not marked partial.
 };
 
 // Adds weight times the profile, which may be changed or emptied. Warnings name path. It fails,
@@ -42,16 +43,18 @@ struct supplement_options {
 void sample_supplement(struct instr_profile *profile, const struct sample_profile *samples,
                        const struct supplement_options *options, const struct context *context);
 
-// changes to a whole sample profile.
-// Those that add functions up give their folder, which tells whether anything was lost.
+// rewrite.c: changes names or locations in place, and adds up what then shares a key. These may
+// run beside each other on profiles that share their names, so they only return their outcome.
 
-void sample_warn_of(struct sample_folder outcome, const struct context *context, const char *path);
-
-// These three rewrite the trees in place, and may run beside each other on profiles that share
-// their names. Hashes and symbols are not renamed.
+// Hashes and symbols are not renamed.
 struct sample_folder sample_rename(struct sample_profile *profile, const struct renames *renames);
 struct sample_folder sample_hash_names(struct sample_profile *profile);
+struct sample_folder sample_drop_source_files(struct sample_profile *profile);
 struct sample_folder sample_mask_discriminators(struct sample_profile *profile, uint32_t mask);
+
+// Warns of an outcome, and records what it lost.
+void sample_record_outcome(struct sample_folder outcome, const struct context *context,
+                           const char *path);
 
 // The rest want sorted roots, and leave trees that may share parts and must not be added to.
 
@@ -61,14 +64,18 @@ struct sample_cold_options {
 	uint64_t frames; // What a shortened context keeps; at least 1.
 };
 
-struct sample_folder sample_reduce_cold(struct sample_profile *profile, uint64_t threshold,
-                                        struct sample_cold_options options);
-
-// Gives each function one root, with no context and no callees (a context's callees stay).
-struct sample_folder sample_flatten(struct sample_profile *profile);
-
-// Turns contexts into inlined callees. With keep_bases, each also counts towards a root.
-struct sample_folder sample_nest(struct sample_profile *profile, bool keep_bases);
+void sample_reduce_cold(struct sample_profile *profile, uint64_t threshold,
+                        struct sample_cold_options options, const struct context *context);
 
 // Drops the roots whose key does not pass.
-void sample_filter(struct sample_profile *profile, struct name_filter *filter);
+void sample_filter(struct sample_profile *profile, struct name_filter *filter,
+                   const struct context *context);
+
+// Gives each function one root, with no context and no callees (a context's callees stay).
+void sample_flatten(struct sample_profile *profile, const struct context *context);
+
+// Whether sample_flatten would keep all of it.
+bool sample_is_flat(const struct sample_profile *profile);
+
+// Turns contexts into inlined callees. With keep_bases, each also counts towards a root.
+void sample_nest(struct sample_profile *profile, bool keep_bases, const struct context *context);

@@ -2,8 +2,11 @@
 #include "hash/md5.h"
 #include "merge/sample/sample.h"
 
-static struct sample_root shortened(struct sample_root root, uint64_t frames)
+static struct sample_root shortened(struct sample_root root, uint64_t frames,
+                                    const struct context *context)
 {
+	if (root.num_callers >= frames || root.function.attributes)
+		sample_lose_root(context, &root);
 	if (root.num_callers >= frames) {
 		root.callers += root.num_callers - (size_t)(frames - 1);
 		root.num_callers = (size_t)(frames - 1);
@@ -12,20 +15,24 @@ static struct sample_root shortened(struct sample_root root, uint64_t frames)
 	return root;
 }
 
-struct sample_folder sample_reduce_cold(struct sample_profile *profile, uint64_t threshold,
-                                        struct sample_cold_options options)
+void sample_reduce_cold(struct sample_profile *profile, uint64_t threshold,
+                        struct sample_cold_options options, const struct context *context)
 {
 	struct sample_folder folder = {&profile->arena, SAMPLE_RECORDS};
 	sample_root_list *roots = &profile->roots;
 	bool merge = options.merge && profile->traits.contexts;
 	if (!merge && !options.trim)
-		return folder;
+		return;
 	size_t num_warm = 0;
 	while (num_warm < roots->count && roots->items[num_warm].function.total >= threshold)
 		num_warm++;
 	CLEANUP(vector_free) sample_root_list cold = {0};
-	for (size_t i = num_warm; merge && i < roots->count; i++)
-		*vector_push(&cold) = shortened(roots->items[i], options.frames);
+	for (size_t i = num_warm; i < roots->count; i++) {
+		if (merge)
+			*vector_push(&cold) = shortened(roots->items[i], options.frames, context);
+		else
+			sample_lose_root(context, &roots->items[i]);
+	}
 	sample_settle_roots(&folder, &cold);
 	roots->count = num_warm;
 	CLEANUP(table_free) struct table warm = {0};
@@ -34,8 +41,10 @@ struct sample_folder sample_reduce_cold(struct sample_profile *profile, uint64_t
 		if (!options.trim || cold.items[i].function.total >= threshold ||
 		    sample_index_find(&warm, roots->items, &cold.items[i]) != TABLE_ABSENT)
 			*vector_push(roots) = cold.items[i];
+		else
+			sample_lose_root(context, &cold.items[i]);
 	sample_settle_roots(&folder, roots);
-	return folder;
+	sample_record_outcome(folder, context, NULL);
 }
 
 static bool is_hash_of(const struct name_pattern *pattern, const struct sample_root *root)
@@ -45,7 +54,8 @@ static bool is_hash_of(const struct name_pattern *pattern, const struct sample_r
 	       name->hash == md5_name(span_of(pattern->text));
 }
 
-void sample_filter(struct sample_profile *profile, struct name_filter *filter)
+void sample_filter(struct sample_profile *profile, struct name_filter *filter,
+                   const struct context *context)
 {
 	if (!name_filter_is_set(filter))
 		return;
@@ -59,6 +69,8 @@ void sample_filter(struct sample_profile *profile, struct name_filter *filter)
 		    (is_hash_of(&filter->keep, root) ||
 		     name_filter_keeps(filter, buffer_span(&key))))
 			profile->roots.items[kept++] = *root;
+		else
+			sample_lose_root(context, root);
 	}
 	profile->roots.count = kept;
 }

@@ -71,6 +71,59 @@ uint32_t memprof_intern_record(struct memprof_profile *profile, uint64_t guid)
 	return index;
 }
 
+static uint64_t location_key(const struct memprof_location *location)
+{
+	return table_key_of_pair(table_key_of_bytes(location->file), location->line);
+}
+
+static bool has_location(const struct memprof_datum *datum, const struct table *index,
+                         const struct memprof_location *wanted)
+{
+	struct table_probe probe = table_probe(index, location_key(wanted));
+	for (uint32_t at; (at = table_next(&probe)) != TABLE_ABSENT;)
+		if (datum->locations.items[at].line == wanted->line &&
+		    span_equal(datum->locations.items[at].file, wanted->file))
+			return true;
+	return false;
+}
+
+static void join_data(struct memprof_datum *sum, struct memprof_datum *from)
+{
+	sum->access_count = saturating_sum(sum->access_count, from->access_count);
+	CLEANUP(table_free) struct table index = {0};
+	for (uint32_t i = 0; i < sum->locations.count; i++)
+		table_add(&index, location_key(&sum->locations.items[i]), i);
+	for (size_t i = 0; i < from->locations.count; i++)
+		if (!has_location(sum, &index, &from->locations.items[i]))
+			*vector_push(&sum->locations) = from->locations.items[i];
+	vector_free(&from->locations);
+}
+
+bool memprof_add_datum(struct memprof_data_access *data, struct memprof_datum *datum)
+{
+	uint64_t key = datum->is_literal ? datum->hash : table_key_of_bytes(datum->symbol);
+	struct table_probe probe = table_probe(&data->sampled_index, key);
+	for (uint32_t at; (at = table_next(&probe)) != TABLE_ABSENT;) {
+		struct memprof_datum *known = &data->sampled.items[at];
+		if (known->is_literal == datum->is_literal &&
+		    span_equal(known->symbol, datum->symbol)) {
+			join_data(known, datum);
+			return false;
+		}
+	}
+	table_add(&data->sampled_index, key, next_index(data->sampled.count));
+	*vector_push(&data->sampled) = *datum;
+	*datum = (struct memprof_datum){0};
+	return true;
+}
+
+void memprof_add_cold_hash(struct memprof_data_access *data, uint64_t hash)
+{
+	size_t count = data->cold_hashes.count;
+	if (table_intern(&data->cold_hash_index, hash, next_index(count)) == count)
+		*vector_push(&data->cold_hashes) = hash;
+}
+
 void memprof_set_name(struct memprof_profile *profile, uint64_t guid, struct span name)
 {
 	size_t count = profile->names.count;
@@ -85,6 +138,15 @@ struct span memprof_name_of(const struct memprof_profile *profile, uint64_t guid
 	return index == TABLE_ABSENT ? span_of("") : profile->names.items[index].name;
 }
 
+bool memprof_has_callees(const struct memprof_profile *profile)
+{
+	for (size_t r = 0; r < profile->records.count; r++)
+		for (size_t i = 0; i < profile->records.items[r].call_sites.count; i++)
+			if (profile->records.items[r].call_sites.items[i].callees.count)
+				return true;
+	return false;
+}
+
 void memprof_record_free(struct memprof_record *record)
 {
 	for (size_t i = 0; i < record->call_sites.count; i++)
@@ -95,9 +157,13 @@ void memprof_record_free(struct memprof_record *record)
 
 void memprof_data_access_free(struct memprof_data_access *data)
 {
+	for (size_t i = 0; i < data->sampled.count; i++)
+		vector_free(&data->sampled.items[i].locations);
 	vector_free(&data->sampled);
-	vector_free(&data->cold_symbols);
+	span_set_free(&data->cold_symbols);
 	vector_free(&data->cold_hashes);
+	table_free(&data->sampled_index);
+	table_free(&data->cold_hash_index);
 }
 
 void memprof_free(struct memprof_profile *profile)

@@ -2,8 +2,7 @@
 // Each distinct frame and call stack is stored once, and is referred to by its index. A profile
 // owns all that it points to.
 #pragma once
-#include "algo/table.h"
-#include "base/arena.h"
+#include "algo/span_set.h"
 
 // The statistics of an allocation context, by their ids in files. Times are milliseconds, and
 // densities are times 100.
@@ -83,14 +82,15 @@ struct memprof_datum {
 	bool is_literal;
 	struct span symbol;
 	uint64_t hash, access_count;
-	struct memprof_location *locations;
-	size_t num_locations;
+	VECTOR(struct memprof_location) locations;
 };
 
+// No list holds anything twice.
 struct memprof_data_access {
 	VECTOR(struct memprof_datum) sampled;
-	VECTOR(struct span) cold_symbols;
+	struct span_set cold_symbols;
 	VECTOR(uint64_t) cold_hashes;
+	struct table sampled_index, cold_hash_index;
 };
 
 struct memprof_name {
@@ -117,6 +117,11 @@ uint32_t memprof_intern_stack(struct memprof_profile *profile, const uint32_t *f
                               size_t length);
 uint32_t memprof_intern_record(struct memprof_profile *profile, uint64_t guid);
 
+// Takes over the datum and its locations. If the symbol or hash is there already, the counts add,
+// the locations are joined, and the result is false.
+bool memprof_add_datum(struct memprof_data_access *data, struct memprof_datum *datum);
+void memprof_add_cold_hash(struct memprof_data_access *data, uint64_t hash);
+
 // Indexed files hold no names. An unknown name is empty.
 void memprof_set_name(struct memprof_profile *profile, uint64_t guid, struct span name);
 struct span memprof_name_of(const struct memprof_profile *profile, uint64_t guid);
@@ -130,8 +135,10 @@ static inline const struct memprof_frame *memprof_frame_at(const struct memprof_
 static inline bool memprof_has_data_access(const struct memprof_profile *profile)
 {
 	const struct memprof_data_access *data = &profile->data_access;
-	return data->sampled.count || data->cold_symbols.count || data->cold_hashes.count;
+	return data->sampled.count || data->cold_symbols.list.count || data->cold_hashes.count;
 }
+
+bool memprof_has_callees(const struct memprof_profile *profile);
 
 void memprof_record_free(struct memprof_record *record);
 void memprof_data_access_free(struct memprof_data_access *data);

@@ -107,8 +107,11 @@ void sample_settle_roots(struct sample_folder *folder, sample_root_list *list)
 	size_t kept = 0;
 	for (size_t i = 0; i < list->count; kept++) {
 		size_t first = by_first[i].index;
-		for (parts.count = 0; i < list->count && by_first[i].key == first; i++)
-			*vector_push(&parts) = roots[by_first[i].index].function;
+		for (parts.count = 0; i < list->count && by_first[i].key == first; i++) {
+			const struct sample_root *part = &roots[by_first[i].index];
+			*vector_push(&parts) = part->function;
+			sample_join_roots(&roots[first], part);
+		}
 		uint64_t last_line = roots[by_first[i - 1].index].source_line;
 		roots[kept] = roots[first];
 		if (parts.count > 1)

@@ -15,7 +15,8 @@ struct sample_folder {
 	struct arena *arena;
 	enum sample_rule rule;
 	bool overflowed, mismatched; // Set when it happens, and never cleared.
-	uint64_t overflow_line;      // sample_settle_roots: that of the first root to overflow.
+	bool cut_discriminators;
+	uint64_t overflow_line; // sample_settle_roots: that of the first root to overflow.
 };
 
 // Applies SAMPLE_RECORDS to the checksum. False if from is to be dropped.

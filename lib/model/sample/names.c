@@ -71,7 +71,7 @@ static inline const struct sample_name *find(struct sample_names *names,
 		const struct sample_name *name =
 			atomic_load_explicit(&slots->at[at], memory_order_acquire);
 		if (!name || (name->key == wanted->key && name->is_hash == wanted->is_hash &&
-		              span_equal(name->text, wanted->text)))
+		              name->file == wanted->file && span_equal(name->text, wanted->text)))
 			return name;
 	}
 }
@@ -99,7 +99,7 @@ static const struct sample_name *add(struct sample_names *names, const struct sa
 static inline const struct sample_name *intern(struct sample_names *names,
                                                struct sample_name wanted)
 {
-	wanted.key = table_key_of_bytes(wanted.text);
+	wanted.key = table_key_of_bytes(wanted.text) + (wanted.file ? 3 * wanted.file->key : 0);
 	const struct sample_name *name = find(names, &wanted);
 	if (name)
 		return name;
@@ -113,6 +113,12 @@ static inline const struct sample_name *intern(struct sample_names *names,
 const struct sample_name *sample_names_intern(struct sample_names *names, struct span text)
 {
 	return intern(names, (struct sample_name){.text = text});
+}
+
+const struct sample_name *sample_names_intern_in_file(struct sample_names *names, struct span text,
+                                                      const struct sample_name *file)
+{
+	return intern(names, (struct sample_name){.text = text, .file = file});
 }
 
 const struct sample_name *sample_names_intern_hash(struct sample_names *names, uint64_t hash)

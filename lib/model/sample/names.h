@@ -4,10 +4,11 @@
 #include "base/span.h"
 
 struct sample_name {
-	struct span text; // Of a name that is only a hash, the hash in decimal.
-	uint64_t hash;    // Only with is_hash.
-	uint64_t key;     // For hash tables. This and index differ from run to run.
-	uint32_t index;   // Below sample_names_count, for arrays that hold something for each name.
+	struct span text;               // Of a name that is only a hash, the hash in decimal.
+	const struct sample_name *file; // The source file, if a GCC profile gave one.
+	uint64_t hash;                  // Only with is_hash.
+	uint64_t key;                   // For hash tables. This and index differ from run to run.
+	uint32_t index; // Below sample_names_count, for arrays that hold something for each name.
 	bool is_hash;
 };
 
@@ -19,6 +20,10 @@ void sample_names_release(struct sample_names **names); // Fits CLEANUP.
 // The result lives as long as the store.
 const struct sample_name *sample_names_intern(struct sample_names *names, struct span text);
 const struct sample_name *sample_names_intern_hash(struct sample_names *names, uint64_t hash);
+
+// Static functions of one name in two source files are two names. file may be NULL.
+const struct sample_name *sample_names_intern_in_file(struct sample_names *names, struct span text,
+                                                      const struct sample_name *file);
 
 #define SAMPLE_NAMES_AHEAD 256
 
@@ -36,10 +41,16 @@ void sample_names_demangle(struct sample_names *names);
 // The md5_name, whether the name is text or a hash.
 uint64_t sample_name_hash(const struct sample_name *name);
 
-// Text goes by bytes and hashes by number. The names may come from different stores.
+// Hashes go by number; text by bytes, then by source file. The names may come from different
+// stores.
 static inline int sample_name_compare(const struct sample_name *a, const struct sample_name *b)
 {
 	if (a == b)
 		return 0;
-	return a->is_hash ? compare_u64(a->hash, b->hash) : span_compare(a->text, b->text);
+	int order = a->is_hash ? compare_u64(a->hash, b->hash) : span_compare(a->text, b->text);
+	if (order || a->file == b->file)
+		return order;
+	if (a->file && b->file)
+		return span_compare(a->file->text, b->file->text);
+	return a->file ? 1 : -1;
 }

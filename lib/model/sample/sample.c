@@ -18,10 +18,21 @@ static int root_order(const void *first, const void *second)
 	return order ? order : sample_key_order(a, b);
 }
 
-static int symbol_order(const void *a, const void *b)
+static int name_order(const void *a, const void *b)
 {
 	return sample_name_compare(*(const struct sample_name *const *)a,
 	                           *(const struct sample_name *const *)b);
+}
+
+void sample_sort_names(sample_name_list *list)
+{
+	const struct sample_name **names = list->items;
+	stable_sort((char *)names, list->count, sizeof(void *), name_order);
+	size_t kept = 0;
+	for (size_t i = 0; i < list->count; i++)
+		if (!kept || names[kept - 1] != names[i])
+			names[kept++] = names[i];
+	list->count = kept;
 }
 
 void sample_profile_sort(struct sample_profile *profile)
@@ -29,13 +40,7 @@ void sample_profile_sort(struct sample_profile *profile)
 	if (profile->roots.count)
 		qsort(profile->roots.items, profile->roots.count, sizeof(struct sample_root),
 		      root_order);
-	const struct sample_name **symbols = profile->symbols.items;
-	stable_sort((char *)symbols, profile->symbols.count, sizeof(void *), symbol_order);
-	size_t kept = 0;
-	for (size_t i = 0; i < profile->symbols.count; i++)
-		if (!kept || symbols[kept - 1] != symbols[i])
-			symbols[kept++] = symbols[i];
-	profile->symbols.count = kept;
+	sample_sort_names(&profile->symbols);
 }
 
 bool sample_find_site(const struct sample_function *function, uint64_t location,

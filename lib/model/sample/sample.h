@@ -5,6 +5,8 @@
 #include "algo/table.h"
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "base/context.h"
+#include "model/facts.h"
 #include "model/sample/names.h"
 #include "model/summary.h"
 
@@ -81,7 +83,23 @@ struct sample_root {
 	struct sample_frame *callers; // Outermost first. Only a profile with contexts has any.
 	size_t num_callers;
 	uint64_t source_line; // Where a text file had it.
+	uint64_t timestamp;   // When it first ran, if a GCC profile says so; otherwise 0.
+	bool is_in_total;     // The total of --append has it.
 };
+
+// Adds to a root what another of its key has beside its function.
+static inline void sample_join_roots(struct sample_root *sum, const struct sample_root *other)
+{
+	if (other->timestamp && (!sum->timestamp || other->timestamp < sum->timestamp))
+		sum->timestamp = other->timestamp;
+	sum->is_in_total |= other->is_in_total;
+}
+
+// Records that an option drops the root, or some of its data.
+static inline void sample_lose_root(const struct context *context, const struct sample_root *root)
+{
+	context_lose_quietly(context, root->is_in_total ? 0 : PART_NEW_DATA);
+}
 
 struct sample_summary {
 	uint64_t total, max_count, max_head, num_counts, num_functions;
@@ -91,7 +109,8 @@ struct sample_summary {
 
 struct sample_traits {
 	bool contexts, probes, preinlined, flow_sensitive;
-	bool hashed; // Every name is a hash. Otherwise none is. Symbols are always text.
+	bool hashed;    // Every name is a hash. Otherwise none is. Symbols are always text.
+	uint32_t parts; // The PART_ bits of the optional data that it holds.
 };
 
 typedef VECTOR(struct sample_root) sample_root_list;
@@ -109,6 +128,9 @@ struct sample_profile {
 };
 
 void sample_profile_free(struct sample_profile *profile);
+
+// Also drops the repeats.
+void sample_sort_names(sample_name_list *list);
 
 // Puts the roots in order of descending total, then of key, and the symbols in order, each once.
 void sample_profile_sort(struct sample_profile *profile);

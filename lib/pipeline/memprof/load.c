@@ -62,13 +62,7 @@ static bool load_one(struct memprof_file *file, struct merge_source *source,
 // Of a dump, those that a merge would keep.
 static uint32_t fields_to_show(const struct memprof_file *file)
 {
-	if (file->encoding != MEMPROF_RAW)
-		return file->schema;
-	struct memprof_schema schema = memprof_schema_default();
-	uint32_t fields = 0;
-	for (size_t i = 0; i < schema.count; i++)
-		fields |= UINT32_C(1) << schema.ids[i];
-	return fields;
+	return file->encoding == MEMPROF_RAW ? memprof_schema_default().bits : file->schema;
 }
 
 bool memprof_load_sum(struct memprof_file *file, struct merge_source *sources, size_t count,

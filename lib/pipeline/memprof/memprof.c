@@ -60,6 +60,17 @@ static struct profile_facts facts_of(const struct memprof_file *file, struct are
 	return facts;
 }
 
+// The total's fields are always written, so it cannot lose any.
+static uint32_t parts_of(const struct memprof_file *file, bool is_total)
+{
+	uint32_t parts = PART_MEMPROF;
+	parts |= !is_total && file->schema & ~memprof_schema_default().bits ? PART_MEMPROF_FIELDS
+	                                                                    : 0;
+	parts |= memprof_has_callees(&file->profile) ? PART_MEMPROF_CALLEES : 0;
+	parts |= memprof_has_data_access(&file->profile) ? PART_DATA_ACCESSES : 0;
+	return parts | (file->is_partly_read || file->has_histograms ? PART_DROPPED_ON_READING : 0);
+}
+
 bool memprof_half_read(struct memprof_half *half, struct merge_item *item,
                        struct instr_file *counts, struct memprof_file **file)
 {
@@ -74,9 +85,15 @@ bool memprof_half_read(struct memprof_half *half, struct merge_item *item,
 	            ? !memprof_raw_check(bytes, *file, &item->err)
 	            : !memprof_read(bytes, counts->memprof_offset, half->binary, *file, &item->err))
 		return false;
+	if (is_alone)
+		item->facts = facts_of(*file, &item->arena);
+	item->facts.parts |= parts_of(*file, item->source->is_total);
 	if (!is_alone)
 		return true;
-	item->facts = facts_of(*file, &item->arena);
+	if (item->source->is_total)
+		return error_set(&item->err, ERROR_USAGE,
+		                 "--append keeps the total's format, but merge writes MemProf data "
+		                 "only to indexed files");
 	item->facts.lacks_functions = skips_binary;
 	counts->wanted_version = origin_of(*file)->indexed_version;
 	if (half->options.has_version && !half->options.version)
@@ -98,18 +115,46 @@ bool memprof_half_accepts(const struct memprof_half *half, const struct instr_fi
 	return true;
 }
 
+static void choose_section(struct memprof_half *half, const struct memprof_file *file,
+                           const struct merge_source *source)
+{
+	if (half->has_total)
+		return;
+	uint32_t section =
+		file->encoding == MEMPROF_INDEXED ? file->version : origin_of(file)->section;
+	if (memprof_has_callees(&file->profile) || memprof_has_data_access(&file->profile))
+		section = MAX(section, MEMPROF_SECTION_WITH_CALLEES);
+	half->wanted_section = MAX(half->wanted_section, section);
+	half->has_total = source->is_total;
+	if (half->has_total && half->options.has_version && half->options.version != section)
+		context_warn(half->context, WARNING_GENERAL, source->path,
+		             "--append keeps the total's MemProf version, %" PRIu32
+		             ", so --memprof-version has no effect",
+		             section);
+}
+
 void memprof_half_add(struct memprof_half *half, const struct instr_file *counts,
                       struct memprof_file *file, const struct merge_source *source)
 {
 	half->has_front_end_input |= counts->marked_front_end;
 	if (!file)
 		return;
-	uint32_t section =
-		file->encoding == MEMPROF_INDEXED ? file->version : origin_of(file)->section;
-	half->wanted_section = MAX(half->wanted_section, section);
-	if (memprof_has_data_access(&file->profile) && memprof_has_data_access(&half->sum.profile))
-		context_warn(half->context, WARNING_GENERAL, source->path,
-		             "its data-access profile replaces that of an earlier input");
+	choose_section(half, file, source);
+	*(source->is_total ? &half->total_fields : &half->input_fields) |= file->schema;
+	if (file->is_partly_read && file->encoding == MEMPROF_YAML)
+		context_lose(half->context, WARNING_GENERAL, source->path,
+		             "a record that repeats a GUID, or the high bits of a 32-bit "
+		             "statistic, are left out");
+	if (file->is_partly_read || file->has_histograms)
+		context_lose_quietly(half->context, PART_DROPPED_ON_READING);
+	if (half->release && !half->has_total && memprof_has_data_access(&file->profile) &&
+	    memprof_has_data_access(&half->sum.profile)) {
+		context_lose_parts(half->context, PART_DATA_ACCESSES,
+		                   "the data-access profile of %s replaces that of an earlier "
+		                   "input, as in LLVM; without --llvm they add up",
+		                   source->path);
+		memprof_data_access_free(&half->sum.profile.data_access);
+	}
 	if (source->weight != 1)
 		context_warn(half->context, WARNING_GENERAL, source->path,
 		             "its MemProf data counts once, whatever its weight");
@@ -123,8 +168,8 @@ bool memprof_half_finish(struct memprof_half *half, bool writes_text, struct err
 		       error_set(err, ERROR_INCOMPATIBLE, "no input has MemProf data");
 	struct memprof_profile *profile = memprof_sum_finish(&half->sum);
 	if (writes_text)
-		context_warn(
-			half->context, WARNING_GENERAL, NULL,
+		context_lose_parts(
+			half->context, PART_MEMPROF,
 			"text has no room for MemProf data, so it is left out; `show --memory` "
 			"prints it as YAML");
 	if (!half->options.random_hotness)
@@ -135,44 +180,40 @@ bool memprof_half_finish(struct memprof_half *half, bool writes_text, struct err
 		context_warn(half->context, WARNING_NOTE, NULL, "random hotness seed = %" PRIu32,
 		             seed);
 	}
+	context_lose_quietly(half->context, PART_MEMPROF);
 	memprof_randomize_hotness(profile, seed);
 	return true;
+}
+
+static uint32_t section_for(const struct memprof_half *half, uint32_t indexed_version)
+{
+	if (half->has_total)
+		return half->wanted_section;
+	if (half->options.has_version)
+		return (uint32_t)half->options.version;
+	if (half->release)
+		return memprof_section_of_llvm(half->release->number);
+	uint32_t last_reader = memprof_section_version(half->wanted_section)->last_llvm;
+	// No compiler reads both an outdated section and so new a file.
+	bool is_outdated = indexed_version > llvm_release(last_reader)->indexed_version;
+	return is_outdated ? MEMPROF_DEFAULT_SECTION : half->wanted_section;
 }
 
 uint32_t memprof_half_plan(struct memprof_half *half, uint32_t indexed_version)
 {
 	if (!half->sum.has_inputs)
 		return indexed_version;
-	uint32_t section = half->wanted_section;
-	uint32_t last_reader = memprof_section_version(section)->last_llvm;
-	// No compiler reads both that section and so new a file.
-	bool is_outdated = indexed_version > llvm_release(last_reader)->indexed_version;
-	if (half->options.has_version)
-		section = (uint32_t)half->options.version;
-	else if (half->release)
-		section = memprof_section_of_llvm(half->release->number);
-	else if (is_outdated)
-		section = MEMPROF_DEFAULT_SECTION;
-	half->wanted_section = section;
+	uint32_t section = half->wanted_section = section_for(half, indexed_version);
 	half->indexed_version =
 		MAX(indexed_version, memprof_section_version(section)->least_indexed_version);
 	return half->indexed_version;
 }
 
-static bool has_callees(const struct memprof_profile *profile)
+static void lose_part(const struct memprof_half *half, uint32_t part, const char *what)
 {
-	for (size_t r = 0; r < profile->records.count; r++)
-		for (size_t i = 0; i < profile->records.items[r].call_sites.count; i++)
-			if (profile->records.items[r].call_sites.items[i].callees.count)
-				return true;
-	return false;
-}
-
-static void warn_of_loss(const struct memprof_half *half, const char *what)
-{
-	context_warn(half->context, WARNING_GENERAL, NULL,
-	             "MemProf version %" PRIu32 " has no room for %s; --memprof-version=4 has",
-	             half->wanted_section, what);
+	context_lose_parts(half->context, part,
+	                   "MemProf version %" PRIu32 " has no room for %s; version %d has",
+	                   half->wanted_section, what, MEMPROF_SECTION_WITH_CALLEES);
 }
 
 bool memprof_half_write(void *shared, uint64_t offset, struct buffer *section, struct error *err)
@@ -181,13 +222,17 @@ bool memprof_half_write(void *shared, uint64_t offset, struct buffer *section, s
 	const struct memprof_profile *profile = &half->sum.profile;
 	const struct memprof_section_version *version =
 		memprof_section_version(half->wanted_section);
-	if (!version->has_callees && has_callees(profile))
-		warn_of_loss(half, "callee GUIDs");
+	if (!version->has_callees && memprof_has_callees(profile))
+		lose_part(half, PART_MEMPROF_CALLEES, "callee GUIDs");
 	if (!version->has_data_access && memprof_has_data_access(profile))
-		warn_of_loss(half, "the data-access profile");
-	struct memprof_section_options options = {version, memprof_schema_default(), offset,
-	                                          half->context->pool};
+		lose_part(half, PART_DATA_ACCESSES, "the data-access profile");
+	uint32_t fields = half->total_fields | memprof_schema_default().bits;
 	if (half->options.full_schema || !version->has_chosen_schema)
-		options.schema = memprof_schema_up_to(memprof_last_field(half->indexed_version));
+		fields = half->total_fields |
+		         memprof_schema_up_to(memprof_last_field(half->indexed_version)).bits;
+	if (half->input_fields & ~fields)
+		context_lose_quietly(half->context, PART_MEMPROF_FIELDS);
+	struct memprof_section_options options = {version, memprof_schema_of_bits(fields), offset,
+	                                          half->context->pool};
 	return memprof_section_write(profile, &options, section, err);
 }

@@ -31,6 +31,8 @@ struct memprof_half {
 	struct memprof_binary *binary;
 	struct memprof_sum sum; // Its profile is the result, once the half has finished.
 	uint32_t wanted_section, indexed_version;
+	uint32_t input_fields, total_fields; // The schemas' bits.
+	bool has_total; // The total of --append has a section, whose version stays.
 	bool has_front_end_input;
 };
 

@@ -10,7 +10,7 @@ bool sample_parse(const struct input *in, const struct sample_read_options *opti
 	struct sample_profile *profile = &file->profile;
 	if (!sample_read(in, pool, file, err))
 		return false;
-	if (!file->states_flow_sensitivity)
+	if (file->format.encoding != SAMPLE_EXTENSIBLE)
 		profile->traits.flow_sensitive = options->flow_sensitive;
 	if (profile->traits.flow_sensitive && options->discriminator_bits)
 		*masking = sample_mask_discriminators(
@@ -29,6 +29,7 @@ bool sample_load(const struct context *context, struct merge_source *source,
 	*profile = file.profile;
 	if (!ok)
 		return error_in_file(err, source->path);
+	sample_drop_source_files(profile);
 	sample_profile_sort(profile);
 	if (!profile->summary.rows)
 		sample_summarize(profile, options->summary_per_context, context->pool);

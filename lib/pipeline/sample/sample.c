@@ -3,7 +3,6 @@
 #include "io/text.h"
 #include "merge/sample/sample.h"
 #include "reader/renames.h"
-#include <stdlib.h>
 
 #define BATCH_BYTES (4 * MIB)
 
@@ -14,6 +13,8 @@ struct sample_job {
 	struct renames renames;
 	struct name_filter filter;
 	struct sample_sum sum;
+	uint64_t afdo_version; // The highest among the inputs that GCC reads.
+	bool has_total;
 };
 
 struct parsed {
@@ -32,26 +33,91 @@ static bool read_item(void *state, struct merge_item *item)
 	input_evict(&item->input, item->input.bytes.data, item->input.bytes.size);
 	item->facts = parsed->file.facts;
 	parsed->renaming = sample_rename(&parsed->file.profile, &job->renames);
-	if (job->options.drop_symbols)
-		vector_free(&parsed->file.profile.symbols);
 	return true;
+}
+
+static bool has_layout_of(uint64_t llvm, const struct sample_format *format)
+{
+	const struct sample_release *a = sample_release(llvm);
+	const struct sample_release *b = sample_release(format->llvm);
+	return format->split ||
+	       (a->has_metadata == b->has_metadata && a->has_context_table == b->has_context_table);
+}
+
+// Under --append, the output takes the form of the total, whatever the options say.
+static bool follow_total(struct sample_job *job, struct sample_file *total, struct error *err)
+{
+	struct sample_write_options *write = &job->options.write;
+	const struct sample_format *format = &total->format;
+	const struct sample_traits *traits = &total->profile.traits;
+	if (format->encoding == SAMPLE_COMPACT)
+		return error_set(err, ERROR_USAGE,
+		                 "the compact binary format is only read; merge this total into a "
+		                 "new file first");
+	bool for_gcc = format->encoding == SAMPLE_GCC;
+	if ((!job->options.encoding_is_default && write->encoding != format->encoding) ||
+	    (for_gcc && write->afdo_version && write->afdo_version != format->version) ||
+	    (write->hash_names && !traits->hashed && total->profile.roots.count))
+		return error_set(err, ERROR_USAGE,
+		                 "--append keeps this total's format, which is %s with %s, but a "
+		                 "flag asks for another",
+		                 sample_encoding_title(format->encoding),
+		                 traits->hashed ? "hashes" : "names");
+	write->encoding = format->encoding;
+	*(for_gcc ? &write->afdo_version : &write->version) = format->version;
+	if (format->encoding == SAMPLE_EXTENSIBLE && !has_layout_of(write->llvm, format))
+		write->llvm = format->llvm;
+	write->compress |= format->compressed;
+	write->split |= format->split;
+	write->partial |= (traits->parts & PART_PARTIAL_MARK) != 0;
+	write->vtables |= (traits->parts & PART_VTABLE_COUNTS) != 0;
+	write->unique_mark |= (traits->parts & PART_UNIQUE_SUFFIX_MARK) != 0;
+	for (size_t i = 0; i < total->profile.roots.count; i++)
+		total->profile.roots.items[i].is_in_total = true;
+	return job->has_total = true;
+}
+
+// Applies the options that drop a part of each input, and gives the parts that the input has.
+static uint32_t account_for_input(struct sample_job *job, struct parsed *parsed,
+                                  const struct merge_source *source)
+{
+	const struct context *context = job->job.context;
+	struct sample_profile *profile = &parsed->file.profile;
+	if (parsed->file.has_unknown_section)
+		context_lose(context, WARNING_GENERAL, source->path,
+		             "a section of an unknown type is left out");
+	sample_record_outcome(parsed->masking, context, source->path);
+	sample_record_outcome(parsed->renaming, context, source->path);
+	uint32_t parts = profile->traits.parts | (source->is_total ? 0 : PART_NEW_DATA);
+	parts |= profile->traits.hashed || !profile->roots.count ? 0 : PART_FUNCTION_NAMES;
+	bool drops_symbols =
+		job->options.drop_symbols && profile->symbols.count && !source->is_total;
+	if (drops_symbols)
+		vector_free(&profile->symbols);
+	if (drops_symbols || parsed->masking.cut_discriminators ||
+	    (job->options.layout == LAYOUT_FLAT && !sample_is_flat(profile))) {
+		parts |= PART_DROPPED_ON_READING;
+		context_lose_quietly(context, PART_DROPPED_ON_READING);
+	}
+	return parts | (profile->symbols.count ? PART_SYMBOL_LIST : 0);
 }
 
 static void add_items(void *state, struct merge_item *const *items, size_t count)
 {
 	struct sample_job *job = state;
-	const struct context *context = job->job.context;
 	for (size_t i = 0; i < count; i++) {
-		struct parsed *parsed = items[i]->parsed;
-		const struct merge_source *source = items[i]->source;
-		if (parsed->file.lost_gcc_details)
-			context_warn(context, WARNING_GENERAL, source->path,
-			             "its source file names and timestamps are dropped, so static "
-			             "functions of one name become one");
-		sample_warn_of(parsed->masking, context, source->path);
-		sample_warn_of(parsed->renaming, context, source->path);
-		sample_sum_add(&job->sum, &parsed->file.profile, source->weight, context,
-		               source->path, &items[i]->err);
+		struct merge_item *item = items[i];
+		const struct merge_source *source = item->source;
+		struct parsed *parsed = item->parsed;
+		struct sample_file *file = &parsed->file;
+		if (source->is_total && !follow_total(job, file, &item->err))
+			continue;
+		item->facts.parts = account_for_input(job, parsed, source);
+		if (file->format.encoding == SAMPLE_GCC &&
+		    file->format.version != AFDO_VERSION_OF_LLVM)
+			job->afdo_version = MAX(job->afdo_version, file->format.version);
+		sample_sum_add(&job->sum, &file->profile, source->weight, job->job.context,
+		               source->path, &item->err);
 	}
 }
 
@@ -62,36 +128,59 @@ static void release_item(void *state, struct merge_item *item)
 		sample_profile_free(&((struct parsed *)item->parsed)->file.profile);
 }
 
+// What the options leave open, the inputs decide. Under --llvm they do not, as for LLVM.
+static void follow_inputs(struct sample_job *job)
+{
+	struct sample_write_options *write = &job->options.write;
+	uint32_t *parts = &job->sum.profile.traits.parts;
+	if (job->sum.has_complete_input && !write->partial)
+		*parts &= ~(uint32_t)PART_PARTIAL_MARK;
+	if (!write->afdo_version)
+		write->afdo_version = job->afdo_version;
+	if (write->llvm)
+		return;
+	write->partial |= (*parts & PART_PARTIAL_MARK) != 0;
+	write->vtables |= (*parts & PART_VTABLE_COUNTS) != 0;
+	write->unique_mark = true;
+}
+
 static bool finish(struct job *base, struct error *err)
 {
 	(void)err;
 	struct sample_job *job = (struct sample_job *)base;
 	const struct sample_job_options *options = &job->options;
+	const struct context *context = base->context;
 	struct sample_profile *profile = &job->sum.profile;
+	follow_inputs(job);
+	if (!sample_write_keeps_source_files(&options->write))
+		sample_record_outcome(sample_drop_source_files(profile), context, NULL);
 	sample_profile_sort(profile);
 	if (options->cold.trim || options->cold.merge) {
-		sample_summarize(profile, options->read.summary_per_context, base->context->pool);
-		uint64_t threshold =
-			sample_threshold_of(&profile->summary, options->cold_threshold);
-		sample_warn_of(sample_reduce_cold(profile, threshold, options->cold), base->context,
-		               NULL);
+		sample_summarize(profile, options->read.summary_per_context, context->pool);
+		sample_reduce_cold(profile,
+		                   sample_threshold_of(&profile->summary, options->cold_threshold),
+		                   options->cold, context);
 		sample_profile_sort(profile);
 	}
-	if (options->layout) {
-		sample_warn_of(options->layout == LAYOUT_FLAT
-		                       ? sample_flatten(profile)
-		                       : sample_nest(profile, options->keep_bases),
-		               base->context, NULL);
+	if (options->layout == LAYOUT_FLAT)
+		sample_flatten(profile, context);
+	if (options->layout == LAYOUT_NESTED)
+		sample_nest(profile, options->keep_bases, context);
+	if (options->layout)
 		sample_profile_sort(profile);
-	}
-	sample_filter(profile, &job->filter);
+	sample_filter(profile, &job->filter, context);
 	return true;
 }
 
 static bool write_result(struct job *base, struct output *out, struct error *err)
 {
 	struct sample_job *job = (struct sample_job *)base;
-	return sample_write(&job->sum.profile, &job->options.write, base->context, out, err);
+	const struct sample_write_options *write = &job->options.write;
+	if (job->afdo_version && job->options.encoding_is_default && !job->has_total)
+		context_warn(base->context, WARNING_GENERAL, NULL,
+		             "the inputs are for GCC, which cannot read this output in LLVM's "
+		             "format; give --gcc");
+	return sample_write(&job->sum.profile, write, base->context, out, err);
 }
 
 static void free_job(struct job *base)
@@ -101,7 +190,7 @@ static void free_job(struct job *base)
 	name_filter_free(&job->filter);
 	renames_free(&job->renames);
 	sample_names_release(&job->names);
-	free(job);
+	memory_free(job);
 }
 
 static const struct job_type type = {
@@ -131,7 +220,7 @@ struct job *sample_job_new(const struct sample_job_options *options, const struc
 	job->job = (struct job){&type, context};
 	job->options = *options;
 	job->sum.profile.names = job->names = sample_names_new();
-	if (sample_write_check(&options->write, context, err) &&
+	if (sample_write_check(&job->options.write, err) &&
 	    name_filter_init(&job->filter, options->function, options->no_function, err) &&
 	    (!options->remapping_file ||
 	     renames_read(options->remapping_file, &job->renames, err)) &&

@@ -54,6 +54,8 @@ struct sample_job_options {
 	struct sample_threshold cold_threshold;
 	enum sample_layout layout;
 	bool keep_bases;
+	bool encoding_is_default; // Nobody asked for it, so the total of --append may choose
+	                          // another.
 	struct sample_write_options write;
 };
 

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #define WHAT "the data-access profile"
-#define LOCATION_SIZE 12
 
 // The list holds the strings that records refer to, and then the cold symbols.
 static void read_strings(struct cursor *c, struct memprof_profile *profile, span_list *strings)
@@ -25,7 +24,8 @@ static void read_strings(struct cursor *c, struct memprof_profile *profile, span
 	for (size_t i = 0; i < strings->count; i++) {
 		strings->items[i] = arena_copy_span(&profile->arena, strings->items[i]);
 		if (i >= num_strings)
-			*vector_push(&profile->data_access.cold_symbols) = strings->items[i];
+			span_set_intern(&profile->data_access.cold_symbols, strings->items[i],
+			                NULL);
 	}
 	strings->count = (size_t)num_strings;
 }
@@ -48,17 +48,12 @@ static void read_datum(struct cursor *c, const span_list *strings, struct mempro
 	else
 		datum.symbol = string_at(c, strings, id);
 	datum.access_count = cursor_u64(c, WHAT);
-	uint64_t count = cursor_u64(c, WHAT);
-	struct cursor ahead = *c;
-	if (!cursor_take(&ahead, count, LOCATION_SIZE, WHAT))
-		return;
-	datum.num_locations = (size_t)count;
-	datum.locations = ARENA_ARRAY(&profile->arena, struct memprof_location, (size_t)count);
-	for (size_t i = 0; i < count; i++) {
-		datum.locations[i].file = string_at(c, strings, cursor_u64(c, WHAT));
-		datum.locations[i].line = cursor_u32(c, WHAT);
+	for (uint64_t left = cursor_u64(c, WHAT); left && cursor_ok(c); left--) {
+		struct memprof_location *location = vector_push(&datum.locations);
+		location->file = string_at(c, strings, cursor_u64(c, WHAT));
+		location->line = cursor_u32(c, WHAT);
 	}
-	*vector_push(&profile->data_access.sampled) = datum;
+	memprof_add_datum(&profile->data_access, &datum);
 }
 
 bool memprof_data_access_read(struct cursor *c, struct memprof_profile *profile)
@@ -66,7 +61,7 @@ bool memprof_data_access_read(struct cursor *c, struct memprof_profile *profile)
 	CLEANUP(vector_free) span_list strings = {0};
 	read_strings(c, profile, &strings);
 	for (uint64_t n = cursor_u64(c, WHAT); n && cursor_ok(c); n--)
-		*vector_push(&profile->data_access.cold_hashes) = cursor_u64(c, WHAT);
+		memprof_add_cold_hash(&profile->data_access, cursor_u64(c, WHAT));
 	for (uint64_t n = cursor_u64(c, WHAT); n && cursor_ok(c); n--)
 		read_datum(c, &strings, profile);
 	return cursor_ok(c);

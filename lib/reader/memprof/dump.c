@@ -124,7 +124,7 @@ __attribute__((always_inline)) static inline void prefetch_id(const struct curso
 }
 
 static void read_blocks(struct cursor *c, const struct memprof_raw_version *version,
-                        struct memprof_dump *dump, struct arena *arena)
+                        struct memprof_dump *dump, struct memprof_file *file)
 {
 	struct memprof_schema schema = memprof_schema_up_to(version->last_field);
 	uint64_t count = cursor_u64(c, "the block count");
@@ -138,7 +138,8 @@ static void read_blocks(struct cursor *c, const struct memprof_raw_version *vers
 		struct memprof_stats stats;
 		memprof_stats_load(&schema, bytes, &stats);
 		stats.fields[MEMPROF_HISTOGRAM_POINTER] = 0; // An address in the dead process.
-		read_histogram(c, version->histogram_width, arena, &stats);
+		read_histogram(c, version->histogram_width, &file->profile.arena, &stats);
+		file->has_histograms |= stats.histogram != NULL;
 		if (!cursor_ok(c))
 			return;
 		uint32_t index = table_intern(&dump->block_index, id, (uint32_t)dump->blocks.count);
@@ -146,7 +147,8 @@ static void read_blocks(struct cursor *c, const struct memprof_raw_version *vers
 			join_stats(dump->blocks.items[index].stats, &stats);
 		else
 			*vector_push(&dump->blocks) = (struct dump_block){
-				id, TABLE_ABSENT, arena_copy(arena, &stats, 1, sizeof stats)};
+				id, TABLE_ABSENT,
+				arena_copy(&file->profile.arena, &stats, 1, sizeof stats)};
 	}
 }
 
@@ -217,7 +219,7 @@ static void read_dump(struct cursor *whole, struct memprof_dump *dump, struct me
 	if (seek_part(&c, start, segments, "the segments"))
 		read_segments(&c, version, file);
 	if (seek_part(&c, start, blocks, "the blocks"))
-		read_blocks(&c, version, dump, &file->profile.arena);
+		read_blocks(&c, version, dump, file);
 	if (seek_part(&c, start, stacks, "the call stacks"))
 		read_stacks(&c, dump);
 }

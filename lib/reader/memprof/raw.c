@@ -164,6 +164,7 @@ static bool read_dump(struct span bytes, struct memprof_dump *dump, struct mempr
 		return false;
 	file->encoding = MEMPROF_RAW;
 	file->version = dump->version->number;
+	file->schema = memprof_schema_up_to(dump->version->last_field).bits;
 	return true;
 }
 
@@ -184,5 +185,6 @@ bool memprof_raw_read(struct span bytes, struct memprof_binary *binary, struct m
 		return false;
 	intern_frames(&b);
 	file->num_stacks = drop_unknown_addresses(&b);
+	file->is_partly_read = file->num_stacks < b.dump.stacks.count;
 	return build_records(&b, err);
 }

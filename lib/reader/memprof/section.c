@@ -29,18 +29,17 @@ static void reader_free(struct reader *r)
 	vector_free(&r->frames);
 }
 
-static void read_schema(struct cursor *c, struct memprof_schema *schema, uint32_t *bits)
+static void read_schema(struct cursor *c, struct memprof_schema *schema)
 {
 	for (uint64_t count = cursor_u64(c, "the schema"); count && cursor_ok(c); count--) {
 		uint64_t id = cursor_u64(c, "the schema");
-		if (!id || id >= MEMPROF_FIELDS_END || *bits >> id & 1) {
+		if (!id || id >= MEMPROF_FIELDS_END || schema->bits >> id & 1) {
 			error_at_offset(
 				c->err, c->pos - 8,
 				"the MemProf schema has an unknown or repeated field, %" PRIu64,
 				id);
 			return;
 		}
-		*bits |= UINT32_C(1) << id;
 		memprof_schema_add(schema, (enum memprof_field)id);
 	}
 }
@@ -220,7 +219,7 @@ static const struct table_reader record_table = {"the MemProf record table", tru
 static const struct table_reader frame_table = {"the MemProf frame table", true, read_frame};
 static const struct table_reader stack_table = {"the MemProf stack table", false, read_stack_entry};
 
-static void read_table_form(struct reader *r, struct memprof_file *file)
+static void read_table_form(struct reader *r)
 {
 	struct cursor *c = &r->file;
 	bool has_stacks = r->version->stacks == STACKS_IN_TABLE;
@@ -231,7 +230,7 @@ static void read_table_form(struct reader *r, struct memprof_file *file)
 		cursor_u64(c, "the MemProf header");
 		stacks = cursor_u64(c, "the MemProf header");
 	}
-	read_schema(c, &r->schema, &file->schema);
+	read_schema(c, &r->schema);
 	read_table(r, &frame_table, frames);
 	if (has_stacks)
 		read_table(r, &stack_table, stacks);
@@ -255,7 +254,7 @@ static void read_array_form(struct reader *r, struct memprof_file *file)
 	uint64_t data = r->version->has_data_access ? cursor_u64(c, "the MemProf header") : 0;
 	if (r->version->has_summary)
 		read_summary(c, &file->stored_summary);
-	read_schema(c, &r->schema, &file->schema);
+	read_schema(c, &r->schema);
 	struct cursor frames = take_array(c, cells, MEMPROF_FRAME_SIZE, "the frame array");
 	for (uint64_t position = 0; cursor_ok(c) && cursor_left(&frames); position++)
 		read_frame(r, position, &frames);
@@ -289,6 +288,7 @@ bool memprof_section_read(struct span bytes, uint64_t offset, struct memprof_fil
 	if (r.version->stacks == STACKS_IN_ARRAY)
 		read_array_form(&r, file);
 	else
-		read_table_form(&r, file);
+		read_table_form(&r);
+	file->schema = r.schema.bits;
 	return cursor_ok(&r.file);
 }

@@ -13,8 +13,7 @@ struct reader {
 	VECTOR(uint32_t) frames; // Of the stack being read.
 	const char *field_names[MEMPROF_FIELDS_END];
 	struct table guid_by_name; // Indexes of the profile's names, by their bytes.
-	struct table sampled, cold_hashes;
-	struct span_set cold_symbols;
+	bool drops_data;
 };
 
 static void reader_free(struct reader *r)
@@ -22,9 +21,6 @@ static void reader_free(struct reader *r)
 	yaml_input_close(&r->in);
 	vector_free(&r->frames);
 	table_free(&r->guid_by_name);
-	table_free(&r->sampled);
-	span_set_free(&r->cold_symbols);
-	table_free(&r->cold_hashes);
 }
 
 #define REFUSE(r, ...) error_at_line((r)->in.err, yaml_input_line(&(r)->in), __VA_ARGS__)
@@ -176,8 +172,9 @@ static const struct memprof_stats *read_stats(struct reader *r, const char *what
 	for (struct mapping m = enter(r, what, r->field_names, 0); next_key(r, &m);) {
 		size_t id = MEMPROF_ALLOC_COUNT + m.key;
 		r->schema |= UINT32_C(1) << id;
-		stats->fields[id] =
-			memprof_cut_to_width(id, read_number(r, key_name(&m), UINT64_MAX));
+		uint64_t value = read_number(r, key_name(&m), UINT64_MAX);
+		stats->fields[id] = memprof_cut_to_width(id, value);
+		r->drops_data |= stats->fields[id] != value;
 	}
 	return stats;
 }
@@ -233,10 +230,12 @@ static void read_record(struct reader *r)
 		}
 	}
 	size_t known = r->profile->records.count;
-	if (memprof_intern_record(r->profile, record.guid) == known)
+	if (memprof_intern_record(r->profile, record.guid) == known) {
 		r->profile->records.items[known] = record;
-	else
-		memprof_record_free(&record);
+		return;
+	}
+	r->drops_data = true;
+	memprof_record_free(&record);
 }
 
 // Files keep these names in a list that has no room for an empty one, or for its separator.
@@ -265,7 +264,6 @@ static void read_locations(struct reader *r, const char *what, struct memprof_da
 {
 	enum { FILE_NAME, LINE };
 	static const char *const keys[] = {"FileName", "Line", NULL};
-	CLEANUP(vector_free) VECTOR(struct memprof_location) locations = {0};
 	for (yaml_input_enter(&r->in, COLLECTION_SEQUENCE, what); yaml_input_item(&r->in);) {
 		struct memprof_location location = {0};
 		for (struct mapping m = enter(r, "a location", keys, 1); next_key(r, &m);) {
@@ -274,22 +272,8 @@ static void read_locations(struct reader *r, const char *what, struct memprof_da
 			else
 				location.line = (uint32_t)read_number(r, key_name(&m), UINT32_MAX);
 		}
-		*vector_push(&locations) = location;
+		*vector_push(&datum->locations) = location;
 	}
-	datum->num_locations = locations.count;
-	datum->locations = arena_copy(&r->profile->arena, locations.items, locations.count,
-	                              sizeof *locations.items);
-}
-
-static bool is_sampled(const struct reader *r, uint64_t key, const struct memprof_datum *datum)
-{
-	struct table_probe probe = table_probe(&r->sampled, key);
-	for (uint32_t index; (index = table_next(&probe)) != TABLE_ABSENT;) {
-		const struct memprof_datum *known = &r->profile->data_access.sampled.items[index];
-		if (known->hash == datum->hash && span_equal(known->symbol, datum->symbol))
-			return true;
-	}
-	return false;
 }
 
 static void read_datum(struct reader *r)
@@ -310,30 +294,20 @@ static void read_datum(struct reader *r)
 	}
 	datum.is_literal = !datum.symbol.size;
 	datum.hash = datum.is_literal ? datum.hash : 0;
-	uint64_t key = datum.is_literal ? datum.hash : table_key_of_bytes(datum.symbol);
-	if (is_sampled(r, key, &datum))
+	if (!memprof_add_datum(&r->profile->data_access, &datum))
 		error_at_line(r->in.err, m.line, "an earlier sampled record has the same %s",
 		              keys[datum.is_literal ? HASH : SYMBOL]);
-	struct memprof_data_access *data = &r->profile->data_access;
-	table_add(&r->sampled, key, (uint32_t)data->sampled.count);
-	*vector_push(&data->sampled) = datum;
 }
 
 static void read_cold_symbol(struct reader *r)
 {
-	struct memprof_data_access *data = &r->profile->data_access;
-	struct span symbol = read_symbol(r, "a cold symbol");
-	if (span_set_intern(&r->cold_symbols, symbol, NULL) == data->cold_symbols.count)
-		*vector_push(&data->cold_symbols) = symbol;
+	span_set_intern(&r->profile->data_access.cold_symbols, read_symbol(r, "a cold symbol"),
+	                NULL);
 }
 
 static void read_cold_hash(struct reader *r)
 {
-	struct memprof_data_access *data = &r->profile->data_access;
-	uint64_t hash = read_number(r, "a cold hash", UINT64_MAX);
-	size_t count = data->cold_hashes.count;
-	if (table_intern(&r->cold_hashes, hash, (uint32_t)count) == count)
-		*vector_push(&data->cold_hashes) = hash;
+	memprof_add_cold_hash(&r->profile->data_access, read_number(r, "a cold hash", UINT64_MAX));
 }
 
 static void read_each(struct reader *r, const char *what, void (*read_item)(struct reader *r))
@@ -373,6 +347,7 @@ bool memprof_yaml_read_with(struct span text, bool quickly, struct memprof_file 
 			read_data_access(&r, key_name(&m));
 	}
 	file->schema = r.schema;
+	file->is_partly_read = r.drops_data;
 	if (!yaml_input_finish(&r.in))
 		return false;
 	return file->profile.records.count || memprof_has_data_access(&file->profile) ||

@@ -2,16 +2,15 @@
 
 #include <inttypes.h>
 
-bool sample_decode_start(struct cursor *c)
+uint64_t sample_decode_start(struct cursor *c)
 {
 	cursor_uleb(c, "the magic");
 	uint64_t version = cursor_uleb(c, "the version");
-	if (version != SAMPLE_VERSION)
+	if (version < SAMPLE_VERSION || version > SAMPLE_NEWEST_VERSION)
 		error_set(c->err, ERROR_UNSUPPORTED,
-		          "sample profile version %" PRIu64
-		          " is unknown; all LLVM releases write %d",
-		          version, SAMPLE_VERSION);
-	return cursor_ok(c);
+		          "sample profile version %" PRIu64 " is unknown; %d and %d can be read",
+		          version, SAMPLE_VERSION, SAMPLE_NEWEST_VERSION);
+	return version;
 }
 
 static inline size_t read_length(struct cursor *c, const char *what)
@@ -218,7 +217,8 @@ bool sample_read_binary(struct span bytes, bool compact, struct sample_file *fil
 	struct sample_profile *profile = &file->profile;
 	struct sample_decoder decoder = {.c = cursor_over(bytes, err), .profile = profile};
 	struct cursor *c = &decoder.c;
-	sample_decode_start(c);
+	file->format.encoding = compact ? SAMPLE_COMPACT : SAMPLE_BINARY;
+	file->format.version = sample_decode_start(c);
 	sample_decode_summary(&decoder);
 	sample_decode_names(&decoder, compact ? NAMES_AS_ULEB : NAMES_AS_TEXT);
 	if (compact) {
@@ -237,7 +237,7 @@ bool sample_read_binary(struct span bytes, bool compact, struct sample_file *fil
 	sample_settle_roots(&(struct sample_folder){&profile->arena, SAMPLE_PARTS},
 	                    &profile->roots);
 	file->facts = (struct profile_facts){.format = compact ? "compact" : "binary",
-	                                     .version = SAMPLE_VERSION,
+
 	                                     .producers = compact ? "LLVM 16 and older" : NULL};
 	return true;
 }

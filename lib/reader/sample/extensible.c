@@ -11,6 +11,7 @@ struct metadata {
 
 struct reader {
 	struct span bytes;
+	struct sample_file *file;
 	struct sample_decoder decoder;
 	VECTOR(struct metadata) metadata;
 	bool callees_have_metadata;
@@ -65,6 +66,19 @@ static bool check_extents(const sample_section_list *sections, struct cursor c)
 	return true;
 }
 
+// A newer release changes a section's layout by a flag, so one that is unknown cannot be ignored.
+static bool check_flags(const struct sample_section *section, struct error *err)
+{
+	uint64_t unknown = section->flags;
+	for (const struct sample_section_flag *row = sample_section_flags; row->flag; row++)
+		if (sample_section_has(section, row))
+			unknown &= ~row->flag;
+	return !unknown || error_set(err, ERROR_UNSUPPORTED,
+	                             "the section of type %" PRIu64
+	                             " has the unknown flag bit %d; is it from a newer LLVM?",
+	                             section->type, __builtin_ctzll(unknown));
+}
+
 static bool open_section(struct reader *reader, const struct sample_section *section,
                          struct cursor *c)
 {
@@ -108,8 +122,21 @@ static void read_summary(struct sample_decoder *decoder, uint64_t flags)
 	traits->contexts |= (flags & SUMMARY_CONTEXTS) != 0;
 	traits->preinlined |= (flags & SUMMARY_PREINLINED) != 0;
 	traits->flow_sensitive |= (flags & SUMMARY_FLOW_SENSITIVE) != 0;
+	traits->parts |= flags & SUMMARY_FLOW_SENSITIVE ? PART_FLOW_SENSITIVE_MARK : 0;
+	traits->parts |= flags & SUMMARY_PARTIAL ? PART_PARTIAL_MARK : 0;
+	traits->parts |= flags & SUMMARY_VTABLES ? PART_VTABLE_COUNTS : 0;
 	decoder->has_vtables |= (flags & SUMMARY_VTABLES) != 0;
 	sample_decode_summary(decoder);
+}
+
+static void read_names(struct sample_decoder *decoder, uint64_t flags)
+{
+	if (flags & NAMES_UNIQUE_SUFFIX)
+		decoder->profile->traits.parts |= PART_UNIQUE_SUFFIX_MARK;
+	if (flags & NAMES_FIXED_WIDTH)
+		sample_decode_names(decoder, NAMES_AS_U64);
+	else
+		sample_decode_names(decoder, flags & NAMES_HASHED ? NAMES_AS_ULEB : NAMES_AS_TEXT);
 }
 
 static void read_symbols(struct sample_decoder *decoder)
@@ -149,21 +176,24 @@ static bool read_section(struct reader *reader, const struct sample_section *sec
 {
 	struct sample_decoder *decoder = &reader->decoder;
 	uint64_t type = section->type, flags = section->flags;
+	if (type != SECTION_FUNCTIONS && (type < SECTION_SUMMARY || type > SECTION_CONTEXTS)) {
+		reader->file->has_unknown_section = true;
+		return true;
+	}
+	if (!check_flags(section, decoder->c.err))
+		return false;
+	if (type == SECTION_OFFSETS)
+		return true;
 	if (type == SECTION_METADATA) {
 		*vector_push(&reader->metadata) = (struct metadata){*decoder, *section};
 		return true;
 	}
-	if (type != SECTION_SUMMARY && type != SECTION_NAMES && type != SECTION_SYMBOLS &&
-	    type != SECTION_CONTEXTS && type != SECTION_FUNCTIONS)
-		return true;
 	if (!open_section(reader, section, &decoder->c))
 		return false;
 	if (type == SECTION_SUMMARY)
 		read_summary(decoder, flags);
 	else if (type == SECTION_NAMES)
-		sample_decode_names(decoder, flags & NAMES_FIXED_WIDTH ? NAMES_AS_U64
-		                             : flags & NAMES_HASHED    ? NAMES_AS_ULEB
-		                                                       : NAMES_AS_TEXT);
+		read_names(decoder, flags);
 	else if (type == SECTION_SYMBOLS)
 		read_symbols(decoder);
 	else if (type == SECTION_CONTEXTS)
@@ -192,6 +222,7 @@ static bool read_tree_metadata(const struct reader *reader, struct metadata *met
 			                       "a function's attributes pass 32 bits");
 		function->attributes = (uint32_t)attributes;
 	}
+	reader->file->profile.traits.parts |= sample_metadata_parts(function, depth > 0);
 	for (size_t left = reader->callees_have_metadata ? sample_decode_length(c, what) : 0; left;
 	     left--) {
 		uint64_t location = sample_decode_location(c);
@@ -227,19 +258,31 @@ static size_t count_of_type(const sample_section_list *sections, enum sample_sec
 	return count;
 }
 
+// Tells the layouts apart by the sections that they list, which they do even for empty ones.
+static struct sample_format format_of(const sample_section_list *sections, struct cursor header)
+{
+	struct sample_format format = {SAMPLE_EXTENSIBLE, sample_decode_start(&header)};
+	format.compressed = sections->items[0].flags & SECTION_COMPRESSED;
+	format.split = count_of_type(sections, SECTION_FUNCTIONS) > 1;
+	if (!format.split && !count_of_type(sections, SECTION_CONTEXTS))
+		format.llvm = count_of_type(sections, SECTION_METADATA) ? 13 : 11;
+	return format;
+}
+
 bool sample_read_extensible(struct span bytes, struct sample_file *file, struct error *err)
 {
 	struct sample_profile *profile = &file->profile;
 	CLEANUP(vector_free) sample_section_list sections = {0};
-	CLEANUP(reader_free) struct reader reader = {bytes, {cursor_over(bytes, err), profile}};
+	CLEANUP(reader_free)
+	struct reader reader = {bytes, file, {cursor_over(bytes, err), profile}};
 	if (!sample_read_section_table(bytes, &sections, err) ||
 	    !check_extents(&sections, reader.decoder.c))
 		return false;
 	if (!count_of_type(&sections, SECTION_FUNCTIONS))
 		return error_set(err, ERROR_MALFORMED,
 		                 "the section table lists no function section");
-	bool is_old = !count_of_type(&sections, SECTION_CONTEXTS) &&
-	              count_of_type(&sections, SECTION_FUNCTIONS) == 1;
+	file->format = format_of(&sections, reader.decoder.c);
+	bool is_old = file->format.llvm != 0;
 	reader.decoder.contexts_are_names = is_old;
 	for (size_t i = 0; i < sections.count; i++)
 		if (sections.items[i].size && !read_section(&reader, &sections.items[i]))
@@ -252,10 +295,9 @@ bool sample_read_extensible(struct span bytes, struct sample_file *file, struct 
 	for (size_t i = 0; i < reader.metadata.count; i++)
 		if (!read_metadata(&reader, &reader.metadata.items[i]))
 			return false;
-	file->states_flow_sensitivity = true;
 	file->facts =
 		(struct profile_facts){.format = "extbinary",
-	                               .version = SAMPLE_VERSION,
+
 	                               .producers = is_old ? "LLVM 10 to 13" : "LLVM 14 and newer"};
 	return true;
 }

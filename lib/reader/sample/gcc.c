@@ -3,6 +3,7 @@
 #include "reader/sample/internal.h"
 #include <inttypes.h>
 
+#define NAME_TABLE "the name table"
 #define SUMMARY_FIGURES 5
 #define SUMMARY_ROW_SIZE 20
 
@@ -10,7 +11,7 @@ struct reader {
 	struct cursor c;
 	const struct afdo_layout *layout;
 	struct sample_file *file;
-	sample_name_list names;
+	sample_name_list names, source_files;
 	struct sample_builder builder;
 	struct table sampled; // The names of the roots so far whose total is above 0.
 };
@@ -18,6 +19,7 @@ struct reader {
 static void reader_free(struct reader *reader)
 {
 	vector_free(&reader->names);
+	vector_free(&reader->source_files);
 	sample_builder_free(&reader->builder);
 	table_free(&reader->sampled);
 }
@@ -36,28 +38,63 @@ static void skip_summary(struct cursor *c)
 	cursor_take(c, cursor_u64(c, what), SUMMARY_ROW_SIZE, what);
 }
 
-static struct span read_string(struct reader *reader, const char *what)
+static struct span read_string(struct cursor *c, const struct afdo_layout *layout)
 {
-	uint64_t length = cursor_u32(&reader->c, what);
-	struct span padded =
-		cursor_span(&reader->c, reader->layout->pads_strings ? length * 4 : length, what);
-	return (struct span){padded.data, padded.size ? strnlen(padded.data, padded.size) : 0};
+	uint64_t length = cursor_u32(c, NAME_TABLE);
+	struct span text = cursor_span(c, layout->pads_strings ? length * 4 : length, NAME_TABLE);
+	span_split(&(struct span){text.data, text.size}, '\0', &text);
+	return text;
+}
+
+// Whether a name table in that layout starts here, and ends where the functions start.
+static bool has_names_as(struct cursor c, const struct afdo_layout *layout)
+{
+	c.err = &(struct error){0};
+	expect_tag(&c, AFDO_TAG_NAMES, NAME_TABLE);
+	cursor_u32(&c, NAME_TABLE);
+	for (uint32_t left = cursor_u32(&c, NAME_TABLE); left && cursor_ok(&c); left--)
+		read_string(&c, layout);
+	return cursor_u32(&c, NAME_TABLE) == AFDO_TAG_FUNCTIONS;
+}
+
+// AutoFDO 0.19 writes the layout of version 1 under any version number that it is given.
+static const struct afdo_layout *true_layout(struct cursor c, const struct afdo_layout *claimed)
+{
+	const struct afdo_layout *first = afdo_layout_of_version(1);
+	return has_names_as(c, first) ? first : claimed;
+}
+
+// NULL if the name has none.
+static const struct sample_name *read_source_file(struct reader *reader)
+{
+	uint32_t index = cursor_u32(&reader->c, NAME_TABLE);
+	if (index < reader->source_files.count) {
+		reader->file->profile.traits.parts |= PART_SOURCE_FILES;
+		return reader->source_files.items[index];
+	}
+	if (index != AFDO_NO_FILE)
+		error_at_offset(reader->c.err, reader->c.pos - 4,
+		                "a source file's index is %" PRIu32
+		                ", but its table has %zu entries",
+		                index, reader->source_files.count);
+	return NULL;
 }
 
 static void read_names(struct reader *reader)
 {
-	static const char what[] = "the name table";
 	struct cursor *c = &reader->c;
-	expect_tag(c, AFDO_TAG_NAMES, what);
-	cursor_u32(c, what);
-	for (uint32_t files = reader->layout->has_summary ? cursor_u32(c, what) : 0;
-	     files && cursor_ok(c); files--)
-		read_string(reader, what);
-	for (uint32_t left = cursor_u32(c, what); left && cursor_ok(c); left--) {
-		*vector_push(&reader->names) =
-			sample_names_intern(reader->file->profile.names, read_string(reader, what));
-		if (reader->layout->has_summary && cursor_u32(c, what) != AFDO_NO_FILE)
-			reader->file->lost_gcc_details = true;
+	struct sample_names *names = reader->file->profile.names;
+	const struct afdo_layout *layout = reader->layout;
+	expect_tag(c, AFDO_TAG_NAMES, NAME_TABLE);
+	cursor_u32(c, NAME_TABLE);
+	for (uint32_t left = layout->has_details ? cursor_u32(c, NAME_TABLE) : 0;
+	     left && cursor_ok(c); left--)
+		*vector_push(&reader->source_files) =
+			sample_names_intern(names, read_string(c, layout));
+	for (uint32_t left = cursor_u32(c, NAME_TABLE); left && cursor_ok(c); left--) {
+		struct span text = read_string(c, layout);
+		*vector_push(&reader->names) = sample_names_intern_in_file(
+			names, text, layout->has_details ? read_source_file(reader) : NULL);
 	}
 }
 
@@ -131,8 +168,9 @@ static void read_functions(struct reader *reader)
 	cursor_u32(c, what);
 	for (uint32_t left = cursor_u32(c, what); left; left--) {
 		struct sample_function function = {.head = cursor_u64(c, what)};
-		if (reader->layout->has_summary && cursor_u64(c, what))
-			reader->file->lost_gcc_details = true;
+		uint64_t timestamp = reader->layout->has_details ? cursor_u64(c, what) : 0;
+		if (timestamp)
+			reader->file->profile.traits.parts |= PART_SOURCE_FILES;
 		if (!read_instance(reader, &function, 0))
 			return;
 		// An alias repeats the body of the function that it stands for.
@@ -141,7 +179,8 @@ static void read_functions(struct reader *reader)
 			                                    .head = function.head};
 		else if (function.total)
 			table_add(&reader->sampled, function.name->index, 0);
-		*vector_push(&reader->file->profile.roots) = (struct sample_root){function};
+		*vector_push(&reader->file->profile.roots) =
+			(struct sample_root){function, .timestamp = timestamp};
 	}
 }
 
@@ -173,7 +212,9 @@ bool sample_read_gcc(struct span bytes, struct sample_file *file, struct error *
 		                 "GCC AutoFDO version %#" PRIx32
 		                 " is unknown; 1, 2, 3 and 407 are known",
 		                 word);
-	if (reader.layout->has_summary)
+	file->format = (struct sample_format){SAMPLE_GCC, reader.layout->version};
+	reader.layout = true_layout(reader.c, reader.layout);
+	if (reader.layout->has_details)
 		skip_summary(&reader.c);
 	read_names(&reader);
 	read_functions(&reader);
@@ -181,6 +222,6 @@ bool sample_read_gcc(struct span bytes, struct sample_file *file, struct error *
 	if (err->code)
 		return false;
 	sample_settle_roots(&reader.builder.folder, &file->profile.roots);
-	file->facts = (struct profile_facts){.format = "gcc", .version = reader.layout->version};
+	file->facts = (struct profile_facts){.format = "gcc"};
 	return true;
 }

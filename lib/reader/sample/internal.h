@@ -47,6 +47,14 @@ static inline void sample_builder_count(struct sample_builder *builder, uint64_t
 void sample_builder_close(struct sample_builder *builder, struct sample_mark mark,
                           struct sample_function *function);
 
+// The optional parts that a function's metadata amounts to.
+static inline uint32_t sample_metadata_parts(const struct sample_function *function, bool is_callee)
+{
+	uint32_t parts = (function->checksum ? PART_CHECKSUMS : 0) |
+	                 (function->attributes ? PART_ATTRIBUTES : 0);
+	return parts && is_callee ? parts | PART_CALLEE_METADATA : parts;
+}
+
 // binary.c: the parts that LLVM's raw, compact and extensible encodings share.
 
 enum sample_name_form { NAMES_AS_TEXT, NAMES_AS_ULEB, NAMES_AS_U64 };
@@ -62,8 +70,8 @@ struct sample_decoder {
 	bool contexts_are_names; // In brackets, as LLVM 13 writes them.
 };
 
-// Passes the magic and checks the version.
-bool sample_decode_start(struct cursor *c);
+// Passes the magic, and checks and gives the version.
+uint64_t sample_decode_start(struct cursor *c);
 
 // A number of items, each of which takes at least a byte of what is left.
 size_t sample_decode_length(struct cursor *c, const char *what);

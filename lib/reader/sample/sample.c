@@ -29,6 +29,7 @@ bool sample_read(const struct input *in, struct pool *pool, struct sample_file *
 	if (!read_encoding(in, pool, file, err))
 		return error_in_file(err, in->path);
 	file->facts.kind = KIND_SAMPLE;
+	file->facts.version = (uint32_t)file->format.version;
 	file->facts.functions = file->profile.roots.count;
 	return true;
 }

@@ -9,8 +9,8 @@
 struct sample_file {
 	struct sample_profile profile; // Its roots are in the file's order.
 	struct profile_facts facts;
-	bool states_flow_sensitivity; // Otherwise only the user can tell.
-	bool lost_gcc_details;        // It names source files or has timestamps.
+	struct sample_format format;
+	bool has_unknown_section; // It was passed over.
 };
 
 // Free file->profile whatever the result.

@@ -107,6 +107,7 @@ static bool read_metadata(struct piece *piece, struct span line, size_t depth)
 			piece,
 			"expected !CFGChecksum: NUMBER, !Attributes: NUMBER or a top-level !Flat");
 	}
+	piece->profile.traits.parts |= sample_metadata_parts(function, piece->open.count > 1);
 	return true;
 }
 
@@ -167,9 +168,11 @@ static bool read_entry(struct piece *piece, struct span rest)
 		sample_builder_count(&piece->builder, location, SAMPLE_LINE, NULL, value);
 		return !rest.size || read_named_counts(piece, rest, location, SAMPLE_TARGET);
 	}
-	if (span_starts_with(rest, span_of("vtables ")))
+	if (span_starts_with(rest, span_of("vtables "))) {
+		piece->profile.traits.parts |= PART_VTABLE_COUNTS;
 		return read_named_counts(piece, span_from(rest, strlen("vtables")), location,
 		                         SAMPLE_VTABLE);
+	}
 	if (!take_last_number(&rest, &value))
 		return refuse(piece, "expected a count, or an inlined callee as NAME:TOTAL");
 	if (piece->open.count > SAMPLE_DEPTH_LIMIT)
@@ -258,6 +261,7 @@ static bool join_pieces(struct piece *pieces, size_t count, struct sample_profil
 		}
 		profile->traits.probes |= piece->profile.traits.probes;
 		profile->traits.preinlined |= piece->profile.traits.preinlined;
+		profile->traits.parts |= piece->profile.traits.parts;
 		arena_adopt(&profile->arena, &piece->profile.arena);
 		sample_profile_free(&piece->profile);
 		lines += piece->line;
@@ -293,6 +297,7 @@ bool sample_read_text(const struct input *in, struct pool *pool, struct sample_f
 		                 "this text holds no function of a sample profile");
 	struct sample_folder folder = {&file->profile.arena, SAMPLE_PARTS};
 	sample_settle_roots(&folder, &file->profile.roots);
+	file->format.encoding = SAMPLE_TEXT;
 	file->facts.format = "text";
 	return !folder.overflowed || error_at_line(err, folder.overflow_line, OVERFLOW_CAUSE);
 }

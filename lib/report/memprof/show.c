@@ -31,7 +31,7 @@ static void put_summary(const struct memprof_file *file, struct buffer *out)
 		              "#   Num hot symbols and string literals: %zu\n"
 		              "#   Num known cold symbols: %zu\n"
 		              "#   Num known cold string literals: %zu\n",
-		              data->sampled.count, data->cold_symbols.count,
+		              data->sampled.count, data->cold_symbols.list.count,
 		              data->cold_hashes.count);
 }
 
@@ -150,11 +150,11 @@ static void put_datum(const struct memprof_datum *datum, struct output *output)
 	else
 		yaml_string_line(out, "    - ", "Symbol", datum->symbol);
 	yaml_number_line(out, "      ", "AccessCount", datum->access_count);
-	if (datum->num_locations)
+	if (datum->locations.count)
 		buffer_put_string(out, "      Locations:\n");
-	for (size_t i = 0; i < datum->num_locations; i++) {
-		yaml_string_line(out, "        - ", "FileName", datum->locations[i].file);
-		yaml_number_line(out, "          ", "Line", datum->locations[i].line);
+	for (size_t i = 0; i < datum->locations.count; i++) {
+		yaml_string_line(out, "        - ", "FileName", datum->locations.items[i].file);
+		yaml_number_line(out, "          ", "Line", datum->locations.items[i].line);
 		output_drain(output);
 	}
 }
@@ -180,8 +180,9 @@ static int number_order(const void *a, const void *b)
 static void put_cold_lists(const struct memprof_data_access *data, struct arena *arena,
                            struct buffer *out)
 {
-	size_t count = data->cold_symbols.count;
-	struct span *symbols = arena_copy(arena, data->cold_symbols.items, count, sizeof *symbols);
+	size_t count = data->cold_symbols.list.count;
+	struct span *symbols =
+		arena_copy(arena, data->cold_symbols.list.items, count, sizeof *symbols);
 	count = spans_sort_distinct(symbols, count);
 	if (count)
 		buffer_put_string(out, "  KnownColdSymbols:\n");

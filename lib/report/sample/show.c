@@ -111,30 +111,13 @@ static const char *section_name(uint64_t type)
 
 static void put_flags(const struct sample_section *section, struct buffer *out)
 {
-	static const struct {
-		uint64_t type, flag; // Type 0 stands for any.
-		const char *word;
-	} words[] = {
-		{0, SECTION_COMPRESSED, "compressed"},
-		{0, SECTION_FLAT, "flat"},
-		{SECTION_SUMMARY, SUMMARY_PARTIAL, "partial"},
-		{SECTION_SUMMARY, SUMMARY_CONTEXTS, "context"},
-		{SECTION_SUMMARY, SUMMARY_PREINLINED, "preInlined"},
-		{SECTION_SUMMARY, SUMMARY_FLOW_SENSITIVE, "fs-discriminator"},
-		{SECTION_NAMES, NAMES_FIXED_WIDTH, "fixlenmd5"},
-		{SECTION_NAMES, NAMES_HASHED, "md5"},
-		{SECTION_NAMES, NAMES_UNIQUE_SUFFIX, "uniq"},
-		{SECTION_OFFSETS, OFFSETS_ORDERED, "ordered"},
-		{SECTION_METADATA, METADATA_CHECKSUMS, "probe"},
-		{SECTION_METADATA, METADATA_ATTRIBUTES, "attr"},
-	};
-	uint64_t flags = section->flags;
-	if (section->type == SECTION_NAMES && flags & NAMES_FIXED_WIDTH)
-		flags &= ~NAMES_HASHED;
+	struct sample_section shown = *section;
+	if (shown.type == SECTION_NAMES && shown.flags & NAMES_FIXED_WIDTH)
+		shown.flags &= ~NAMES_HASHED;
 	const char *separator = "";
-	for (size_t i = 0; i < COUNT_OF(words); i++) {
-		if (flags & words[i].flag && (!words[i].type || words[i].type == section->type)) {
-			buffer_printf(out, "%s%s", separator, words[i].word);
+	for (const struct sample_section_flag *row = sample_section_flags; row->flag; row++) {
+		if (row->word && sample_section_has(&shown, row)) {
+			buffer_printf(out, "%s%s", separator, row->word);
 			separator = ",";
 		}
 	}

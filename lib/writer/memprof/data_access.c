@@ -10,10 +10,10 @@ static void put_datum(const struct memprof_datum *datum, struct span_set *string
 	                                      : span_set_intern(strings, datum->symbol, NULL));
 	buffer_put_char(out, (char)datum->is_literal);
 	buffer_put_u64(out, datum->access_count);
-	buffer_put_u64(out, datum->num_locations);
-	for (size_t i = 0; i < datum->num_locations; i++) {
-		buffer_put_u64(out, span_set_intern(strings, datum->locations[i].file, NULL));
-		buffer_put_u32(out, datum->locations[i].line);
+	buffer_put_u64(out, datum->locations.count);
+	for (size_t i = 0; i < datum->locations.count; i++) {
+		buffer_put_u64(out, span_set_intern(strings, datum->locations.items[i].file, NULL));
+		buffer_put_u32(out, datum->locations.items[i].line);
 	}
 }
 
@@ -23,13 +23,13 @@ void memprof_data_access_write(const struct memprof_data_access *data, struct bu
 	CLEANUP(buffer_free) struct buffer sampled = {0};
 	for (size_t i = 0; i < data->sampled.count; i++)
 		put_datum(&data->sampled.items[i], &strings, &sampled);
-	for (size_t i = 0; i < data->cold_symbols.count; i++)
-		span_set_intern(&strings, data->cold_symbols.items[i], NULL);
+	for (size_t i = 0; i < data->cold_symbols.list.count; i++)
+		span_set_intern(&strings, data->cold_symbols.list.items[i], NULL);
 
 	buffer_put_u64(out, strings.list.count);
-	buffer_put_u64(out, data->cold_symbols.count);
-	for (size_t i = 0; i < data->cold_symbols.count; i++) // The list has them once more.
-		*vector_push(&strings.list) = data->cold_symbols.items[i];
+	buffer_put_u64(out, data->cold_symbols.list.count);
+	for (size_t i = 0; i < data->cold_symbols.list.count; i++) // The list has them once more.
+		*vector_push(&strings.list) = data->cold_symbols.list.items[i];
 	instr_name_list_write(strings.list.items, strings.list.count, out);
 
 	buffer_put_u64(out, data->cold_hashes.count);

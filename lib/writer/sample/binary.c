@@ -11,6 +11,12 @@ struct encoder {
 	sample_count_list scratch;
 };
 
+void sample_encode_start(const struct sample_writer *writer, uint64_t magic, struct buffer *out)
+{
+	buffer_put_uleb(out, magic);
+	buffer_put_uleb(out, writer->options->version ? writer->options->version : SAMPLE_VERSION);
+}
+
 void sample_encode_summary(const struct sample_summary *summary, struct buffer *out)
 {
 	buffer_put_uleb(out, summary->total);
@@ -108,14 +114,14 @@ static void fill_piece(void *shared, size_t index, struct buffer *piece)
 void sample_encode_functions(const struct sample_writer *writer, enum sample_selection selection,
                              uint64_t *sizes, struct output *out)
 {
-	output_pieces(out, writer->pool, divide_up(writer->profile->roots.count, ROOTS_IN_A_PIECE),
-	              fill_piece, &(struct encoder){writer, selection, sizes});
+	output_pieces(out, writer->context->pool,
+	              divide_up(writer->profile->roots.count, ROOTS_IN_A_PIECE), fill_piece,
+	              &(struct encoder){writer, selection, sizes});
 }
 
 void sample_write_binary(const struct sample_writer *writer, struct output *out)
 {
-	buffer_put_uleb(&out->pending, MAGIC_SAMPLE_BINARY);
-	buffer_put_uleb(&out->pending, SAMPLE_VERSION);
+	sample_encode_start(writer, MAGIC_SAMPLE_BINARY, &out->pending);
 	sample_encode_summary(&writer->profile->summary, &out->pending);
 	buffer_put_uleb(&out->pending, writer->names.count);
 	sample_encode_strings(&writer->names, &out->pending);

@@ -64,18 +64,31 @@ static void put_hashes(const struct sample_writer *writer, struct section *secti
 		(fixed_width ? buffer_put_u64 : buffer_put_uleb)(&section->content, hashes[i]);
 }
 
+static bool has_unique_suffix(const sample_name_list *names)
+{
+	for (size_t i = 0; i < names->count; i++)
+		if (span_contains(names->items[i]->text, span_of(SAMPLE_UNIQUE_SUFFIX)))
+			return true;
+	return false;
+}
+
+// Without the mark, clang cuts the suffix off a function's name before it looks for the hash.
 static void make_names(const struct sample_writer *writer, struct section *section)
 {
+	struct sample_traits traits = writer->profile->traits;
+	bool hashes = writer->options->hash_names || traits.hashed;
 	*section = (struct section){true};
 	buffer_put_uleb(&section->content, writer->names.count);
-	if (writer->options->hash_names || writer->profile->traits.hashed) {
+	if (hashes)
 		put_hashes(writer, section);
-		return;
-	}
-	sample_encode_strings(&writer->names, &section->content);
+	else
+		sample_encode_strings(&writer->names, &section->content);
+	bool inherits = writer->options->unique_mark && traits.parts & PART_UNIQUE_SUFFIX_MARK;
+	bool looks = !hashes || writer->options->unique_mark ||
+	             !writer->release->hashes_lose_unique_mark;
 	if (writer->release->has_contexts &&
-	    span_contains(buffer_span(&section->content), span_of(SAMPLE_UNIQUE_SUFFIX)))
-		section->flags = NAMES_UNIQUE_SUFFIX;
+	    (inherits || (looks && has_unique_suffix(&writer->names))))
+		section->flags |= NAMES_UNIQUE_SUFFIX;
 }
 
 static void put_frame(const struct sample_writer *writer, struct sample_frame frame,
@@ -134,7 +147,7 @@ static void put_metadata(const struct sample_writer *writer, const struct sample
 		buffer_put_uleb(out, function->checksum);
 	if (section->flags & METADATA_ATTRIBUTES)
 		buffer_put_uleb(out, function->attributes);
-	if (writer->profile->traits.contexts || !writer->release->has_context_table)
+	if (!sample_writes_callee_metadata(writer->profile->traits, writer->release))
 		return;
 	buffer_put_uleb(out, function->num_callees);
 	for (size_t i = 0; i < function->num_callees; i++) {
@@ -147,8 +160,7 @@ static void put_metadata(const struct sample_writer *writer, const struct sample
 static void make_metadata(const struct sample_writer *writer, struct section *section)
 {
 	const struct sample_profile *profile = writer->profile;
-	bool attributes = profile->traits.contexts ||
-	                  (profile->traits.preinlined && writer->release->has_context_table);
+	bool attributes = sample_writes_attributes(profile->traits, writer->release);
 	*section = (struct section){true, (profile->traits.probes ? METADATA_CHECKSUMS : 0) |
 	                                          (attributes ? METADATA_ATTRIBUTES : 0)};
 	for (size_t i = 0; section->flags && i < profile->roots.count; i++) {
@@ -173,13 +185,13 @@ static void compress_section(void *sections, size_t index)
 	buffer_put_span(&section->content, buffer_span(&packed));
 }
 
-static void put_file(struct section *sections, const enum part *order, struct output *out)
+static void put_file(const struct sample_writer *writer, struct section *sections,
+                     const enum part *order, struct output *out)
 {
 	uint64_t count = 0, start = output_position(out);
 	for (size_t i = 0; i < PARTS; i++)
 		count += sections[i].present;
-	buffer_put_uleb(&out->pending, MAGIC_SAMPLE_EXTENSIBLE);
-	buffer_put_uleb(&out->pending, SAMPLE_VERSION);
+	sample_encode_start(writer, MAGIC_SAMPLE_EXTENSIBLE, &out->pending);
 	buffer_put_u64(&out->pending, count);
 	uint64_t offset = output_position(out) - start + count * SECTION_ENTRY_SIZE;
 	for (const enum part *part = order; *part != PARTS; part++) {
@@ -218,6 +230,6 @@ void sample_write_extensible(const struct sample_writer *writer, struct output *
 	if (writer->release->has_metadata)
 		make_metadata(writer, &sections[METADATA]);
 	if (writer->options->compress)
-		pool_for(writer->pool, PARTS, compress_section, sections);
-	put_file(sections, split ? split_order : default_order, out);
+		pool_for(writer->context->pool, PARTS, compress_section, sections);
+	put_file(writer, sections, split ? split_order : default_order, out);
 }

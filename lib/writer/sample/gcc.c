@@ -1,3 +1,4 @@
+#include "algo/span_set.h"
 #include "format/magic.h"
 #include "writer/sample/internal.h"
 #include <inttypes.h>
@@ -6,6 +7,7 @@ struct encoder {
 	const struct sample_writer *writer;
 	const struct afdo_layout *layout;
 	struct buffer body; // Of the section being written.
+	struct span_set source_files;
 	sample_count_list scratch;
 	struct error *err;
 };
@@ -32,26 +34,48 @@ static void put_summary(const struct sample_summary *summary, struct buffer *out
 	}
 }
 
-static void put_name(struct encoder *encoder, struct span text)
+static void put_string(struct encoder *encoder, struct span text)
 {
 	size_t unit = encoder->layout->pads_strings ? 4 : 1, length = text.size / unit + 1;
 	buffer_put_u32(&encoder->body, (uint32_t)length);
 	buffer_put_span(&encoder->body, text);
 	buffer_put_repeated(&encoder->body, '\0', length * unit - text.size);
-	if (encoder->layout->has_summary)
-		buffer_put_u32(&encoder->body, AFDO_NO_FILE);
+}
+
+static uint32_t source_file_index(struct encoder *encoder, const struct sample_name *name)
+{
+	return name->file ? span_set_intern(&encoder->source_files, name->file->text, NULL)
+	                  : AFDO_NO_FILE;
+}
+
+static void put_source_files(struct encoder *encoder)
+{
+	const sample_name_list *names = &encoder->writer->names;
+	const span_list *files = &encoder->source_files.list;
+	for (size_t i = 0; i < names->count; i++)
+		source_file_index(encoder, names->items[i]);
+	buffer_put_u32(&encoder->body, (uint32_t)files->count);
+	for (size_t i = 0; i < files->count; i++)
+		put_string(encoder, files->items[i]);
+}
+
+static void put_name(struct encoder *encoder, const struct sample_name *name)
+{
+	put_string(encoder, name->text);
+	if (encoder->layout->has_details)
+		buffer_put_u32(&encoder->body, source_file_index(encoder, name));
 }
 
 // GCC takes index 0 for "no name", so an empty name holds that place.
 static void put_names(struct encoder *encoder)
 {
 	const sample_name_list *names = &encoder->writer->names;
-	if (encoder->layout->has_summary)
-		buffer_put_u32(&encoder->body, 0); // Source files.
+	if (encoder->layout->has_details)
+		put_source_files(encoder);
 	buffer_put_u32(&encoder->body, (uint32_t)names->count + 1);
-	put_name(encoder, span_of(""));
+	put_name(encoder, &(struct sample_name){span_of("")});
 	for (size_t i = 0; i < names->count; i++)
-		put_name(encoder, names->items[i]->text);
+		put_name(encoder, names->items[i]);
 }
 
 static uint32_t index_of(const struct encoder *encoder, const struct sample_name *name)
@@ -91,10 +115,14 @@ static void put_instance(struct encoder *encoder, const struct sample_function *
 			buffer_put_u64(out, targets[i].value);
 		}
 	}
+	uint64_t total = sample_weigh_lines(function, 0).sum;
 	for (size_t i = 0; i < function->num_callees; i++) {
 		put_location(encoder, function, function->callees[i].location);
 		put_instance(encoder, &function->callees[i]);
+		total += function->callees[i].total;
 	}
+	if (total != function->total) // The format stores none, and its readers take that sum.
+		context_lose_quietly(encoder->writer->context, PART_NEW_DATA);
 }
 
 static void put_functions(struct encoder *encoder)
@@ -103,22 +131,20 @@ static void put_functions(struct encoder *encoder)
 	buffer_put_u32(&encoder->body, (uint32_t)roots->count);
 	for (size_t i = 0; i < roots->count; i++) {
 		buffer_put_u64(&encoder->body, roots->items[i].function.head);
-		if (encoder->layout->has_summary)
-			buffer_put_u64(&encoder->body, 0); // The timestamp.
+		if (encoder->layout->has_details)
+			buffer_put_u64(&encoder->body, roots->items[i].timestamp);
 		put_instance(encoder, &roots->items[i].function);
 	}
 }
 
 bool sample_write_gcc(const struct sample_writer *writer, struct output *out, struct error *err)
 {
-	uint64_t version = writer->options->afdo_version;
-	struct encoder encoder = {writer,
-	                          afdo_layout_of_version(version ? version : AFDO_DEFAULT_VERSION),
+	struct encoder encoder = {writer, afdo_layout_or_default(writer->options->afdo_version),
 	                          .err = err};
 	buffer_put_u32(&out->pending, MAGIC_GCDA);
 	buffer_put_u32(&out->pending, encoder.layout->word);
 	buffer_put_u32(&out->pending, 0);
-	if (encoder.layout->has_summary)
+	if (encoder.layout->has_details)
 		put_summary(&writer->profile->summary, &out->pending);
 	put_names(&encoder);
 	end_section(&encoder, AFDO_TAG_NAMES, out);
@@ -129,6 +155,7 @@ bool sample_write_gcc(const struct sample_writer *writer, struct output *out, st
 	buffer_put_repeated(&encoder.body, '\0', AFDO_WORKING_SET_SIZE);
 	end_section(&encoder, AFDO_TAG_WORKING_SET, out);
 	buffer_free(&encoder.body);
+	span_set_free(&encoder.source_files);
 	vector_free(&encoder.scratch);
 	return !err->code;
 }

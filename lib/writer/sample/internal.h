@@ -6,7 +6,7 @@ struct sample_writer {
 	const struct sample_profile *profile;
 	const struct sample_write_options *options;
 	const struct sample_release *release;
-	struct pool *pool;
+	const struct context *context;
 	bool vtables;           // They are written.
 	sample_name_list names; // Those that the output uses, in order.
 	uint32_t *positions;    // By a name's index: its place in names.
@@ -34,12 +34,26 @@ static inline uint32_t sample_writer_key(const struct sample_writer *writer,
 	               : sample_writer_position(writer, root->function.name);
 }
 
+// What the metadata section of the extensible encoding has room for.
+static inline bool sample_writes_attributes(struct sample_traits traits,
+                                            const struct sample_release *release)
+{
+	return traits.contexts || (traits.preinlined && release->has_context_table);
+}
+
+static inline bool sample_writes_callee_metadata(struct sample_traits traits,
+                                                 const struct sample_release *release)
+{
+	return !traits.contexts && release->has_context_table;
+}
+
 void sample_write_text(const struct sample_writer *writer, struct output *out);
 void sample_write_binary(const struct sample_writer *writer, struct output *out);
 void sample_write_extensible(const struct sample_writer *writer, struct output *out);
 bool sample_write_gcc(const struct sample_writer *writer, struct output *out, struct error *err);
 
 // Parts of both of LLVM's binary encodings.
+void sample_encode_start(const struct sample_writer *writer, uint64_t magic, struct buffer *out);
 void sample_encode_summary(const struct sample_summary *summary, struct buffer *out);
 void sample_encode_strings(const sample_name_list *names, struct buffer *out);
 

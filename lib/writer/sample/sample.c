@@ -1,6 +1,5 @@
 #include "writer/sample/sample.h"
 
-#include "format/llvm_release.h"
 #include "model/sample/summary.h"
 #include "writer/sample/internal.h"
 #include <inttypes.h>
@@ -10,12 +9,8 @@
 static const char *const titles[] = {[SAMPLE_EXTENSIBLE] = "extensible binary",
                                      [SAMPLE_TEXT] = "text",
                                      [SAMPLE_BINARY] = "raw binary",
-                                     [SAMPLE_GCC] = "GCC"};
-
-static const struct sample_release *release_of(const struct sample_write_options *options)
-{
-	return sample_release(options->llvm ? options->llvm : LLVM_DEFAULT);
-}
+                                     [SAMPLE_GCC] = "GCC",
+                                     [SAMPLE_COMPACT] = "compact binary"};
 
 static bool require(bool present, const char *feature, const struct sample_write_options *options,
                     struct error *err)
@@ -27,30 +22,18 @@ static bool require(bool present, const char *feature, const struct sample_write
 
 enum sample_encoding sample_default_encoding(uint64_t llvm)
 {
-	return !llvm || sample_release(llvm)->prefers_extensible ? SAMPLE_EXTENSIBLE
-	                                                         : SAMPLE_BINARY;
+	return sample_release(llvm)->prefers_extensible ? SAMPLE_EXTENSIBLE : SAMPLE_BINARY;
 }
 
-bool sample_write_check(const struct sample_write_options *options, const struct context *context,
-                        struct error *err)
+const char *sample_encoding_title(enum sample_encoding encoding)
 {
-	const struct sample_release *release = release_of(options);
+	return titles[encoding];
+}
+
+bool sample_write_check(const struct sample_write_options *options, struct error *err)
+{
+	const struct sample_release *release = sample_release(options->llvm);
 	bool extensible = options->encoding == SAMPLE_EXTENSIBLE;
-	const struct {
-		bool is_idle;
-		const char *flag;
-	} flags[] = {
-		{options->hash_names && !extensible, "use-md5"},
-		{options->compress && !extensible, "compress-all-sections"},
-		{options->partial && !extensible, "gen-partial-profile"},
-		{options->split && !extensible && options->encoding != SAMPLE_TEXT, "split-layout"},
-		{options->afdo_version && options->encoding != SAMPLE_GCC, "afdo-version"},
-	};
-	for (size_t i = 0; i < COUNT_OF(flags); i++)
-		if (flags[i].is_idle)
-			context_warn(context, WARNING_GENERAL, NULL,
-			             "--%s does nothing for the %s format", flags[i].flag,
-			             titles[options->encoding]);
 	if (options->afdo_version && !afdo_layout_of_version(options->afdo_version))
 		return error_set(err, ERROR_USAGE,
 		                 "--afdo-version takes 1, 2, 3 or 407, not %" PRIu64,
@@ -64,7 +47,7 @@ bool sample_write_check(const struct sample_write_options *options, const struct
 static bool check_traits(struct sample_traits traits, const struct sample_write_options *options,
                          struct error *err)
 {
-	const struct sample_release *release = release_of(options);
+	const struct sample_release *release = sample_release(options->llvm);
 	bool extensible = options->encoding == SAMPLE_EXTENSIBLE;
 	const char *trait = traits.contexts ? "contexts"
 	                    : traits.probes ? "pseudo-probes"
@@ -83,6 +66,66 @@ static bool check_traits(struct sample_traits traits, const struct sample_write_
 	       require(release->has_hashes || !hashes, "hashed names", options, err) &&
 	       require(release->has_context_table || !hashes || !traits.contexts, "hashed contexts",
 	               options, err);
+}
+
+bool sample_write_keeps_source_files(const struct sample_write_options *options)
+{
+	return options->encoding == SAMPLE_GCC &&
+	       afdo_layout_or_default(options->afdo_version)->has_details;
+}
+
+// The optional parts that the output has room for.
+static uint32_t parts_written(struct sample_traits traits,
+                              const struct sample_write_options *options)
+{
+	const struct sample_release *release = sample_release(options->llvm);
+	// Names that stay text show their suffixes by themselves.
+	uint32_t parts = PART_UNIQUE_SUFFIX_MARK | (traits.probes ? PART_CHECKSUMS : 0);
+	if (options->encoding == SAMPLE_TEXT)
+		return parts | PART_ATTRIBUTES | PART_CALLEE_METADATA |
+		       (release->has_vtables ? PART_VTABLE_COUNTS : 0);
+	if (options->encoding != SAMPLE_EXTENSIBLE)
+		return parts | PART_CALLEE_METADATA |
+		       (sample_write_keeps_source_files(options) ? PART_SOURCE_FILES : 0);
+	parts |= PART_SYMBOL_LIST | PART_FLOW_SENSITIVE_MARK;
+	parts |= options->partial ? PART_PARTIAL_MARK : 0;
+	parts |= options->vtables ? PART_VTABLE_COUNTS : 0;
+	parts |= sample_writes_attributes(traits, release) ? PART_ATTRIBUTES : 0;
+	parts |= sample_writes_callee_metadata(traits, release) ? PART_CALLEE_METADATA : 0;
+	if (traits.hashed && !options->unique_mark)
+		parts &= ~(uint32_t)PART_UNIQUE_SUFFIX_MARK;
+	return parts;
+}
+
+static void record_dropped_parts(const struct sample_profile *profile,
+                                 const struct sample_write_options *options,
+                                 const struct context *context)
+{
+	static const struct {
+		uint32_t part;
+		const char *what;
+	} rows[] = {
+		{PART_SYMBOL_LIST, "the symbol list"},
+		{PART_VTABLE_COUNTS, "the vtable counts"},
+		{PART_SOURCE_FILES, "the source files and timestamps (--gcc --afdo-version=3 has), "
+	                            "so static functions of one name become one"},
+		{PART_CHECKSUMS, "the checksums"},
+		{PART_ATTRIBUTES, "the functions' attributes"},
+		{PART_CALLEE_METADATA, "the checksums and attributes of inlined callees"},
+		{PART_PARTIAL_MARK, "the mark of a partial profile"},
+		{PART_UNIQUE_SUFFIX_MARK, "the mark of " SAMPLE_UNIQUE_SUFFIX " names"},
+		{PART_FLOW_SENSITIVE_MARK, "the mark of flow-sensitive discriminators"},
+	};
+	uint32_t held = profile->traits.parts | (profile->symbols.count ? PART_SYMBOL_LIST : 0);
+	uint32_t dropped = held & ~parts_written(profile->traits, options);
+	for (size_t i = 0; i < COUNT_OF(rows); i++)
+		if (dropped & rows[i].part)
+			context_lose_parts(context, rows[i].part,
+			                   "this %s output has no place for %s",
+			                   titles[options->encoding], rows[i].what);
+	if (options->encoding == SAMPLE_EXTENSIBLE && options->hash_names &&
+	    !profile->traits.hashed)
+		context_lose_quietly(context, PART_FUNCTION_NAMES);
 }
 
 // A byte that ends a name in the output would turn the rest of the name into something else.
@@ -133,7 +176,7 @@ static bool write_once(struct sample_profile *profile, const struct sample_write
                        const struct context *context, struct output *out, struct error *err)
 {
 	enum sample_encoding encoding = options->encoding;
-	const struct sample_release *release = release_of(options);
+	const struct sample_release *release = sample_release(options->llvm);
 	if (encoding != SAMPLE_TEXT)
 		sample_summarize(profile, options->summary_per_context, context->pool);
 	struct sample_profile view = *profile;
@@ -146,7 +189,7 @@ static bool write_once(struct sample_profile *profile, const struct sample_write
 	bool vtables = encoding == SAMPLE_TEXT ? release->has_vtables
 	                                       : encoding == SAMPLE_EXTENSIBLE && options->vtables;
 	CLEANUP(sample_writer_free)
-	struct sample_writer writer = {&view, options, release, context->pool, vtables};
+	struct sample_writer writer = {&view, options, release, context, vtables};
 	sample_writer_build_tables(&writer);
 	if (!check_names(&writer.names, encoding, err) ||
 	    (encoding == SAMPLE_EXTENSIBLE && !check_names(&profile->symbols, encoding, err)))
@@ -183,8 +226,10 @@ static bool write_within_limit(struct sample_profile *profile,
 			output_write(out, buffer_span(&trial.pending));
 			return true;
 		}
-		profile->roots.count = roots_to_keep(profile->roots.count, trial.pending.size,
-		                                     options->size_limit);
+		size_t kept = roots_to_keep(profile->roots.count, trial.pending.size,
+		                            options->size_limit);
+		while (profile->roots.count > kept)
+			sample_lose_root(context, &profile->roots.items[--profile->roots.count]);
 	} while (profile->roots.count);
 	return error_set(err, ERROR_USAGE,
 	                 "no function is left within the output size limit of %" PRIu64 " bytes",
@@ -194,12 +239,9 @@ static bool write_within_limit(struct sample_profile *profile,
 bool sample_write(struct sample_profile *profile, const struct sample_write_options *options,
                   const struct context *context, struct output *out, struct error *err)
 {
-	if (!check_traits(profile->traits, options, err))
+	if (!sample_write_check(options, err) || !check_traits(profile->traits, options, err))
 		return false;
-	if (profile->symbols.count && options->encoding != SAMPLE_EXTENSIBLE)
-		context_warn(context, WARNING_GENERAL, NULL,
-		             "the %s format has no place for the symbol list, so it is dropped",
-		             titles[options->encoding]);
+	record_dropped_parts(profile, options, context);
 	return (options->size_limit ? write_within_limit : write_once)(profile, options, context,
 	                                                               out, err);
 }

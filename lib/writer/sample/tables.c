@@ -55,12 +55,15 @@ static void order_names(struct sample_writer *writer, const atomic_bool *used)
 	if (writer->profile->traits.hashed)
 		sort_by_key(order, count);
 	else
-		sort_by_name(writer->pool, order, count, texts);
+		sort_by_name(writer->context->pool, order, count, texts);
 	writer->positions = memory_alloc(num_stored, sizeof *writer->positions);
-	for (uint32_t i = 0; i < count; i++) {
-		writer->positions[order[i].index] = i;
+	for (size_t i = 0; i < count; i++)
 		*vector_push(&writer->names) = sample_names_at(store, order[i].index);
-	}
+	if (writer->profile->traits.parts &
+	    PART_SOURCE_FILES) // Equal texts go by their source files.
+		sample_sort_names(&writer->names);
+	for (uint32_t i = 0; i < count; i++)
+		writer->positions[writer->names.items[i]->index] = i;
 }
 
 static int context_order(const void *a, const void *b)
@@ -87,7 +90,8 @@ void sample_writer_build_tables(struct sample_writer *writer)
 	CLEANUP(memory_release)
 	atomic_bool *used = memory_zeroed(sample_names_count(profile->names), sizeof *used);
 	struct marker marker = {writer, used};
-	pool_for_ranges(writer->pool, profile->roots.count, ROOTS_AT_A_TIME, mark_roots, &marker);
+	pool_for_ranges(writer->context->pool, profile->roots.count, ROOTS_AT_A_TIME, mark_roots,
+	                &marker);
 	order_names(writer, used);
 	if (profile->traits.contexts && writer->options->encoding == SAMPLE_EXTENSIBLE &&
 	    writer->release->has_context_table)

@@ -129,16 +129,22 @@ test_call_sites_join_by_stack_and_keep_every_callee() {
 	quietly proftool merge --memprof-version=4 a b c b -o out
 	proftool show --memory out >shown
 	equal "$(grep -o '\[.*' shown | xargs)" '[ 0x1, 0x2, 0x3 ] [ 0x4 ]'
-	warns 'no room for callee GUIDs' proftool merge a -o out
+	quietly proftool merge a -o out
+	equal "$(versions_of out)" '12 4'
+	warns 'no room for callee GUIDs' proftool merge --memprof-version=3 a -o out
 }
 
-test_the_last_data_access_profile_wins_with_a_warning() {
-	echo '--- {DataAccessProfiles: {KnownColdSymbols: [late]}}' >late
-	warns 'replaces' proftool merge --memprof-version=4 "$M/data-access.memprofdata" late "$M/cold.yaml" -o out
+test_data_accesses_add_up_but_not_under_llvm() {
+	echo '--- {DataAccessProfiles: {KnownColdSymbols: [late], SampledRecords: [
+		{Symbol: lookup_table, AccessCount: 11, Locations: [{FileName: new.h, Line: 1}]}]}}' >late
+	quietly proftool merge "$M/data-access.yaml" late late -o out
 	proftool show --memory out >shown
-	contains shown '- late'
-	lacks shown lookup_table
-	warns 'no room for the data-access' proftool merge late -o out
+	contains shown 'AccessCount:     122'
+	equal "$(grep -cE -e '- late|new.h|lib/table.h|usage_text' shown)" 5
+	warns replaces proftool merge --llvm=22 --memprof-version=4 "$M/data-access.yaml" late -o out
+	proftool show --memory out >shown
+	lacks shown usage_text
+	warns 'no room for the data-access' proftool merge --memprof-version=3 late -o out
 	equal "$(proftool show --memory out | tail -n 2 | xargs)" '{} ...'
 }
 

@@ -158,3 +158,69 @@ test_a_supplement_takes_one_instrumentation_profile() {
 	refuses 'takes one' proftool merge "$flag" "$S/supplement.proftext" "$S/supplement.proftext" -o out
 	refuses 'takes one' proftool merge "$flag" "$S/line.1.txt" -o out
 }
+
+# flags_of FILE SECTION: the words of that section's flags.
+flags_of() {
+	proftool show --show-sec-info-only "$1" | sed -n "s/^$2.*{\(.*\)}/\1/p"
+}
+
+# patched FILE OFFSET BYTES: makes ./in.
+patched() {
+	cat "$1" >in
+	printf '%b' "$3" | dd of=in bs=1 seek="$2" conv=notrunc status=none
+}
+
+test_version_104_is_read_and_what_is_newer_is_refused() {
+	cmp <(as_text "$S/written/line.1.v104.ext") <(as_text "$S/line.1.txt")
+	patched "$S/written/line.1.ext" 9 i
+	refuses 'version 105' proftool merge in -o out
+	patched "$S/written/line.1.ext" 62 '\010'
+	refuses 'unknown flag bit 35' proftool merge in -o out
+}
+
+test_gcc_output_has_the_version_of_its_inputs() {
+	local version
+	for version in 1 2 3; do
+		quietly proftool merge --gcc "$S/written/sums.v$version.afdo" -o out
+		cmp out "$S/written/sums.v$version.afdo"
+	done
+	warns --gcc proftool merge "$S/written/sums.v1.afdo" -o out
+	for version in 2 3; do
+		patched "$S/written/sums.v1.afdo" 4 "\\0$version"
+		quietly proftool merge --gcc in -o out
+		cmp out "$S/written/sums.v$version.afdo"
+	done
+}
+
+test_gcc_version_3_keeps_source_files_and_the_earliest_timestamp() {
+	quietly proftool merge --gcc "$S"/gcc/{left,right,left-again}.afdo -o out
+	cmp out "$S/written/statics.v3.afdo"
+	quietly proftool merge --gcc out -o again
+	cmp out again
+	warns 'source files' as_text out -o text
+	contains text 'step:21315:7105'
+	proftool show --function=step out >shown
+	contains shown '21315, 7105'
+}
+
+test_marks_stay() {
+	printf 'f.__uniq.1:1:1\n 1: 1\n' >unique
+	proftool merge --use-md5 unique -o hashed
+	proftool merge hashed -o out
+	equal "$(flags_of out NameTable)" fixlenmd5,uniq
+	proftool merge unique "$S/written/line.1.md5.ext" -o out
+	equal "$(flags_of out NameTable)" fixlenmd5,uniq
+	warns uniq proftool merge --llvm=22 hashed -o out
+	equal "$(flags_of out NameTable)" fixlenmd5
+	proftool merge --gen-partial-profile unique -o partial
+	quietly proftool merge partial partial -o out
+	equal "$(flags_of out ProfileSummary)" partial
+	quietly proftool merge partial unique -o out
+	equal "$(flags_of out ProfileSummary)" ''
+}
+
+test_vtables_are_written_once_wherever_they_stand() {
+	printf 'f:9:1\n 1: 1\n 1: vtables a:1 \n 3: vtables c:3 \n 1: g:1\n 2: g:1\n 2: vtables b:2 \n' >in
+	quietly proftool merge in -o out
+	cmp in <(as_text out)
+}
