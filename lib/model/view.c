@@ -66,6 +66,9 @@ void view_demangle(struct view *view, struct pool *pool)
 	if (view->num_functions)
 		demangle_all(pool, &view->arena, &view->functions->name, view->num_functions,
 		             sizeof *view->functions);
+	if (view->num_frames)
+		demangle_all(pool, &view->arena, &view->frames->name, view->num_frames,
+		             sizeof *view->frames);
 }
 
 view_list view_select(const struct view *view, const char *part)
@@ -193,7 +196,7 @@ uint32_t view_tree_add(struct view_tree *tree, uint32_t parent, struct span name
 		}
 	}
 	uint32_t index = (uint32_t)tree->nodes.count;
-	*vector_push(&tree->nodes) = (struct view_node){name, weight, 0, parent};
+	*vector_push(&tree->nodes) = (struct view_node){name, weight, parent};
 	table_add(&tree->index, key, index);
 	return index;
 }
@@ -207,15 +210,9 @@ void view_grow_tree(const struct view *view, struct view_tree *tree, struct pool
 			view_tree_add(tree, VIEW_NO_PARENT, view->functions[i].symbol,
 			              view->functions[i].weight);
 	table_free(&tree->index);
-	struct view_node *nodes = tree->nodes.items;
-	for (size_t i = tree->nodes.count; i--;) {
-		nodes[i].total = saturating_sum(nodes[i].total, nodes[i].self);
-		if (nodes[i].parent != VIEW_NO_PARENT)
-			nodes[nodes[i].parent].total =
-				saturating_sum(nodes[nodes[i].parent].total, nodes[i].total);
-	}
 	if (view->demangled && tree->nodes.count)
-		demangle_all(pool, &tree->arena, &nodes->name, tree->nodes.count, sizeof *nodes);
+		demangle_all(pool, &tree->arena, &tree->nodes.items->name, tree->nodes.count,
+		             sizeof *tree->nodes.items);
 }
 
 void view_tree_free(struct view_tree *tree)

@@ -20,12 +20,26 @@ struct view_function {
 	uint64_t hash;               // Of its shape; 0 if the profile records none.
 	uint64_t weight;             // In the view's unit; the sum of its counts.
 	const unaligned_u64 *counts; // NULL stands for num_counts zeros.
-	const struct view_place
-		*places;    // Ascending, for each count. NULL if they pair by position.
+	// Ascending, one for each count. NULL if counts pair by position.
+	const struct view_place *places;
 	const void *origin; // The provider's own.
 	uint32_t num_counts;
 	uint32_t layout; // What else must be equal for two functions to have one shape.
 	bool ran;
+};
+
+struct view_frame {
+	struct span name;
+	uint32_t line_offset, column;
+	bool is_inlined;
+};
+
+// One call stack that allocates, with the totals of all runs.
+struct view_allocation {
+	const uint32_t *frames; // Indexes of the view's frames, innermost first.
+	size_t depth;
+	uint64_t bytes, count, lifetime_ms;
+	bool is_cold;
 };
 
 // One line of a summary. Its key is a promise to the readers of JSON.
@@ -48,6 +62,9 @@ struct view_provider {
 	void (*grow_tree)(const void *source, struct view_tree *tree);
 	// If not NULL, it stands in for the functions' keys when a view lacks names.
 	uint64_t (*number_key)(const struct view_function *function);
+	// How often the function was entered. If this is NULL or false, the profile does not tell.
+	bool (*entry_count)(const void *source, const struct view_function *function,
+	                    uint64_t *count);
 	void (*free_source)(void *source);
 };
 
@@ -60,9 +77,15 @@ struct view {
 	uint64_t weight;                              // Of all functions. It saturates.
 	struct view_figure figures[VIEW_MAX_FIGURES]; // What the kind adds to those three.
 	size_t num_figures;
+	struct view_frame *frames; // These four for a heap profile.
+	struct view_allocation *allocations;
+	size_t num_frames, num_allocations;
 	bool demangled;
-	bool lacks_names;  // Its functions go by numbers.
-	bool has_contexts; // Its places tell callers apart.
+	bool is_ir;         // The counters come from IR instrumentation, not from a front end.
+	bool has_other_set; // Records were left out for being context-sensitive, or for not being
+	                    // so.
+	bool lacks_names;   // Its functions go by numbers.
+	bool has_contexts;  // Its places tell callers apart.
 	struct arena arena;
 };
 
@@ -101,8 +124,7 @@ struct view_site {
 
 // A zeroed one is empty. Reuse it from function to function; each thread needs its own.
 struct view_sites {
-	VECTOR(struct view_site)
-	sites; // Those of one kind in the function's order. Some are empty.
+	VECTOR(struct view_site) sites; // In the function's order. Some are empty.
 	VECTOR(struct view_value) values;
 	struct arena arena; // Names last until view_sites_free.
 };
@@ -118,8 +140,8 @@ void view_sites_free(struct view_sites *sites);
 
 struct view_node {
 	struct span name;
-	uint64_t self, total; // The weight of the stack that ends here; and with all below it.
-	uint32_t parent;      // It precedes the node.
+	uint64_t self;   // The weight of the stack that ends here.
+	uint32_t parent; // It precedes the node.
 };
 
 // A zeroed tree is empty.
@@ -138,8 +160,8 @@ void view_tree_free(struct view_tree *tree);
 // Whether the functions need places, as they do for a diff.
 struct view_pairing {
 	bool wanted;
-	const struct symbol_remapping
-		*remapping; // Names that it joins give one place. May be NULL.
+	// Names that it joins give one place. May be NULL.
+	const struct symbol_remapping *remapping;
 };
 
 struct view_count {

@@ -28,7 +28,7 @@ test_the_page_is_whole_and_refers_to_nothing_else() {
 	equal "$(head -n 1 page.html)" '<!doctype html>'
 	equal "$(tail -n 1 page.html)" '</html>'
 	contains page.html "default-src 'none'"
-	contains page.html 'function showTable'
+	contains page.html 'function drawListing'
 	lacks page.html '<!--'
 	equal "$(grep -cE 'https?:|src=|href=|url\(|@import' page.html)" 0
 }
@@ -41,7 +41,7 @@ test_the_summary_and_curve_are_exact() {
 	contains data '"curve":[[1,70],[2,90],[3,99],[4,100]]'
 	contains data '"milestones":[[50,1],[90,2],[99,3]]'
 	contains data '"rows":[["io::read()",70,60,2,2,1,"_ZN2io4readEv"],["io::write()",20,20,1,2,1,'
-	contains data '["unused",0,0,0,1,0]],"folded":0'
+	contains data '["unused",0,0,0,1,0]],"byLargest":false,"folded":0'
 }
 
 test_functions_are_grouped_by_namespace_or_file() {
@@ -64,6 +64,14 @@ test_function_and_top_n_narrow_all_but_the_summary() {
 	contains data '"functions":5,"ran":4,"weight":100,'
 	contains data '"folded":1,"foldedWeight":20'
 	lacks data helper
+}
+
+test_top_n_picks_what_the_text_report_picks() {
+	{ record broad 6 6 6 && record peak 10; } >in
+	proftool show --top-n=1 in >report
+	contains report peak
+	page in --top-n=1
+	contains data '"rows":[["peak",10,10,1,1,1]],"byLargest":true'
 }
 
 test_the_title_names_the_inputs_without_their_folders() {
@@ -93,9 +101,9 @@ test_names_stay_text() {
 }
 
 test_a_long_name_is_cut_between_characters() {
-	record "x$(printf 'é%.0s' {1..600})" 1 >in
+	record "x$(printf 'é%.0s' {1..2100})" 1 >in
 	page in
-	contains data "\"x$(printf 'é%.0s' {1..511})…\""
+	contains data "\"x$(printf 'é%.0s' {1..2047})…\""
 }
 
 test_counts_that_a_script_would_round_are_strings() {
@@ -105,13 +113,13 @@ test_counts_that_a_script_would_round_are_strings() {
 	contains data '["a","9007199254740993",'
 }
 
-test_the_cold_tail_is_folded() {
+test_a_graph_folds_its_cold_tail_and_the_table_does_not() {
 	seq 20005 | awk '{ printf "f%d\n1\n1\n%d\n\n", $1, $1 }' >in
 	page in
-	contains data '"folded":5,"foldedWeight":15'
+	contains data '"folded":0,"foldedWeight":0'
 	contains data '"scopes":{"size":20005,'
-	contains data '"f6"'
-	lacks data '"f5"'
+	contains data '[0,"f6",6,6]]'
+	contains data '["f1",1,1,1,1,1]]'
 	proftool show --html in -j 1 -o again.html
 	cmp page.html again.html
 }

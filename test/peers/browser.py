@@ -7,6 +7,7 @@ import select
 import signal
 import subprocess
 import tempfile
+import unittest
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,27 @@ FLAGS = [
 ]
 # Chromium takes commands on the first of these descriptors, and answers on the second.
 PIPE_FDS = (3, 4)
+KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowUp": 38, "ArrowDown": 40}
+
+# The visible texts whose contrast with what lies behind them is below WCAG's 4.5:1.
+FAINT_TEXTS = """{
+const luminance = (colour) => {
+    const [r, g, b] = colour.match(/[\\d.]+/g).map((value) => value / 255)
+        .map((value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4));
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b;
+};
+const background = (node) => {
+    const colour = getComputedStyle(node).backgroundColor;
+    return colour === "rgba(0, 0, 0, 0)" ? background(node.parentElement) : colour;
+};
+const contrast = (node) => {
+    const [a, b] = [getComputedStyle(node).color, background(node)].map((c) => luminance(c) + 0.05);
+    return Math.max(a / b, b / a);
+};
+[...document.body.querySelectorAll("*")]
+    .filter((n) => n.checkVisibility() && [...n.childNodes].some((child) => child.data?.trim()))
+    .filter((n) => contrast(n) < 4.5).map((n) => n.outerHTML)
+}"""
 
 
 class Browser:
@@ -100,13 +122,17 @@ class Browser:
     def reported(self, method: str) -> list[Any]:
         return [event["params"] for event in self.events if event["method"] == method]
 
-    def open(self, page: Path, scheme: str = "light", width: int = 1280, height: int = 900) -> None:
-        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+    def open(self, page: Path, scheme: str = "light", width: int = 1280, address: str = "") -> None:
+        size = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
         self.send("Emulation.setDeviceMetricsOverride", **size)
         features = [{"name": "prefers-color-scheme", "value": scheme}]
         self.send("Emulation.setEmulatedMedia", features=features)
+        self._load("Page.navigate", url="about:blank")
+        self._load("Page.navigate", url=page.resolve().as_uri() + address)
+
+    def _load(self, method: str, **params: str) -> None:
         self.events.clear()
-        self.send("Page.navigate", url=page.resolve().as_uri())
+        self.send(method, **params)
         while not self.reported("Page.loadEventFired"):
             self._receive()
 
@@ -149,5 +175,50 @@ class Browser:
         self.send("Input.insertText", text=text)
 
     def press(self, key: str) -> None:
-        for step in ("keyDown", "keyUp"):
-            self.send("Input.dispatchKeyEvent", type=step, key=key)
+        text = "\r" if key == "Enter" else key if len(key) == 1 else ""
+        codes = {"key": key, "windowsVirtualKeyCode": KEY_CODES.get(key, 0)}
+        self.send("Input.dispatchKeyEvent", type="keyDown", text=text, **codes)
+        self.send("Input.dispatchKeyEvent", type="keyUp", **codes)
+
+    def travel(self, steps: int) -> None:
+        """Goes back or forward in the history."""
+        self.evaluate(
+            f"new Promise(done => {{ addEventListener('popstate', done); history.go({steps}); }})"
+        )
+
+    def reload(self) -> None:
+        self._load("Page.reload")
+
+    def wait_for(self, selector: str) -> None:
+        self.evaluate(
+            f"""new Promise(done => {{
+            const look = () => document.querySelector({json.dumps(selector)}) ? done() : setTimeout(look, 10);
+            look();
+            }})"""
+        )
+
+
+class PageTest(unittest.TestCase):
+    """One browser for all tests of a class. After each, the page must have done no harm."""
+
+    browser: Browser
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.browser = cls.enterClassContext(Browser())
+
+    def tearDown(self) -> None:
+        self.assertIsNone(self.browser.evaluate("window.hacked"))
+        self.assertEqual(self.browser.reported("Runtime.exceptionThrown"), [])
+        self.assertEqual(self.browser.reported("Log.entryAdded"), [])
+        for sent in self.browser.reported("Network.requestWillBeSent"):
+            self.assertTrue(sent["request"]["url"].startswith(Path.cwd().as_uri()))
+
+    def expect(self, selector: str, *texts: str) -> None:
+        self.assertEqual(self.browser.texts(selector), list(texts))
+
+    def expect_readable(self) -> None:
+        """All text has a contrast of 4.5:1, and the page is no wider than its window."""
+        self.assertEqual(self.browser.evaluate(FAINT_TEXTS), [])
+        page = "document.documentElement"
+        self.assertEqual(self.browser.evaluate(f"{page}.scrollWidth > {page}.clientWidth"), False)

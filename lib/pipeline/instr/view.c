@@ -35,6 +35,16 @@ static void list_sites(const void *shared, const struct view_function *function,
 	}
 }
 
+// IR instrumentation leaves out the counts that follow from others, often the entry's.
+static bool entry_count(const void *shared, const struct view_function *function, uint64_t *count)
+{
+	uint64_t flags = ((const struct source *)shared)->loaded.file.profile.flags;
+	bool entry_is_first = !(flags & INSTR_IR) || flags & INSTR_ENTRY_FIRST;
+	*count = function->counts[0];
+	return entry_is_first && !(flags & INSTR_BYTE_COVERAGE) &&
+	       !instr_has_pseudo_count(function->origin);
+}
+
 static void free_source(void *shared)
 {
 	struct source *source = shared;
@@ -44,7 +54,12 @@ static void free_source(void *shared)
 }
 
 static const struct view_provider provider = {
-	.kind = KIND_INSTR, .unit = "counts", .list_sites = list_sites, .free_source = free_source};
+	.kind = KIND_INSTR,
+	.unit = "counts",
+	.list_sites = list_sites,
+	.entry_count = entry_count,
+	.free_source = free_source,
+};
 
 static uint32_t layout_of(const struct instr_record *record)
 {
@@ -150,7 +165,9 @@ bool instr_view_load(struct view *view, struct merge_source *sources, size_t cou
 	struct building building = {view, options, loaded,
 	                            ARENA_ARRAY(&view->arena, struct piece, loaded->num_pieces)};
 	pool_for(context->pool, loaded->num_pieces, count_functions, &building);
+	view->is_ir = loaded->file.profile.flags & INSTR_IR;
 	for (size_t i = 0; i < loaded->num_pieces; i++) {
+		view->has_other_set |= building.pieces[i].num_functions < loaded->pieces[i].count;
 		building.pieces[i].first_function = view->num_functions;
 		view->num_functions += building.pieces[i].num_functions;
 	}

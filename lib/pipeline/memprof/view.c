@@ -122,6 +122,34 @@ static void add_figures(struct view *view, const memprof_context_list *contexts)
 	view_add_figure(view, "cold_bytes", "Cold bytes", cold_bytes);
 }
 
+static void add_allocations(struct view *view)
+{
+	const struct source *source = view->source;
+	const struct memprof_profile *profile = &source->file.profile;
+	view->num_frames = profile->frames.count;
+	view->frames = ARENA_ARRAY(&view->arena, struct view_frame, view->num_frames);
+	for (size_t i = 0; i < view->num_frames; i++) {
+		const struct memprof_frame *frame = &profile->frames.items[i];
+		view->frames[i] = (struct view_frame){source->frame_names[i], frame->line_offset,
+		                                      frame->column, frame->is_inline};
+	}
+	view->num_allocations = source->contexts.count;
+	view->allocations =
+		ARENA_ARRAY(&view->arena, struct view_allocation, view->num_allocations);
+	for (size_t i = 0; i < view->num_allocations; i++) {
+		const struct memprof_context *context = &source->contexts.items[i];
+		const struct memprof_stack *stack = &profile->stacks.items[context->stack];
+		view->allocations[i] = (struct view_allocation){
+			.frames = stack->frames,
+			.depth = stack->length,
+			.bytes = context->total_size,
+			.count = context->alloc_count,
+			.lifetime_ms = context->total_lifetime,
+			.is_cold = memprof_is_cold(context),
+		};
+	}
+}
+
 void memprof_view(struct view *view, struct memprof_file *file, struct view_pairing pairing)
 {
 	struct source *source = memory_alloc(1, sizeof *source);
@@ -131,6 +159,7 @@ void memprof_view(struct view *view, struct memprof_file *file, struct view_pair
 	memprof_contexts(&source->file.profile, &source->contexts);
 	source->frame_names = name_frames(&source->file.profile, &view->arena);
 	add_functions(view, pairing);
+	add_allocations(view);
 	view->lacks_names = !source->file.profile.names.count;
 	view_sum_up(view);
 	add_figures(view, &source->contexts);

@@ -63,6 +63,15 @@ static void grow_tree(const void *shared, struct view_tree *tree)
 	}
 }
 
+static bool entry_count(const void *source, const struct view_function *function, uint64_t *count)
+{
+	(void)source;
+	*count = 0;
+	for (const struct link *link = function->origin; link; link = link->next)
+		*count = saturating_sum(*count, link->root->function.head);
+	return true;
+}
+
 static void free_source(void *shared)
 {
 	struct source *source = shared;
@@ -77,6 +86,7 @@ static const struct view_provider provider = {.kind = KIND_SAMPLE,
                                               .unit = "samples",
                                               .list_sites = list_sites,
                                               .grow_tree = grow_tree,
+                                              .entry_count = entry_count,
                                               .free_source = free_source};
 
 struct building {

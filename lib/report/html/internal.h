@@ -1,38 +1,9 @@
-// internal.h: what the files of this folder share.
+// internal.h: the parts of the profile page.
 #pragma once
-#include "base/span.h"
-#include "io/json.h"
-#include "model/view.h"
+#include "report/html/html.h"
 
-// calls.c: the page's list of the hottest indirect calls.
-
-// An object with the number of such sites in the listed functions, and the hottest of them.
-void html_put_calls(struct json *json, const char *key, const struct view *view,
-                    const view_list *list);
-
-// data.c: names and counts as the page's script takes them.
-
-// Stated limit: a longer name is cut, and ends in an ellipsis.
-#define HTML_NAME_LIMIT KIB
-
-// Stated limits: a list that began at start in the buffer folds its items past either, so that the
-// page opens quickly.
-static inline bool html_list_has_room(const struct json *json, size_t start, size_t items)
-{
-	return items < 20000 && json->out->size - start < 6 * MIB;
-}
-
-// The string holds no '<', so nothing in it can end the element that it stands in.
-void html_name(struct json *json, const char *key, struct span name);
-
-// A count that a script's numbers would round is a string.
-void html_count(struct json *json, const char *key, uint64_t count);
-
-// html/page.html with the files that it includes. The build generates the definition.
-
-extern const unsigned char html_page[]; // Ends with a NUL.
-
-// scopes.c: splits a readable C++ or Rust name into the scopes that the treemap groups by.
+// Stated limit: the bytes of one table. A browser cannot hold a text of much over 500 MB.
+#define HTML_TABLE_LIMIT (200 * MIB)
 
 // Stated limit: scopes nested more deeply stay in the last part.
 #define SCOPES_LIMIT 24
@@ -43,18 +14,25 @@ struct scopes {
 	size_t count;
 };
 
-// Scopes lose their template arguments, so that all instances fall together. A return type is
-// dropped, and a method of a Rust trait goes under the type that implements it.
+// Splits a readable C++ or Rust name for the treemap. Scopes lose their template arguments, so
+// that all instances fall together. A return type is dropped, and a method of a Rust trait goes
+// under the type that implements it.
 struct scopes scopes_of(struct span name);
 
-// tree.c: the trees behind the page's graphs. Each is an object with the number of all its
-// nodes, and the heaviest ones as [parent, name, self, total], heaviest first.
+// Puts "scopes": the listed functions by namespace, or else by source file. Puts "stacks": the
+// call stacks, or null if none is deeper than one function. Puts "inner": the names that only the
+// stacks have. With a part, it keeps only the stacks in which some name holds it.
+void html_put_trees(struct json *json, const struct view *view, const view_list *list,
+                    const char *part, struct pool *pool);
 
-// The listed functions by namespace, or else by source file.
-void html_put_scopes(struct json *json, const char *key, const struct view *view,
-                     const view_list *list);
+// Put "table", "contexts" and "calls". The list is ranked.
+void html_put_tables(struct json *json, const struct view *view, const view_list *list,
+                     const struct html_options *options);
 
-// With a part, only the stacks in which some name holds it. Null unless one is deeper than a
-// single function.
-void html_put_stacks(struct json *json, const char *key, const struct view *view, const char *part,
-                     struct pool *pool);
+// `show --top-n` ranks counters by the largest, and so does the page when it is cut likewise.
+static inline bool html_ranks_by_largest(const struct view *view,
+                                         const struct html_options *options)
+{
+	enum profile_kind kind = view->provider->kind;
+	return options->top_n && (kind == KIND_INSTR || kind == KIND_GCDA);
+}

@@ -3,21 +3,26 @@
 #include "algo/sort.h"
 #include "symbol/static_name.h"
 
-static void sum_totals(struct view_tree *tree)
+// Stated limit: a graph holds the heaviest nodes, and folds the rest.
+#define NODE_LIMIT 20000
+
+static uint64_t *sum_subtrees(const struct view_tree *tree)
 {
-	struct view_node *nodes = tree->nodes.items;
-	for (size_t i = 0; i < tree->nodes.count; i++)
-		nodes[i].total = nodes[i].self;
-	for (size_t i = tree->nodes.count; i--;)
-		if (nodes[i].parent != VIEW_NO_PARENT)
-			nodes[nodes[i].parent].total =
-				saturating_sum(nodes[nodes[i].parent].total, nodes[i].total);
+	uint64_t *totals = memory_zeroed(tree->nodes.count, sizeof *totals);
+	for (size_t i = tree->nodes.count; i--;) {
+		const struct view_node *node = &tree->nodes.items[i];
+		totals[i] = saturating_sum(totals[i], node->self);
+		if (node->parent != VIEW_NO_PARENT)
+			totals[node->parent] = saturating_sum(totals[node->parent], totals[i]);
+	}
+	return totals;
 }
 
-// Places count from 1, since the page adds a root above the tree's own.
-static void put_tree(struct json *json, const char *key, struct view_tree *tree)
+// Nodes are [parent, name, self, total], heaviest first. They count from 1, since the page adds a
+// root above the tree's own.
+static void put_tree(struct json *json, const char *key, const struct view_tree *tree)
 {
-	sum_totals(tree);
+	CLEANUP(memory_release) uint64_t *totals = sum_subtrees(tree);
 	const struct view_node *nodes = tree->nodes.items;
 	CLEANUP(memory_release)
 	struct sort_item *order = memory_alloc(tree->nodes.count, sizeof *order);
@@ -25,8 +30,8 @@ static void put_tree(struct json *json, const char *key, struct view_tree *tree)
 	size_t count = 0;
 	uint64_t total = 0;
 	for (uint32_t i = 0; i < tree->nodes.count; i++) {
-		if (nodes[i].total)
-			order[count++] = (struct sort_item){~nodes[i].total, i};
+		if (totals[i])
+			order[count++] = (struct sort_item){~totals[i], i};
 		total = saturating_sum(total, nodes[i].self);
 	}
 	sort_by_key(order, count); // It is stable, so a parent stays before its children.
@@ -34,15 +39,14 @@ static void put_tree(struct json *json, const char *key, struct view_tree *tree)
 	json_number(json, "size", count);
 	html_count(json, "total", total);
 	json_begin_array(json, "nodes");
-	size_t start = json->out->size;
-	for (uint32_t i = 0; i < count && html_list_has_room(json, start, i); i++) {
+	for (uint32_t i = 0; i < MIN(count, NODE_LIMIT); i++) {
 		const struct view_node *node = &nodes[order[i].index];
 		places[order[i].index] = i + 1;
 		json_begin_array(json, NULL);
 		json_number(json, NULL, node->parent == VIEW_NO_PARENT ? 0 : places[node->parent]);
 		html_name(json, NULL, node->name);
 		html_count(json, NULL, node->self);
-		html_count(json, NULL, node->total);
+		html_count(json, NULL, totals[order[i].index]);
 		json_end_array(json);
 	}
 	json_end_array(json);
@@ -67,8 +71,7 @@ static void add_function(struct view_tree *tree, const struct view_function *fun
 	struct span path = static_name_path(function->symbol), name = function->name;
 	if (path.size && name.size > path.size && span_starts_with(name, path))
 		name = span_from(name, path.size + 1);
-	struct scopes scopes =
-		scopes_of((struct span){name.data, MIN(name.size, 4 * HTML_NAME_LIMIT)});
+	struct scopes scopes = scopes_of((struct span){name.data, MIN(name.size, HTML_NAME_LIMIT)});
 	uint32_t parent = VIEW_NO_PARENT;
 	if (path.size && scopes.count == 1)
 		parent = add_path(tree, path);
@@ -77,14 +80,13 @@ static void add_function(struct view_tree *tree, const struct view_function *fun
 		                       i + 1 == scopes.count ? function->weight : 0);
 }
 
-void html_put_scopes(struct json *json, const char *key, const struct view *view,
-                     const view_list *list)
+static void put_scopes(struct json *json, const struct view *view, const view_list *list)
 {
 	CLEANUP(view_tree_free) struct view_tree tree = {0};
 	for (size_t i = 0; i < list->count; i++)
 		if (view->functions[list->items[i]].weight)
 			add_function(&tree, &view->functions[list->items[i]]);
-	put_tree(json, key, &tree);
+	put_tree(json, "scopes", &tree);
 }
 
 static void keep_stacks_with(struct view_tree *tree, struct span part)
@@ -107,16 +109,39 @@ static bool has_depth(const struct view_tree *tree)
 	return false;
 }
 
-void html_put_stacks(struct json *json, const char *key, const struct view *view, const char *part,
-                     struct pool *pool)
+// Each is [name, weight]. The weight is what the stacks that end in the name hold.
+static void put_inner_names(struct json *json, const struct view *view,
+                            const struct view_tree *stacks)
 {
-	CLEANUP(view_tree_free) struct view_tree tree = {0};
+	CLEANUP(view_tree_free) struct view_tree names = {0};
+	for (size_t i = 0; stacks->nodes.count && i < view->num_functions; i++)
+		view_tree_add(&names, VIEW_NO_PARENT, view->functions[i].name, 0);
+	size_t first_inner = names.nodes.count;
+	for (size_t i = 0; i < stacks->nodes.count; i++)
+		view_tree_add(&names, VIEW_NO_PARENT, stacks->nodes.items[i].name,
+		              stacks->nodes.items[i].self);
+	json_begin_array(json, "inner");
+	for (size_t i = first_inner; i < names.nodes.count; i++) {
+		json_begin_array(json, NULL);
+		html_name(json, NULL, names.nodes.items[i].name);
+		html_count(json, NULL, names.nodes.items[i].self);
+		json_end_array(json);
+	}
+	json_end_array(json);
+}
+
+void html_put_trees(struct json *json, const struct view *view, const view_list *list,
+                    const char *part, struct pool *pool)
+{
+	put_scopes(json, view, list);
+	CLEANUP(view_tree_free) struct view_tree stacks = {0};
 	if (view->provider->grow_tree)
-		view_grow_tree(view, &tree, pool);
+		view_grow_tree(view, &stacks, pool);
 	if (part)
-		keep_stacks_with(&tree, span_of(part));
-	if (has_depth(&tree))
-		put_tree(json, key, &tree);
+		keep_stacks_with(&stacks, span_of(part));
+	if (has_depth(&stacks))
+		put_tree(json, "stacks", &stacks);
 	else
-		json_string(json, key, NULL);
+		json_string(json, "stacks", NULL);
+	put_inner_names(json, view, &stacks);
 }

@@ -1,4 +1,5 @@
-// Lays a tree out as nested rectangles whose areas are their weights.
+// Lays a tree out as a treemap, in which areas are weights, or as a flame graph that hangs from its
+// root, with a row for each level of the stacks.
 
 const TREEMAP = { height: 420, smallestArea: 260, header: 20, margin: 3, smallestGroup: 56 };
 const PLAIN_HUE = 214; // Of the boxes that stand for no one group.
@@ -58,7 +59,7 @@ function joinLoneScopes(box) {
 function placeTreemap(node, area, inheritedHue, boxes) {
 	const smallest = (node.weight * TREEMAP.smallestArea) / (area.width * area.height);
 	const parts = partsOf(node, smallest);
-	if (Number(node.self)) parts.push({ ...newNode(node, "itself", node.self), isSelf: true });
+	if (Number(node.self)) parts.push({ ...newNode(node, `${node.id}.self`, "itself", node.self), isSelf: true });
 	parts.sort((a, b) => Boolean(a.isRest) - Boolean(b.isRest) || b.weight - a.weight);
 	for (const box of squarify(parts, area)) {
 		joinLoneScopes(box);
@@ -87,4 +88,38 @@ function layOutTreemap(focus, width) {
 	const boxes = { list: [], hues: 0 };
 	placeTreemap(focus, { x: 0, y: 0, width, height: TREEMAP.height }, undefined, boxes);
 	return { boxes: boxes.list, height: TREEMAP.height };
+}
+
+const FLAME = { row: 20, rows: 32, narrowest: 5 };
+
+// A function has one hue wherever it appears.
+function hueOf(name) {
+	let hash = 0;
+	for (let i = 0; i < name.length; i++) hash = (hash * 31 + name.charCodeAt(i)) % 9973;
+	return HUES[hash % HUES.length];
+}
+
+function layOutFlame(focus, width) {
+	const boxes = [];
+	const place = (node, x, boxWidth, depth) => {
+		const label = splitPath(node.name).bare;
+		boxes.push({
+			node,
+			label,
+			hue: node.parent ? hueOf(node.name) : PLAIN_HUE,
+			x,
+			y: depth * FLAME.row,
+			width: boxWidth,
+			height: FLAME.row,
+		});
+		if (depth + 1 === FLAME.rows || (node.isRest && depth)) return;
+		const parts = partsOf(node, (node.weight * FLAME.narrowest) / boxWidth);
+		const scale = boxWidth / Math.max(node.weight, sumOf(parts));
+		for (const part of parts) {
+			if (part.weight * scale >= 2) place(part, x, part.weight * scale, depth + 1);
+			x += part.weight * scale;
+		}
+	};
+	place(focus, 0, width, 0);
+	return { boxes, height: boxes.reduce((lowest, box) => Math.max(lowest, box.y), 0) + FLAME.row };
 }

@@ -1,4 +1,36 @@
-// The heading, the figures and the curve.
+// The profile page: its data, heading, figures and curve.
+
+const profile = JSON.parse(byId("data").textContent);
+
+// Kinds with `places` list only what they saw: counts of zero are missing, and so are idle functions.
+const kind = {
+	instr: { title: "LLVM instrumentation profile" },
+	gcda: {
+		title: "GCC profile",
+		naming: "For their names, compile with -ftest-coverage and keep the .gcno files beside the .gcda files.",
+	},
+	sample: { title: "Sample profile", places: "Lines" },
+	memprof: { title: "MemProf heap profile", places: "Contexts", naming: "For their names, give --profiled-binary." },
+}[profile.kind];
+
+const NEW_SEARCH = { rows: null, open: null, "context-rows": null, "context-open": null };
+
+const totalWeight = Number(profile.weight);
+const shareOfAll = (weight) => formatShare(weight, totalWeight);
+
+function showTip(x, y, ...children) {
+	const tip = byId("tip");
+	tip.replaceChildren(...children);
+	tip.hidden = false;
+	tip.style.left = "0"; // Its size depends on the room to its right.
+	const { width, height } = tip.getBoundingClientRect();
+	tip.style.left = `${Math.max(0, Math.min(x + 14, innerWidth - width - 24))}px`;
+	tip.style.top = `${y + height + 24 < innerHeight ? y + 18 : y - height - 10}px`;
+}
+
+function hideTip() {
+	byId("tip").hidden = true;
+}
 
 function addShape(tag, attributes, text = "") {
 	const svg = byId("curve");
@@ -51,7 +83,7 @@ function drawCurve() {
 		const at = event.clientX - svg.getBoundingClientRect().left;
 		const distance = (point) => Math.abs(x(point[0]) - at);
 		const [rank, held] = profile.curve.reduce((a, b) => (distance(b) < distance(a) ? b : a));
-		const text = `The hottest ${plural(rank, "function")}: ${formatShare(held)} of the ${profile.unit}`;
+		const text = `The hottest ${plural(rank, "function")}: ${shareOfAll(held)} of the ${profile.unit}`;
 		showTip(event.clientX, event.clientY, text);
 	};
 }
@@ -69,26 +101,48 @@ function showConcentration() {
 	addEventListener("resize", drawCurve);
 }
 
+// A part, a whole, and what their ratio means.
+function headline() {
+	const figure = (key) => profile.figures.find((one) => one[0] === key)[2];
+	if (profile.kind === "memprof") return [figure("cold_bytes"), totalWeight, "of the bytes are cold"];
+	if (profile.kind === "sample")
+		return [profile.curve[0]?.[1] ?? 0, totalWeight, "of the samples are in the hottest function"];
+	return [profile.ran, profile.functions, "of the functions ran"];
+}
+
 function showSummary() {
 	document.title = `${profile.title} \u2013 proftool`;
 	byId("title").textContent = profile.title;
 	const remarks = [`${kind.title}.`];
-	if (profile.lacksNames) remarks.push("Functions whose names are not known go by numbers.");
+	if (profile.lacksNames) remarks.push("Functions whose names are not known go by numbers.", kind.naming ?? "");
 	if (profile.part)
 		remarks.push(`Below the summary are only the names that hold \u201c${profile.part}\u201d.`);
 	byId("subtitle").textContent = remarks.join(" ");
-	byId("ran-share").textContent = formatShare(profile.ran, profile.functions);
-	byId("ran-text").textContent = kind.ran;
-	byId("ran-bar").append(bar(profile.ran, profile.functions));
+	const [part, whole, meaning] = headline();
+	byId("headline").append(element("strong", "", formatShare(part, whole)), ` ${meaning}`);
+	byId("headline").after(bar(part, whole));
 	const figures = [
 		["Functions", profile.functions],
-		["Functions that ran", profile.ran],
+		...(kind.places ? [] : [["Functions that ran", profile.ran]]),
 		[`Total ${profile.unit}`, profile.weight],
-		...profile.figures,
+		...profile.figures.map(([, title, count]) => [title, count]),
 	];
-	for (const [title, count] of figures)
-		byId("figures").append(
-			element("div", "", element("dt", "", title), element("dd", "", formatCount(count))),
-		);
+	byId("figures").append(facts(figures.map(([title, count]) => [title, formatCount(count)])));
 	showConcentration();
+}
+
+function drawProfile() {
+	hideTip();
+	const search = profileSearch();
+	document.body.classList.toggle("searching", Boolean(search));
+	drawFunctions(search);
+	drawContexts(search);
+	drawCalls();
+	drawGraph();
+}
+
+function startProfile() {
+	showSummary();
+	startPage(drawProfile, { Escape: zoomOut }, NEW_SEARCH);
+	addEventListener("resize", drawGraph);
 }
