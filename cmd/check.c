@@ -1,19 +1,17 @@
 #include "check.h"
 
-#include "check_report.h"
-#include "format/encoding.h"
+#include "io/json.h"
 #include "io/text.h"
 #include "kinds/kind.h"
 #include "merge.h"
+#include <inttypes.h>
 
 #define FIELD(name) offsetof(struct check_args, name)
-#define FILES_PER_THREAD 32 // Between two looks at the progress.
 
 enum check_style { CHECK_LINES, CHECK_JSON, CHECK_BAD_PATHS };
 
 struct check_args {
 	int style;
-	word_list includes;
 	uint64_t threads;
 };
 
@@ -22,8 +20,6 @@ static const struct flag flags[] = {
          .brief = true},
 	{"list-bad", NULL, FLAG_WORD, FIELD(style), NULL, "print only the paths of the bad files",
          .constant = CHECK_BAD_PATHS, .brief = true},
-	{"include", NULL, FLAG_LIST, FIELD(includes), "GLOB",
-         "from folders, take only the files that match", .brief = true},
 	{"num-threads", "j", FLAG_NUMBER, FIELD(threads), "N",
          "use N threads (default: one for each CPU)", .brief = true},
 	{0},
@@ -32,154 +28,161 @@ static const struct flag flags[] = {
 static const struct flag_group check_flags = {
 	.title = "Report", .flags = flags, .size = sizeof(struct check_args)};
 
-struct verdict {
-	struct buffer text;
-	bool is_bad, is_passed_over;
-};
-
-struct check {
-	enum check_style style;
-	enum profile_kind asked;
-	bool to_terminal;
-	struct job *jobs[KIND_COUNT]; // Only their read steps are used.
-	bool *is_build_folder;        // For each root: it holds .gcda files, among much else.
-	struct merge_source *batch;
-	struct verdict *verdicts;
-	size_t checked, bad;
-	const char *first_bad;
-};
-
-static void put_verdict(const struct check *check, const struct merge_item *item,
-                        struct buffer *out)
+static void describe_facts(const struct profile_facts *facts, struct buffer *text)
 {
-	if (check->style == CHECK_LINES) {
-		check_put_line(item, out);
-	} else if (check->style == CHECK_JSON) {
-		check_put_json(item, out);
+	if (!facts->kind) {
+		buffer_put_string(text, "empty");
+		return;
+	}
+	buffer_printf(text, "%s, %s", profile_kind_name(facts->kind), facts->format);
+	if (facts->version)
+		buffer_printf(text, ", version %" PRIu64, facts->version);
+	if (facts->producers)
+		buffer_printf(text, " (%s)", facts->producers);
+	if (!facts->lacks_functions)
+		buffer_printf(text, ", %" PRIu64 " function%s", facts->functions,
+		              facts->functions == 1 ? "" : "s");
+	if (facts->num_binary_ids)
+		buffer_printf(text, ", binary id%s", facts->num_binary_ids == 1 ? "" : "s");
+	for (size_t i = 0; i < facts->num_binary_ids; i++) {
+		buffer_put_char(text, ' ');
+		buffer_put_hex(text, facts->binary_ids[i]);
+	}
+}
+
+static void put_line(const struct merge_item *item, struct buffer *out)
+{
+	CLEANUP(buffer_free) struct buffer text = {0};
+	if (item->err.code) {
+		buffer_put_string(&text, "bad ");
+		error_describe(&item->err, &text);
+	} else {
+		buffer_printf(&text, "ok  %s: ", item->source->path);
+		describe_facts(&item->facts, &text);
+	}
+	text_put_printable(out, buffer_span(&text));
+	buffer_put_char(out, '\n');
+}
+
+static void put_number_or_null(struct json *json, const char *key, uint64_t value, bool is_known)
+{
+	if (is_known)
+		json_number(json, key, value);
+	else
+		json_string(json, key, NULL);
+}
+
+static void put_json(const struct merge_item *item, struct buffer *out)
+{
+	const struct profile_facts *facts = &item->facts;
+	bool ok = !item->err.code;
+	struct json json = {.out = out, .compact = true};
+	json_begin_object(&json, NULL);
+	json_string(&json, "path", item->source->path);
+	json_bool(&json, "ok", ok);
+	json_string(&json, "kind", facts->kind ? profile_kind_name(facts->kind) : NULL);
+	json_string(&json, "format", facts->format);
+	put_number_or_null(&json, "version", facts->version, facts->version);
+	put_number_or_null(&json, "functions", facts->functions, ok && !facts->lacks_functions);
+	CLEANUP(buffer_free) struct buffer text = {0};
+	json_begin_array(&json, "binary_ids");
+	for (size_t i = 0; i < facts->num_binary_ids; i++) {
+		buffer_put_hex(&text, facts->binary_ids[i]);
+		json_span(&json, NULL, buffer_span(&text));
+		text.size = 0;
+	}
+	json_end_array(&json);
+	struct error unnamed = item->err;
+	unnamed.path = NULL;
+	error_describe(&unnamed, &text);
+	json_string(&json, "error", ok ? NULL : buffer_string(&text));
+	json_end_object(&json);
+	out->size--;
+}
+
+struct listing {
+	enum check_style style;
+	struct output out;
+	size_t count;
+	const char *first_empty;
+};
+
+static void list_item(void *state, const struct merge_item *item)
+{
+	struct listing *listing = state;
+	struct buffer *out = &listing->out.pending;
+	if (listing->style == CHECK_LINES) {
+		put_line(item, out);
+	} else if (listing->style == CHECK_JSON) {
+		buffer_put_string(out, listing->count++ ? ",\n  " : "\n  ");
+		put_json(item, out);
 	} else if (item->err.code) {
-		(check->to_terminal ? text_put_printable
-		                    : buffer_put_span)(out, span_of(item->source->path));
+		if (output_is_terminal(&listing->out))
+			text_put_printable(out, span_of(item->source->path));
+		else
+			buffer_put_string(out, item->source->path);
 		buffer_put_char(out, '\n');
 	}
+	if (item->source->outcome == SOURCE_EMPTY && !listing->first_empty)
+		listing->first_empty = item->source->path;
 }
 
-static void check_file(void *shared, size_t index)
+static int conclude(const struct call *call, const struct listing *listing,
+                    const struct merge_tally *tally, const struct error *verdict, struct error *err)
 {
-	const struct check *check = shared;
-	struct verdict *verdict = &check->verdicts[index];
-	struct merge_item item = {.source = &check->batch[index], .facts.format = "empty"};
-	bool opened = merge_source_open(item.source, &item.input, &item.err);
-	enum encoding encoding = opened ? detect_encoding(item.input.bytes) : ENCODING_UNKNOWN;
-	enum profile_kind found = detect_kind(encoding), kind = check->asked ? check->asked : found;
-	struct job *job =
-		opened && encoding != ENCODING_EMPTY ? check->jobs[kind ? kind : KIND_INSTR] : NULL;
-	if (job)
-		job->type->steps.read(job, &item);
-	input_is_intact(&item.input, &item.err);
-	// Any text passes for instrumentation text at first sight.
-	bool is_marked = found && encoding != ENCODING_INSTR_TEXT;
-	verdict->is_bad = item.err.code;
-	if (verdict->is_bad)
-		item.facts = (struct profile_facts){.kind = is_marked ? found : KIND_UNKNOWN};
-	verdict->is_passed_over = verdict->is_bad && !is_marked &&
-	                          check->is_build_folder[item.source->root] &&
-	                          !sources_is_gcda_in_folder(item.source);
-	error_in_file(&item.err, item.source->path);
-	put_verdict(check, &item, &verdict->text);
-	if (job && job->type->steps.release)
-		job->type->steps.release(job, &item);
-	arena_free(&item.arena);
-	input_close(&item.input);
-}
-
-static void put_batch(struct check *check, size_t count, struct output *out)
-{
-	for (size_t i = 0; i < count; i++) {
-		struct verdict *verdict = &check->verdicts[i];
-		if (!verdict->is_passed_over) {
-			if (check->style == CHECK_JSON)
-				buffer_put_string(&out->pending, check->checked ? ",\n  " : "\n  ");
-			buffer_put_span(&out->pending, buffer_span(&verdict->text));
-			check->checked++;
-			if (verdict->is_bad && !check->bad++)
-				check->first_bad = check->batch[i].path;
-		}
-		buffer_free(&verdict->text);
-	}
-}
-
-static bool check_files(struct call *call, struct check *check, struct sources *sources,
-                        struct error *err)
-{
-	CLEANUP(output_discard) struct output out = {0};
-	if (!output_open(&out, "-", err))
-		return false;
-	check->to_terminal = output_is_terminal(&out);
-	size_t total = sources->files.count;
-	size_t step = FILES_PER_THREAD * pool_threads(call->context.pool);
-	check->verdicts = ARENA_ZEROED(&call->arena, struct verdict, step);
-	if (check->style == CHECK_JSON)
-		buffer_put_string(&out.pending, "{\"files\": [");
-	for (size_t done = 0; done < total; done += step) {
-		context_progress(&call->context, done, total);
-		size_t count = MIN(step, total - done);
-		check->batch = sources->files.items + done;
-		pool_for(call->context.pool, count, check_file, check);
-		put_batch(check, count, &out);
-		if (!check->to_terminal) // There it would run into the progress line.
-			output_drain(&out);
-	}
-	context_progress(&call->context, total, total);
-	if (check->style == CHECK_JSON)
-		buffer_put_string(&out.pending, "\n]}\n");
-	return output_commit(&out, err);
-}
-
-// The jobs are those of a merge without flags, so that check and merge cannot disagree.
-static bool check_with_jobs(struct call *call, struct check *check, struct sources *sources,
-                            struct error *err)
-{
-	CLEANUP(call_free) struct call plain_merge;
-	call_init(&plain_merge, &merge_command);
-	plain_merge.only_checks = true;
-	plain_merge.context.pool = call->context.pool;
-	for (unsigned kind = KIND_INSTR; kind < KIND_COUNT && !err->code; kind++)
-		check->jobs[kind] = kind_of(kind)->new_job(&plain_merge, err);
-	bool ok = !err->code && check_files(call, check, sources, err);
-	for (size_t i = 0; i < COUNT_OF(check->jobs); i++)
-		job_release(&check->jobs[i]);
-	plain_merge.context.pool = NULL;
-	return ok;
+	if (!tally->inputs)
+		context_warn(&call->context, WARNING_GENERAL, NULL, "there are no files to check");
+	if (tally->empty_inputs)
+		context_warn(&call->context, WARNING_GENERAL, NULL,
+		             "%" PRIu64 " of %" PRIu64 " files %s %s", tally->empty_inputs,
+		             tally->inputs,
+		             tally->empty_inputs == 1
+		                     ? "is empty, as when a run is killed:"
+		                     : "are empty, as when runs are killed; the first is",
+		             listing->first_empty);
+	if (!verdict->code)
+		return 0;
+	if (!tally->bad_inputs || tally->has_limit)
+		error_copy(err, verdict);
+	else if (listing->style != CHECK_BAD_PATHS)
+		error_set(err, ERROR_MALFORMED, "%" PRIu64 " of %" PRIu64 " files %s %s",
+		          tally->bad_inputs, tally->inputs,
+		          tally->bad_inputs == 1 ? "is bad:" : "are bad; the first is",
+		          tally->first_error.path);
+	return 1;
 }
 
 static int run(struct call *call, struct error *err)
 {
 	const struct check_args *args = call_args(call, &check_flags);
-	const struct kind_args *asked = call_args(call, &kind_flags);
+	const struct input_args *inputs = call_args(call, &input_flags);
+	const struct kind_args *kind_args = call_args(call, &kind_flags);
+	enum profile_kind asked = (enum profile_kind)kind_args->kind;
 	if (!call->operands.count)
 		return !error_set(err, ERROR_USAGE, "no input files; see `proftool check --help`");
-	CLEANUP(sources_free) struct sources sources = sources_new(call);
-	sources.includes = &args->includes;
-	sources.takes_missing = true;
-	if (!sources_add_operands(&sources, call, err))
+	CLEANUP(sources_free)
+	struct sources sources = {
+		.arena = &call->arena, .includes = inputs->includes, .takes_missing = true};
+	struct input_limits limits = {FAIL_ON_ANY};
+	struct listing listing = {(enum check_style)args->style};
+	if (!input_limits_of(call, &limits, err) ||
+	    !sources_add_all(&sources, &call->operands, err) ||
+	    !output_open(&listing.out, "-", err))
 		return 1;
-	if (!sources.files.count)
-		context_warn(&call->context, WARNING_GENERAL, NULL, "there are no files to check");
-	struct check check = {(enum check_style)args->style, (enum profile_kind)asked->kind};
-	check.is_build_folder = ARENA_ZEROED(&call->arena, bool, sources.roots.count);
-	for (size_t i = 0; !args->includes.count && i < sources.files.count; i++)
-		if (sources_is_gcda_in_folder(&sources.files.items[i]))
-			check.is_build_folder[sources.files.items[i].root] = true;
 	call_start_threads(call, args->threads);
-	if (check_with_jobs(call, &check, &sources, err) && check.bad &&
-	    check.style != CHECK_BAD_PATHS)
-		context_warn(&call->context, WARNING_BAD_INPUT, NULL, "%zu of %zu files %s %s",
-		             check.bad, check.checked,
-		             check.bad == 1 ? "is bad:" : "are bad; the first is", check.first_bad);
-	return check.bad > 0;
+	sources_keep_profiles(&sources, asked, &call->context);
+	struct merge_tally tally = merge_tally_for(&limits, sources.files.count);
+	tally.purpose = TALLY_FOR_CHECK;
+	struct error verdict = {0};
+	buffer_put_string(&listing.out.pending, args->style == CHECK_JSON ? "{\"files\": [" : "");
+	sources_check(&sources, asked, list_item, &listing, &tally, &call->context, &verdict);
+	buffer_put_string(&listing.out.pending, args->style == CHECK_JSON ? "\n]}\n" : "");
+	bool is_listed = output_commit(&listing.out, err);
+	output_discard(&listing.out);
+	return is_listed ? conclude(call, &listing, &tally, &verdict, err) : 1;
 }
 
-static const struct flag_group *const groups[] = {&check_flags, &kind_flags, NULL};
+static const struct flag_group *const groups[] = {&check_flags, &input_flags, &kind_flags, NULL};
 
 const struct command check_command = {
 	.name = "check",

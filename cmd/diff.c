@@ -136,7 +136,7 @@ static int run(struct call *call, struct error *err)
 	call_start_threads(call, args->threads);
 	CLEANUP(symbol_remapping_free) struct symbol_remapping rules = {0};
 	const struct symbol_remapping *remapping = args->remapping_file ? &rules : NULL;
-	CLEANUP(sources_free) struct sources sources = sources_new(call);
+	CLEANUP(sources_free) struct sources sources = {.arena = &call->arena};
 	CLEANUP(view_free) struct view base = {0}, test = {0};
 	if (!check_percent("min-overlap", args->min_overlap, err) ||
 	    !check_percent("max-stale", args->max_stale, err) ||

@@ -19,8 +19,7 @@ static bool gather_folders(const struct gcov_tool_args *args, struct sources *so
 			return error_in_file(err, args->operands.items[i]);
 		}
 	}
-	sources_settle_kind(sources, KIND_GCDA);
-	return true;
+	return sources_settle_kind(sources, KIND_GCDA, &(struct context){0}, err);
 }
 
 static void list_if_verbose(const struct call *call, const struct gcov_tool_args *args,
@@ -37,7 +36,7 @@ static void list_if_verbose(const struct call *call, const struct gcov_tool_args
 static bool sum_folders(struct call *call, const struct gcov_tool_args *args,
                         struct gcda_tree *tree, struct error *err)
 {
-	CLEANUP(sources_free) struct sources sources = sources_new(call);
+	CLEANUP(sources_free) struct sources sources = {.arena = &call->arena};
 	return gather_folders(args, &sources, err) &&
 	       gcda_tree_merge(&call->context, GCDA_AS_GCOV_TOOL, sources.files.items,
 	                       sources.files.count, NULL, tree, err);
@@ -93,7 +92,7 @@ static bool rewrite(struct call *call, const struct gcov_tool_args *args, struct
 
 static bool overlap(struct call *call, const struct gcov_tool_args *args, struct error *err)
 {
-	CLEANUP(sources_free) struct sources sources = sources_new(call);
+	CLEANUP(sources_free) struct sources sources = {.arena = &call->arena};
 	CLEANUP(gcda_tree_free) struct gcda_tree first = {0}, second = {0};
 	CLEANUP(output_discard) struct output out = {0};
 	if (!gather_folders(args, &sources, err) || !gcda_load(call, &sources, 0, &first, err) ||

@@ -1,7 +1,6 @@
 #include "merge.h"
 
 #include "cli/messages.h"
-#include "fold.h"
 #include "format/llvm_release.h"
 #include "kinds/correlate.h"
 #include "kinds/gcda.h"
@@ -27,10 +26,6 @@ static const struct flag flags[] = {
 	{"failure-mode", NULL, FLAG_CHOICE, FIELD(failure_mode), "MODE",
          "fail if any or all inputs are bad, or only warn", .choices = failure_modes,
          .brief = true},
-	{"max-skipped", NULL, FLAG_TEXT, FIELD(max_skipped), "N|P%",
-         "skip up to N bad inputs, or P percent of them"},
-	{"include", NULL, FLAG_LIST, FIELD(includes), "GLOB",
-         "from folders, take only the files that match"},
 	{"append", NULL, FLAG_BOOL, FIELD(append), NULL,
          "add to the output, under a lock, or create it"},
 	{"remove-inputs", NULL, FLAG_BOOL, FIELD(remove_inputs), NULL,
@@ -69,64 +64,26 @@ const struct flag_group merge_flags = {
 	.defaults = &(const struct merge_args){.output = "-"},
 };
 
-static bool gather(const struct call *call, struct sources *sources, struct error *err)
-{
-	const struct merge_args *args = call_args(call, &merge_flags);
-	size_t earlier_roots = sources->roots.count;
-	sources->includes = &args->includes;
-	bool ok = sources_add_operands(sources, call, err);
-	for (size_t i = 0; ok && i < args->weighted_inputs.count; i++)
-		ok = sources_add_weighted(sources, args->weighted_inputs.items[i], err);
-	if (!ok || (args->input_files && !sources_add_list(sources, args->input_files, err)))
-		return false;
-	if (sources->roots.count == earlier_roots)
-		return error_set(err, ERROR_USAGE, "no input files; see `proftool merge --help`");
-	return true;
-}
-
-static bool require_files(const struct sources *sources, struct error *err)
-{
-	if (sources->files.count)
-		return true;
-	error_set(err, ERROR_USAGE, "no input files in this folder%s",
-	          sources->includes->count ? " match --include" : "");
-	return error_in_file(err, sources->roots.items[0].path);
-}
-
-struct shard {
-	size_t begin, end, at;
+static const struct flag limit_flags[] = {
+	{"include", NULL, FLAG_LIST, offsetof(struct input_args, includes), "GLOB",
+         "from folders, take only the files that match", .brief = true},
+	{"max-skipped", NULL, FLAG_TEXT, offsetof(struct input_args, max_skipped), "N|P%",
+         "allow up to N bad or empty inputs, or P percent"},
+	{"min-inputs", NULL, FLAG_NUMBER, offsetof(struct input_args, min_inputs), "N",
+         "fail unless N inputs have data"},
+	{0},
 };
 
-static bool is_in_shard(void *state, const struct merge_source *file)
-{
-	(void)file;
-	struct shard *shard = state;
-	size_t index = shard->at++;
-	return index >= shard->begin && index < shard->end;
-}
+const struct flag_group input_flags = {
+	.title = "Choice of inputs", .flags = limit_flags, .size = sizeof(struct input_args)};
 
-// Keeps a contiguous part, so that merging the parts in order keeps the order of the inputs.
-static bool keep_shard(const char *text, struct sources *sources, size_t totals, struct error *err)
+bool input_limits_of(const struct call *call, struct input_limits *limits, struct error *err)
 {
-	struct span second = span_of(text), first;
-	uint64_t index, parts, count = sources->files.count - totals;
-	if (!span_split(&second, '/', &first) || !span_to_decimal(first, &index) ||
-	    !span_to_decimal(second, &parts) || !index || index > parts || parts > UINT32_MAX)
-		return error_set(err, ERROR_USAGE, "--shard takes I/N with I from 1 to N, not '%s'",
-		                 text);
-	struct shard shard = {(size_t)fraction_of(count, (uint32_t)index - 1, (uint32_t)parts),
-	                      (size_t)fraction_of(count, (uint32_t)index, (uint32_t)parts)};
-	sources_filter(sources, totals, is_in_shard, &shard);
-	return true;
-}
-
-static bool limit_skipping(const char *text, size_t inputs, struct merge_tally *tally,
-                           struct error *err)
-{
-	tally->has_limit = true;
-	if (tally->mode == FAIL_ON_ANY)
-		tally->mode = FAIL_ON_ALL;
-	if (span_to_decimal(span_of(text), &tally->limit))
+	const struct input_args *args = call_args(call, &input_flags);
+	const char *text = args->max_skipped;
+	limits->min_inputs = args->min_inputs;
+	limits->unit = text ? SKIPS_FILES : SKIPS_BY_MODE;
+	if (!text || span_to_decimal(span_of(text), &limits->max_skipped))
 		return true;
 	char *end;
 	double percent = strtod(text, &end);
@@ -135,8 +92,47 @@ static bool limit_skipping(const char *text, size_t inputs, struct merge_tally *
 		                 "--max-skipped takes a number of files, or 0%% to 100%%, not '%s'",
 		                 text);
 	// In whole millionths, so that 0.7% of 1000 files is 7 and not 6.99.
-	tally->limit = fraction_of(inputs, (uint32_t)(percent * 10000 + 0.5), 1000000);
+	limits->unit = SKIPS_MILLIONTHS;
+	limits->max_skipped = (uint64_t)(percent * 10000 + 0.5);
 	return true;
+}
+
+static bool parse_shard(const char *text, struct merge_options *options, struct error *err)
+{
+	struct span second = span_of(text), first;
+	uint64_t index, parts;
+	if (!span_split(&second, '/', &first) || !span_to_decimal(first, &index) ||
+	    !span_to_decimal(second, &parts) || !index || index > parts || parts > UINT32_MAX)
+		return error_set(err, ERROR_USAGE, "--shard takes I/N with I from 1 to N, not '%s'",
+		                 text);
+	options->shard = (uint32_t)index;
+	options->shards = (uint32_t)parts;
+	return true;
+}
+
+static bool options_of(const struct call *call, struct merge_options *options, struct error *err)
+{
+	const struct merge_args *args = call_args(call, &merge_flags);
+	const struct input_args *inputs = call_args(call, &input_flags);
+	const struct kind_args *asked = call_args(call, &kind_flags);
+	*options = (struct merge_options){
+		.output = args->output,
+		.inputs = call->operands,
+		.weighted_inputs = args->weighted_inputs,
+		.includes = inputs->includes,
+		.input_list = args->input_files,
+		.kind = (enum profile_kind)asked->kind,
+		.limits.mode = (enum failure_mode)args->failure_mode,
+		.append = args->append && !args->dump_input_file_list,
+		.remove_inputs = args->remove_inputs && !args->dump_input_file_list,
+		.is_text = args->format == FORMAT_TEXT,
+	};
+	if (call_has(call, "llvm") && !llvm_release(args->llvm))
+		return error_set(err, ERROR_USAGE,
+		                 "--llvm takes a release from %d to %d, not %" PRIu64, LLVM_OLDEST,
+		                 LLVM_NEWEST, args->llvm);
+	return input_limits_of(call, &options->limits, err) &&
+	       (!args->shard || parse_shard(args->shard, options, err));
 }
 
 static bool print_sources(const struct sources *sources, struct error *err)
@@ -151,102 +147,48 @@ static bool print_sources(const struct sources *sources, struct error *err)
 	return output_commit(&out, err);
 }
 
-// A folder that holds the output would add the last result again on every run.
-static void warn_if_output_is_found(const struct call *call, const char *output,
-                                    const struct sources *sources)
-{
-	struct stat old, status;
-	if (stat(output, &old) || !old.st_size)
-		return;
-	for (size_t i = 0; i < sources->files.count; i++) {
-		const struct merge_source *file = &sources->files.items[i];
-		if (file->relative && !stat(file->path, &status) && status.st_ino == old.st_ino &&
-		    status.st_dev == old.st_dev)
-			context_warn(&call->context, WARNING_GENERAL, file->path,
-			             "the output lies in an input folder, so its old counts are "
-			             "merged too");
-	}
-}
+struct job_request {
+	struct call *call;
+	const struct kind *kind;
+};
 
-static bool run_job(const struct call *call, const struct kind *kind, struct fold *fold,
-                    struct merge_tally *tally, struct error *err)
+static struct job *new_job(void *state, struct span total, struct error *err)
 {
-	const struct merge_args *args = call_args(call, &merge_flags);
-	struct sources *sources = fold->sources;
-	CLEANUP(job_release) struct job *job = kind->new_job(call, err);
-	CLEANUP(output_discard) struct output out = {0};
-	if (!job || !output_open(&out, args->output, err))
-		return false;
-	if (args->format != FORMAT_TEXT && output_is_terminal(&out))
-		return error_set(
-			err, ERROR_USAGE,
-			"a binary profile cannot go to a terminal; give -o FILE or --text");
-	output_guard_terminal(&out);
-	warn_if_output_is_found(call, args->output, sources);
-	return job_add(job, sources->files.items, sources->files.count, tally, err) &&
-	       job->type->finish(job, err) && job->type->write(job, &out, err) &&
-	       fold_commit_file(fold, &out, err);
-}
-
-static bool has_folder(const struct sources *sources)
-{
-	for (size_t i = 0; i < sources->roots.count; i++)
-		if (sources->roots.items[i].is_folder)
-			return true;
-	return false;
-}
-
-static bool merge_sources(struct call *call, const struct kind *kind, struct fold *fold,
-                          struct error *err)
-{
-	const struct merge_args *args = call_args(call, &merge_flags);
-	struct sources *sources = fold->sources;
-	size_t totals = fold_count_totals(fold);
-	struct merge_tally tally = {(enum failure_mode)args->failure_mode, .totals = totals};
-	if (args->max_skipped &&
-	    !limit_skipping(args->max_skipped, sources->files.count - totals, &tally, err))
-		return false;
-	if (!sample_supplement_check(call, kind, sources, err))
-		return false;
-	call_start_threads(call, args->threads);
-	bool merged = kind->merge && has_folder(sources) ? fold_into_folder(fold, kind, &tally, err)
-	                                                 : run_job(call, kind, fold, &tally, err);
-	if (!merged)
-		return false;
-	messages_sum_up(call);
-	merge_tally_report(&tally, &call->context);
-	return true;
-}
-
-static bool merge(struct call *call, struct error *err)
-{
-	const struct merge_args *args = call_args(call, &merge_flags);
-	if (call_has(call, "llvm") && !llvm_release(args->llvm))
-		return error_set(err, ERROR_USAGE,
-		                 "--llvm takes a release from %d to %d, not %" PRIu64, LLVM_OLDEST,
-		                 LLVM_NEWEST, args->llvm);
-	CLEANUP(sources_free) struct sources sources = sources_new(call);
-	CLEANUP(fold_end) struct fold fold = {0};
-	if (!fold_begin(&fold, call, &sources, err) || !gather(call, &sources, err))
-		return false;
-	if (!fold_pick_inputs(&fold, err))
-		return !err->code;
-	// Before sharding, so that all shards agree, even one that gets no input.
-	const struct kind *kind = args->dump_input_file_list ? NULL : kind_settle(call, &sources);
-	if (kind != &gcda_kind && !require_files(&sources, err))
-		return false;
-	if (args->shard && !keep_shard(args->shard, &sources, fold_count_totals(&fold), err))
-		return false;
-	return kind ? merge_sources(call, kind, &fold, err) : print_sources(&sources, err);
+	const struct job_request *request = state;
+	request->call->total = total;
+	return request->kind->new_job(request->call, err);
 }
 
 static int run(struct call *call, struct error *err)
 {
-	return !merge(call, err);
+	const struct merge_args *args = call_args(call, &merge_flags);
+	struct merge_options options;
+	if (!options_of(call, &options, err))
+		return 1;
+	call_start_threads(call, args->threads);
+	CLEANUP(merge_end)
+	struct merge_run merge = {&options, &call->context, {.arena = &call->arena}};
+	if (!merge_begin(&merge, err))
+		return 1;
+	if (args->dump_input_file_list)
+		return !print_sources(&merge.sources, err);
+	if (!merge.has_work)
+		return 0;
+	// A merge may take both of these, so either's flags may count.
+	const unsigned mixing = FOR_INSTR | FOR_MEMPROF, own = 1U << merge.kind;
+	call_warn_of_idle_flags(call, own & mixing ? mixing : own);
+	struct job_request request = {call, kind_of(merge.kind)};
+	if (!sample_supplement_check(call, request.kind, &merge.sources, err) ||
+	    !merge_complete(&merge, new_job, &request, err))
+		return 1;
+	messages_sum_up(call);
+	merge_tally_report(&merge.tally, &call->context);
+	return 0;
 }
 
 static const struct flag_group *const groups[] = {
 	&merge_flags,
+	&input_flags,
 	&instr_merge_flags,
 	&instr_raw_flags,
 	&correlate_merge_flags,

@@ -144,7 +144,7 @@ static bool show_view(const struct call *call, const struct kind *kind, struct s
 static bool show(struct call *call, struct error *err)
 {
 	const struct show_args *args = call_args(call, &show_flags);
-	CLEANUP(sources_free) struct sources sources = sources_new(call);
+	CLEANUP(sources_free) struct sources sources = {.arena = &call->arena};
 	const struct kind *kind = kind_gather(call, &sources, 0, err);
 	CLEANUP(output_discard) struct output out = {0};
 	if (!kind || !output_open(&out, args->output, err))

@@ -6,8 +6,6 @@
 #include "base/error.h"
 #include "model/facts.h"
 
-typedef VECTOR(const char *) word_list;
-
 // The comments give the type of the field that the flag sets.
 enum flag_type {
 	FLAG_BOOL,           // bool. Takes a value only after '='.

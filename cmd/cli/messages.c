@@ -2,11 +2,10 @@
 
 #include "io/colour.h"
 #include "io/text.h"
+#include "os/os.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
 
 #define SHOWN_OF_A_SORT 20
 #define FILES_IN_A_SUMMARY 5
@@ -26,24 +25,22 @@ static const struct label {
 } error_label = {"error:", COLOUR_RED}, warning_label = {"warning:", COLOUR_MAGENTA},
   note_label = {"note:", COLOUR_BOLD};
 
-// The sorts that concern one function each.
-static const struct {
-	const char *trouble;
-	bool loses_counts;
-} sorts[WARNING_SORTS] = {
-	[WARNING_COUNTER_MISMATCH] = {"a counter mismatch", true},
-	[WARNING_SITE_MISMATCH] = {"a value site mismatch", true},
-	[WARNING_BITMAP_MISMATCH] = {"a bitmap size mismatch", true},
-	[WARNING_HASH_MISMATCH] = {"a hash mismatch", true},
-	[WARNING_OVERFLOW] = {"a counter overflow", false},
-	[WARNING_DROPPED_FUNCTION] = {"counts left out", true},
-	[WARNING_INVALID_PROFILE] = {"invalid value sites", false},
+// The sorts that are summed up, and what the sum says that it counts.
+static const char *const troubles[WARNING_SORTS] = {
+	[WARNING_EMPTY_INPUT] = "no content",
+	[WARNING_COUNTER_MISMATCH] = "a counter mismatch",
+	[WARNING_SITE_MISMATCH] = "a value site mismatch",
+	[WARNING_BITMAP_MISMATCH] = "a bitmap size mismatch",
+	[WARNING_HASH_MISMATCH] = "a hash mismatch",
+	[WARNING_OVERFLOW] = "a counter overflow",
+	[WARNING_DROPPED_FUNCTION] = "counts left out",
+	[WARNING_INVALID_PROFILE] = "invalid value sites",
 };
 
 static bool is_capable_terminal(void)
 {
 	const char *terminal = getenv("TERM");
-	return isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
+	return os_is_terminal(OS_STDERR) && !(terminal && !strcmp(terminal, "dumb"));
 }
 
 static void put_label(struct buffer *line, const struct label *label)
@@ -79,9 +76,7 @@ static void clear_progress(struct messages *messages)
 static void show_progress(void *listener, uint64_t done, uint64_t total)
 {
 	struct messages *messages = listener;
-	struct timespec time;
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	uint64_t now = (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_nsec / 1000000;
+	uint64_t now = os_wall_ns() / 1000000;
 	if (!messages->next_progress_ms)
 		messages->next_progress_ms = now + FIRST_PROGRESS_MS;
 	if (done == total) {
@@ -97,50 +92,33 @@ static void show_progress(void *listener, uint64_t done, uint64_t total)
 	}
 }
 
-static struct blamed_file *find_file(const struct messages *messages, const char *path)
-{
-	struct table_probe probe =
-		table_probe(&messages->files_by_path, table_key_of_bytes(span_of(path)));
-	for (uint32_t index; (index = table_next(&probe)) != TABLE_ABSENT;)
-		if (!strcmp(messages->files.items[index].path, path))
-			return &messages->files.items[index];
-	return NULL;
-}
-
-static struct blamed_file *blame(struct messages *messages, const char *path)
-{
-	struct blamed_file *file = find_file(messages, path);
-	if (file)
-		return file;
-	table_add(&messages->files_by_path, table_key_of_bytes(span_of(path)),
-	          (uint32_t)messages->files.count);
-	file = vector_push(&messages->files);
-	*file = (struct blamed_file){arena_copy_span(&messages->arena, span_of(path)).data};
-	return file;
-}
-
 // True if the warning is to be printed.
 static bool count_warning(struct messages *messages, enum warning_sort sort, const char *path)
 {
-	bool shown = ++messages->seen[sort] <= SHOWN_OF_A_SORT || !messages->sums_up;
-	if (path) {
-		struct blamed_file *file = blame(messages, path);
-		file->held_back[sort] += !shown;
-		file->lost_counts |= sorts[sort].loses_counts;
-	}
-	return shown;
+	if (++messages->seen[sort] <= SHOWN_OF_A_SORT || !messages->sums_up)
+		return true;
+	if (!path)
+		return false;
+	uint32_t file = span_set_intern(&messages->paths, span_of(path), &messages->arena);
+	if (file == messages->files.count)
+		*vector_push(&messages->files) = (struct held_back){0};
+	messages->files.items[file].counts[sort]++;
+	return false;
 }
 
-static void hear(void *listener, enum warning_sort sort, const char *path, const char *text)
+static void on_error(void *listener, const struct error *err)
+{
+	clear_progress(listener);
+	messages_error(err);
+}
+
+static void on_warning(void *listener, enum warning_sort sort, const char *path, const char *text)
 {
 	struct messages *messages = listener;
-	if (sorts[sort].trouble && !count_warning(messages, sort, path))
+	if (troubles[sort] && !count_warning(messages, sort, path))
 		return;
 	clear_progress(messages);
-	if (sort == WARNING_NOTE)
-		print_line(NULL, path, text);
-	else
-		print_line(sort == WARNING_BAD_INPUT ? &error_label : &warning_label, path, text);
+	print_line(sort == WARNING_NOTE ? NULL : &warning_label, path, text);
 	bool is_mismatch = sort == WARNING_COUNTER_MISMATCH || sort == WARNING_SITE_MISMATCH;
 	if (is_mismatch && !messages->gave_mismatch_advice) {
 		print_line(&note_label, NULL,
@@ -149,28 +127,25 @@ static void hear(void *listener, enum warning_sort sort, const char *path, const
 	}
 }
 
-static struct blamed_file *worst_file(const struct messages *messages, size_t sort)
+// Names the files with the most warnings held back, and resets every file's count.
+static void put_worst_files(struct messages *messages, size_t sort, struct buffer *text)
 {
-	struct blamed_file *worst = NULL;
-	for (size_t i = 0; i < messages->files.count; i++)
-		if (messages->files.items[i].held_back[sort] > (worst ? worst->held_back[sort] : 0))
-			worst = &messages->files.items[i];
-	return worst;
-}
-
-// Names the files with the most held-back warnings, and resets every file's count.
-static void put_blamed_files(struct messages *messages, size_t sort, struct buffer *text)
-{
-	struct blamed_file *file;
-	for (size_t i = 0; i < FILES_IN_A_SUMMARY && (file = worst_file(messages, sort)); i++) {
-		buffer_printf(text, "%s %s (%" PRIu64 ")", i ? "," : ", from", file->path,
-		              file->held_back[sort]);
-		file->held_back[sort] = 0;
+	struct held_back *files = messages->files.items;
+	for (size_t named = 0; named < FILES_IN_A_SUMMARY && messages->files.count; named++) {
+		size_t worst = 0;
+		for (size_t i = 0; i < messages->files.count; i++)
+			if (files[i].counts[sort] > files[worst].counts[sort])
+				worst = i;
+		if (files[worst].counts[sort])
+			buffer_printf(text, "%s %s (%" PRIu64 ")", named ? "," : ", from",
+			              messages->paths.list.items[worst].data,
+			              files[worst].counts[sort]);
+		files[worst].counts[sort] = 0;
 	}
 	size_t others = 0;
 	for (size_t i = 0; i < messages->files.count; i++) {
-		others += messages->files.items[i].held_back[sort] > 0;
-		messages->files.items[i].held_back[sort] = 0;
+		others += files[i].counts[sort] > 0;
+		files[i].counts[sort] = 0;
 	}
 	if (others)
 		buffer_printf(text, " and %zu more %s", others, others == 1 ? "file" : "files");
@@ -186,23 +161,23 @@ void messages_sum_up(const struct call *call)
 		uint64_t more = messages->seen[sort] - SHOWN_OF_A_SORT;
 		messages->seen[sort] = SHOWN_OF_A_SORT;
 		CLEANUP(buffer_free) struct buffer text = {0};
-		buffer_printf(&text, "%" PRIu64 " more %s with %s", more,
-		              more == 1 ? "function" : "functions", sorts[sort].trouble);
-		put_blamed_files(messages, sort, &text);
+		bool counts_files = sort == WARNING_EMPTY_INPUT;
+		buffer_printf(&text, "%" PRIu64 " more %s%s with %s", more,
+		              counts_files ? "file" : "function", more == 1 ? "" : "s",
+		              troubles[sort]);
+		if (!counts_files)
+			put_worst_files(messages, sort, &text);
 		buffer_put_string(&text, "; --verbose lists all");
 		print_line(&warning_label, NULL, buffer_string(&text));
 	}
 }
 
-bool messages_lost_counts_of(const struct call *call, const char *path)
-{
-	const struct blamed_file *file = find_file(call->context.listener, path);
-	return file && file->lost_counts;
-}
-
 struct context messages_context(struct messages *messages)
 {
-	return (struct context){.listen = hear, .progress = show_progress, .listener = messages};
+	return (struct context){.listen = on_warning,
+	                        .on_error = on_error,
+	                        .progress = show_progress,
+	                        .listener = messages};
 }
 
 void messages_configure(const struct call *call)
@@ -216,7 +191,7 @@ void messages_configure(const struct call *call)
 void messages_free(struct messages *messages)
 {
 	vector_free(&messages->files);
-	table_free(&messages->files_by_path);
+	span_set_free(&messages->paths);
 	arena_free(&messages->arena);
 }
 

@@ -1,13 +1,11 @@
 // messages.h: everything that goes to standard error.
 #pragma once
-#include "algo/table.h"
+#include "algo/span_set.h"
 #include "cli/flags.h"
 
-// A file that warnings about functions have named.
-struct blamed_file {
-	const char *path;
-	uint64_t held_back[WARNING_SORTS];
-	bool lost_counts;
+// How many warnings about one file were not printed.
+struct held_back {
+	uint64_t counts[WARNING_SORTS];
 };
 
 // The listener of a call's context. A zeroed one is ready.
@@ -15,8 +13,8 @@ struct messages {
 	bool sums_up; // Past the first few, warnings about functions are only counted.
 	bool gave_mismatch_advice, shows_progress;
 	uint64_t seen[WARNING_SORTS];
-	VECTOR(struct blamed_file) files;
-	struct table files_by_path;
+	struct span_set paths;
+	VECTOR(struct held_back) files; // One for each of those.
 	struct arena arena;
 	uint64_t next_progress_ms; // 0 before the first report.
 };
@@ -32,8 +30,5 @@ void messages_configure(const struct call *call);
 
 // Prints how many warnings were held back since the last time, and from which files.
 void messages_sum_up(const struct call *call);
-
-// Whether a warning said that some counts of this input were left out.
-bool messages_lost_counts_of(const struct call *call, const char *path);
 
 void messages_error(const struct error *err);

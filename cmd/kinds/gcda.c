@@ -1,6 +1,5 @@
 #include "kinds/gcda.h"
 
-#include "merge.h"
 #include "pipeline/gcda/gcda.h"
 #include "report/gcda/gcda.h"
 #include "show.h"
@@ -10,29 +9,6 @@ static struct job *new_job(const struct call *call, struct error *err)
 {
 	(void)err;
 	return gcda_job_new(&call->context);
-}
-
-static bool merge_folders(const struct call *call, struct sources *sources,
-                          struct merge_tally *tally, struct error *err)
-{
-	const struct merge_args *args = call_args(call, &merge_flags);
-	for (size_t i = 0; i < sources->roots.count; i++) {
-		if (!sources->roots.items[i].is_folder) {
-			error_set(err, ERROR_USAGE,
-			          "a single file cannot be merged with folders of .gcda files");
-			return error_in_file(err, sources->roots.items[i].path);
-		}
-	}
-	if (!strcmp(args->output, "-"))
-		return error_set(err, ERROR_USAGE,
-		                 "folders of .gcda files merge into a folder; give -o FOLDER");
-	if (!sources->files.count && !args->shard)
-		context_warn(&call->context, WARNING_GENERAL, NULL,
-		             "no input has a file named *.gcda");
-	CLEANUP(gcda_tree_free) struct gcda_tree tree = {0};
-	return gcda_tree_merge(&call->context, GCDA_AS_RUNTIME, sources->files.items,
-	                       sources->files.count, tally, &tree, err) &&
-	       gcda_store(&call->context, &tree, args->output, sources->arena, err);
 }
 
 bool gcda_load(const struct call *call, struct sources *sources, size_t root,
@@ -99,8 +75,5 @@ static bool load_view(const struct call *call, const struct view_request *reques
 	return gcda_view_load(view, request->files, request->num_files, &call->context, err);
 }
 
-const struct kind gcda_kind = {.new_job = new_job,
-                               .merge = merge_folders,
-                               .show = show,
-                               .overlap = overlap,
-                               .view = load_view};
+const struct kind gcda_kind = {
+	.new_job = new_job, .show = show, .overlap = overlap, .view = load_view};

@@ -4,7 +4,6 @@
 #include "kinds/instr.h"
 #include "kinds/memprof.h"
 #include "kinds/sample.h"
-#include "merge.h"
 
 #define FIELD(name) offsetof(struct kind_args, name)
 
@@ -36,18 +35,6 @@ const struct kind *kind_of(enum profile_kind kind)
 	return kinds[kind];
 }
 
-const struct kind *kind_settle(const struct call *call, struct sources *sources)
-{
-	const struct kind_args *args = call_args(call, &kind_flags);
-	enum profile_kind kind = sources_settle_kind(sources, (enum profile_kind)args->kind);
-	// A merge may take both of these, so either's flags may count.
-	const unsigned mixing = FOR_INSTR | FOR_MEMPROF;
-	call_warn_of_idle_flags(call, call->command == &merge_command && (1U << kind) & mixing
-	                                      ? mixing
-	                                      : 1U << kind);
-	return kinds[kind];
-}
-
 static bool check_roots_have_files(const struct sources *sources, struct error *err)
 {
 	size_t root = 0;
@@ -67,15 +54,20 @@ const struct kind *kind_gather(struct call *call, struct sources *sources, size_
 		          call->command->operands, call->operands.count);
 		return NULL;
 	}
-	if (!sources_add_operands(sources, call, err))
+	const struct kind_args *args = call_args(call, &kind_flags);
+	if (!sources_add_all(sources, &call->operands, err))
 		return NULL;
-	const struct kind *kind = kind_settle(call, sources);
-	return check_roots_have_files(sources, err) ? kind : NULL;
+	enum profile_kind kind =
+		sources_settle_kind(sources, (enum profile_kind)args->kind, &call->context, err);
+	if (!kind)
+		return NULL;
+	call_warn_of_idle_flags(call, 1U << kind);
+	return check_roots_have_files(sources, err) ? kinds[kind] : NULL;
 }
 
 bool kind_overlap(struct call *call, const char *path, struct error *err)
 {
-	CLEANUP(sources_free) struct sources sources = sources_new(call);
+	CLEANUP(sources_free) struct sources sources = {.arena = &call->arena};
 	const struct kind *kind = kind_gather(call, &sources, 2, err);
 	if (!kind)
 		return false;

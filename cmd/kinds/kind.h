@@ -1,9 +1,8 @@
 // kind.h: what each kind of profile does for merge, show and overlap.
 // A kind turns its flags into options, and hands them to the library.
 #pragma once
-#include "model/view.h"
-#include "pipeline/job.h"
-#include "sources.h"
+#include "cli/flags.h"
+#include "pipeline/kinds.h"
 
 // The files whose sum a view shows, and what the report needs of it.
 struct view_request {
@@ -15,13 +14,10 @@ struct view_request {
 	struct view_pairing pairing;
 };
 
-// merge and overlap may be NULL.
+// overlap may be NULL.
 struct kind {
 	// The job that merge drives and writes; NULL with an error if the flags are wrong.
 	struct job *(*new_job)(const struct call *call, struct error *err);
-	// Replaces that whole procedure if an input is a folder, and the result is one too.
-	bool (*merge)(const struct call *call, struct sources *sources, struct merge_tally *tally,
-	              struct error *err);
 	// show reports on the sum of all sources. For overlap they have two roots.
 	bool (*show)(const struct call *call, struct sources *sources, struct output *out,
 	             struct error *err);
@@ -40,9 +36,6 @@ struct kind_args {
 extern const struct flag_group kind_flags;
 
 const struct kind *kind_of(enum profile_kind kind);
-
-// Settles the kind of the sources, and warns of flags that do nothing for it.
-const struct kind *kind_settle(const struct call *call, struct sources *sources);
 
 // Adds the operands to the sources, and settles their kind. NULL with an error if they are not
 // that many (0: any number but none), or if one is a folder without profiles.

@@ -51,7 +51,6 @@ struct memprof_options memprof_options_of(const struct call *call)
 	options.binary = memprof_binary_of(call);
 	options.has_version = call_has(call, "memprof-version");
 	options.is_required = asked->kind == KIND_MEMPROF;
-	options.only_checks = call->only_checks;
 	return options;
 }
 

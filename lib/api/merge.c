@@ -1,9 +1,11 @@
 // merge.c: a public merge is a job that starts with its first input, and the bytes that it wrote.
-#include "api/kinds.h"
 #include "api/profile.h"
 #include "format/llvm_release.h"
 #include <inttypes.h>
 #include <stdlib.h>
+
+#define API_OPTIONS (PROFTOOL_OPTION_SPARSE + 1)
+#define LLVM_KINDS (1U << KIND_INSTR | 1U << KIND_SAMPLE | 1U << KIND_MEMPROF)
 
 struct proftool_merge {
 	struct api_listener listener;
@@ -18,10 +20,12 @@ struct proftool_merge {
 static const struct option_row {
 	const char *name;
 	uint64_t least, most; // Besides 0.
+	unsigned kinds;       // A bit for each kind that takes it.
 } option_rows[API_OPTIONS] = {
-	[PROFTOOL_OPTION_LLVM] = {"PROFTOOL_OPTION_LLVM", LLVM_OLDEST, LLVM_NEWEST},
-	[PROFTOOL_OPTION_TEXT] = {"PROFTOOL_OPTION_TEXT", 1, 1},
-	[PROFTOOL_OPTION_SPARSE] = {"PROFTOOL_OPTION_SPARSE", 1, 1},
+	[PROFTOOL_OPTION_LLVM] = {"PROFTOOL_OPTION_LLVM", LLVM_OLDEST, LLVM_NEWEST, LLVM_KINDS},
+	[PROFTOOL_OPTION_TEXT] = {"PROFTOOL_OPTION_TEXT", 1, 1, LLVM_KINDS},
+	[PROFTOOL_OPTION_SPARSE] = {"PROFTOOL_OPTION_SPARSE", 1, 1,
+                                    1U << KIND_INSTR | 1U << KIND_MEMPROF},
 };
 
 proftool_status proftool_merge_new(proftool_warning_handler *handler, void *data,
@@ -56,7 +60,7 @@ static proftool_status run(proftool_merge *merge, void (*work)(void *state, stru
 {
 	if (merge->failure.status)
 		return repeat_failure(merge, error);
-	proftool_status status = api_run(work, state, &merge->listener, error);
+	proftool_status status = api_run(work, state, error);
 	if (status == PROFTOOL_ERROR_MEMORY) {
 		merge->job = NULL; // Half changed, so not safe to free.
 		api_out_of_memory(&merge->failure);
@@ -81,14 +85,16 @@ proftool_status proftool_merge_set(proftool_merge *merge, proftool_option option
 	return repeat_failure(merge, error);
 }
 
-static struct job *new_job(const proftool_merge *merge, const struct api_kind *kind,
-                           struct error *err)
+static struct job *new_job(const proftool_merge *merge, enum profile_kind kind, struct error *err)
 {
 	for (size_t i = 0; i < API_OPTIONS; i++)
-		if (merge->options[i] && !(kind->options >> i & 1))
+		if (merge->options[i] && !(option_rows[i].kinds >> kind & 1))
 			error_set(err, ERROR_USAGE, "%s means nothing for this kind of profile",
 			          option_rows[i].name);
-	return err->code ? NULL : kind->new_job(merge->options, &merge->listener.context, err);
+	const struct kind_options options = {merge->options[PROFTOOL_OPTION_LLVM],
+	                                     merge->options[PROFTOOL_OPTION_TEXT],
+	                                     merge->options[PROFTOOL_OPTION_SPARSE]};
+	return err->code ? NULL : kind_rows[kind].new_job(&options, &merge->listener.context, err);
 }
 
 struct addition {
@@ -119,7 +125,7 @@ static void add_input(void *state, struct error *err)
 		error_set(err, ERROR_USAGE, "a weight must be at least 1");
 	if (err->code || !lend_input(addition, &in, err))
 		return;
-	const struct api_kind *kind = api_kind_of(&in, err);
+	enum profile_kind kind = api_kind_of(&in, err);
 	if (kind && !merge->job)
 		merge->job = new_job(merge, kind, err);
 	if (!kind || !merge->job)
@@ -205,7 +211,7 @@ proftool_status proftool_merge_write_path(proftool_merge *merge, const char *pat
 	if (status)
 		return status;
 	struct saving saving = {path, buffer_span(&merge->result.pending)};
-	status = api_run(save, &saving, NULL, error);
+	status = api_run(save, &saving, error);
 	output_discard(&saving.out);
 	return status;
 }

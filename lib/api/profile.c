@@ -1,7 +1,6 @@
 #include "api/profile.h"
 
-#include "api/kinds.h"
-#include "format/encoding.h"
+#include "reader/detect.h"
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -23,7 +22,7 @@ static bool take_bytes(struct opening *opening, struct error *err)
 	opening->fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	return opening->fd < 0 ? error_from_errno(err, path, "open")
 	                       : input_from_descriptor(&profile->input, path, opening->fd,
-	                                               detect_may_be_profile, err);
+	                                               detect_is_profile, err);
 }
 
 static void list_functions(proftool_profile *profile)
@@ -39,18 +38,43 @@ static void list_functions(proftool_profile *profile)
 	}
 }
 
+enum profile_kind api_kind_of(const struct input *in, struct error *err)
+{
+	enum profile_kind kind = kind_of_content(in->bytes);
+	// The debug information is read by elfutils, which exits when memory runs out.
+	if (detect_encoding(in->bytes) == ENCODING_MEMPROF_RAW)
+		error_set(err, ERROR_UNSUPPORTED,
+		          "a raw MemProf dump needs its program; index it with `proftool merge`");
+	else if (kind)
+		return kind;
+	else if (detect_encoding(in->bytes) == ENCODING_OTHER_TEXT)
+		return KIND_INSTR; // Its reader says which line is wrong.
+	else
+		detect_refuse(in->bytes, KIND_INSTR, err);
+	error_in_file(err, in->path);
+	return KIND_UNKNOWN;
+}
+
+static const proftool_kind public_kinds[KIND_COUNT] = {
+	[KIND_INSTR] = PROFTOOL_KIND_INSTR,
+	[KIND_SAMPLE] = PROFTOOL_KIND_SAMPLE,
+	[KIND_MEMPROF] = PROFTOOL_KIND_MEMPROF,
+	[KIND_GCDA] = PROFTOOL_KIND_GCDA,
+};
+
 static void load(void *state, struct error *err)
 {
 	struct opening *opening = state;
 	proftool_profile *profile = opening->profile;
-	const struct api_kind *kind =
-		take_bytes(opening, err) ? api_kind_of(&profile->input, err) : NULL;
+	enum profile_kind kind =
+		take_bytes(opening, err) ? api_kind_of(&profile->input, err) : KIND_UNKNOWN;
 	if (!kind)
 		return;
-	profile->kind = kind->kind;
+	profile->kind = public_kinds[kind];
 	struct input lent = {.path = profile->input.path, .bytes = profile->input.bytes};
 	struct merge_source source = {.path = lent.path, .weight = 1, .opened = &lent};
-	if (kind->load_view(&profile->view, &source, &profile->listener.context, err))
+	if (kind_rows[kind].load_view(&profile->view, &source, 1, &(struct kind_options){0},
+	                              &profile->listener.context, err))
 		list_functions(profile);
 	else
 		error_in_file(err, source.path);
@@ -65,7 +89,7 @@ static proftool_status open_profile(struct opening opening, proftool_profile **r
 		return api_out_of_memory(error);
 	api_listen(&profile->listener, NULL, NULL);
 	opening.fd = -1;
-	proftool_status status = api_run(load, &opening, &profile->listener, error);
+	proftool_status status = api_run(load, &opening, error);
 	if (opening.fd >= 0)
 		close(opening.fd);
 	if (status == PROFTOOL_ERROR_MEMORY)

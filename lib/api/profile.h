@@ -1,8 +1,7 @@
 // profile.h: an open profile. It keeps its bytes, which a merge reads again.
 #pragma once
 #include "api/status.h"
-#include "io/input.h"
-#include "model/view.h"
+#include "pipeline/kinds.h"
 
 #define API_BUFFER_NAME "buffer" // Stands in for a path in messages.
 
@@ -19,3 +18,6 @@ struct proftool_profile {
 	struct arena arena;
 	struct api_listener listener;
 };
+
+// KIND_UNKNOWN with an error if the input is no profile.
+enum profile_kind api_kind_of(const struct input *in, struct error *err);

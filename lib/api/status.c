@@ -34,12 +34,10 @@ proftool_status api_out_of_memory(proftool_error *error)
 	return api_report(error, PROFTOOL_ERROR_MEMORY, "out of memory");
 }
 
-static void hear(void *shared, enum warning_sort sort, const char *path, const char *text)
+static void on_warning(void *shared, enum warning_sort sort, const char *path, const char *text)
 {
 	struct api_listener *listener = shared;
-	if (sort == WARNING_BAD_INPUT) {
-		api_report(&listener->refusal, PROFTOOL_ERROR_MALFORMED, "%s", text);
-	} else if (listener->handler && sort != WARNING_NOTE) {
+	if (listener->handler && sort != WARNING_NOTE) {
 		CLEANUP(buffer_free) struct buffer message = {0};
 		buffer_printf(&message, "%s%s%s", path ? path : "", path ? ": " : "", text);
 		listener->handler(listener->data, buffer_string(&message));
@@ -48,7 +46,8 @@ static void hear(void *shared, enum warning_sort sort, const char *path, const c
 
 void api_listen(struct api_listener *listener, proftool_warning_handler *handler, void *data)
 {
-	*listener = (struct api_listener){{.listen = hear, .listener = listener}, handler, data};
+	*listener =
+		(struct api_listener){{.listen = on_warning, .listener = listener}, handler, data};
 }
 
 struct attempt {
@@ -72,18 +71,14 @@ static void describe_failure(void *shared)
 }
 
 proftool_status api_run(void (*work)(void *state, struct error *err), void *state,
-                        struct api_listener *listener, proftool_error *error)
+                        proftool_error *error)
 {
 	struct attempt attempt = {work, state};
-	if (listener)
-		listener->refusal.status = PROFTOOL_OK;
 	if (!memory_try(NULL, attempt_work, &attempt))
 		return api_out_of_memory(error);
 	proftool_status status = statuses[attempt.err.code];
 	if (!status)
 		return api_report(error, status, "%s", "");
-	if (listener && listener->refusal.status)
-		return api_report(error, status, "%s", listener->refusal.message);
 	bool described = memory_try(NULL, describe_failure, &attempt);
 	api_report(error, status, "%s", described ? attempt.message.data : attempt.err.cause);
 	buffer_free(&attempt.message);

@@ -9,16 +9,14 @@ struct api_listener {
 	struct context context;
 	proftool_warning_handler *handler; // May be NULL.
 	void *data;
-	proftool_error refusal; // The driver says why an input is bad in a warning.
 };
 
 // The listener must not move afterwards.
 void api_listen(struct api_listener *listener, proftool_warning_handler *handler, void *data);
 
-// Runs work, which sets err if it fails, and survives running out of memory. listener and error
-// may be NULL.
+// Runs work, which sets err if it fails, and survives running out of memory. error may be NULL.
 proftool_status api_run(void (*work)(void *state, struct error *err), void *state,
-                        struct api_listener *listener, proftool_error *error);
+                        proftool_error *error);
 
 // Both fill error, unless it is NULL, and return the status. Neither allocates.
 PRINTF_LIKE(3, 4) proftool_status api_report(proftool_error *error, proftool_status status,

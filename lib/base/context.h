@@ -1,15 +1,17 @@
 // context.h: what the caller lends to library code: threads, a listener for warnings, and the
 // account of what a merge leaves out.
 #pragma once
+#include "base/error.h"
 #include "base/memory.h"
 #include "base/pool.h"
 
+typedef VECTOR(const char *) word_list;
+
 // Warnings of one sort can come by the thousand, so the listener may sum them up.
 enum warning_sort {
-	WARNING_GENERAL,          // About the run as a whole; never summed up.
-	WARNING_NOTE,             // A remark that is no warning.
-	WARNING_SKIPPED_INPUT,    // A bad input that the failure mode tolerates.
-	WARNING_BAD_INPUT,        // A bad input that fails the run.
+	WARNING_GENERAL, // About the run as a whole; never summed up.
+	WARNING_NOTE,    // A remark that is no warning.
+	WARNING_EMPTY_INPUT,
 	WARNING_COUNTER_MISMATCH, // This one and the rest concern one function each.
 	WARNING_SITE_MISMATCH,
 	WARNING_BITMAP_MISMATCH,
@@ -22,16 +24,18 @@ enum warning_sort {
 
 // What the inputs of a merge held and its output does not. Zeroed is none.
 struct losses {
-	VECTOR(const char *) paths; // Inputs that lost something. Borrowed, and may repeat.
-	uint32_t parts;             // PART_ bits, lost by every input that has them.
-	bool by_option;             // A filter or the format dropped data of unknown inputs.
-	bool by_mismatch;           // So did a mismatch.
+	word_list paths;  // Inputs that lost something. Borrowed, and may repeat.
+	uint32_t parts;   // PART_ bits, lost by every input that has them.
+	bool by_option;   // A filter or the format dropped data of unknown inputs.
+	bool by_mismatch; // So did a mismatch.
 };
 
 struct context {
 	struct pool *pool; // NULL runs everything on the calling thread.
 	// May be NULL. path may be NULL; text does not repeat it.
 	void (*listen)(void *listener, enum warning_sort sort, const char *path, const char *text);
+	// Gets each of several errors that fail one call. If NULL, the call returns the first.
+	void (*on_error)(void *listener, const struct error *err);
 	// May be NULL. It hears of 0 inputs done first, and of all of them last.
 	void (*progress)(void *listener, uint64_t done, uint64_t total);
 	void *listener;
@@ -55,6 +59,12 @@ PRINTF_LIKE(3, 4) void context_lose_parts(const struct context *context, uint32_
 // Records, without a warning, what a filter or a default drops: those parts, or with 0, data
 // of any input.
 void context_lose_quietly(const struct context *context, uint32_t parts);
+
+static inline void context_error(const struct context *context, const struct error *err)
+{
+	if (context->on_error)
+		context->on_error(context->listener, err);
+}
 
 static inline void context_progress(const struct context *context, uint64_t done, uint64_t total)
 {

@@ -4,6 +4,7 @@
 #include "format/magic.h"
 #include "format/sample/sample.h"
 #include "io/text.h"
+#include <ctype.h>
 
 #define AUTOFDO_TAG_AT 12
 
@@ -67,23 +68,50 @@ static bool strip_number(struct span *line)
 	return found;
 }
 
-// A sample profile starts with NAME:TOTAL:HEAD, and YAML with "---". Comments may precede both.
-static enum encoding detect_marked_text(struct span bytes)
+// The next line that is neither blank nor a comment; empty at the end.
+static struct span next_content(struct lines *lines)
+{
+	for (struct span line; lines_next(lines, &line);) {
+		struct span trimmed = span_trim(line);
+		if (trimmed.size && trimmed.data[0] != '#')
+			return line;
+	}
+	return (struct span){"", 0};
+}
+
+// NAME:TOTAL:HEAD.
+static bool is_sample_header(struct span line)
+{
+	bool has_head = strip_number(&line), has_total = strip_number(&line);
+	return has_head && has_total && line.size && line.data[0] != ' ';
+}
+
+// Such as ":ir".
+static bool is_instr_flag(struct span line)
+{
+	for (size_t i = 1; i < line.size; i++)
+		if (!isalpha((unsigned char)line.data[i]) && line.data[i] != '_')
+			return false;
+	return line.size > 1 && line.data[0] == ':';
+}
+
+static enum encoding detect_text(struct span bytes)
 {
 	struct error ignored = {0};
 	struct lines lines = lines_over(bytes, &ignored);
-	for (struct span line; lines_next(&lines, &line);) {
-		struct span trimmed = span_trim(line);
-		if (!trimmed.size || trimmed.data[0] == '#')
-			continue;
-		if (span_starts_with(line, span_of("---")))
-			return ENCODING_MEMPROF_YAML;
-		bool has_head = strip_number(&line), has_total = strip_number(&line);
-		return has_head && has_total && line.size && line.data[0] != ' '
-		               ? ENCODING_SAMPLE_TEXT
-		               : ENCODING_UNKNOWN;
-	}
-	return ENCODING_UNKNOWN;
+	struct span first = next_content(&lines);
+	if (span_starts_with(first, span_of("---")))
+		return ENCODING_MEMPROF_YAML;
+	if (is_sample_header(first))
+		return ENCODING_SAMPLE_TEXT;
+	if (is_instr_flag(span_trim(first)))
+		return ENCODING_INSTR_TEXT;
+	// Otherwise a function's name is followed by its hash and its number of counters.
+	uint64_t number;
+	bool has_hash = span_to_integer(span_trim(next_content(&lines)), &number);
+	return has_hash && span_to_integer(span_trim(next_content(&lines)), &number)
+	               ? ENCODING_INSTR_TEXT
+	               : ENCODING_OTHER_TEXT;
 }
 
 // Its first 8 bytes have no control character, and no byte that cannot be UTF-8 there.
@@ -108,10 +136,9 @@ enum encoding detect_encoding(struct span bytes)
 		return ENCODING_EMPTY;
 	enum encoding encoding = detect_binary(bytes);
 	if (encoding || !starts_as_text(bytes) || span_starts_with(bytes, span_of(LFS_POINTER)) ||
-	    span_starts_with(bytes, span_of("oncg")))
+	    memchr(bytes.data, 0, MIN(bytes.size, 16)))
 		return encoding;
-	encoding = detect_marked_text(bytes);
-	return encoding ? encoding : ENCODING_INSTR_TEXT;
+	return detect_text(bytes);
 }
 
 enum profile_kind detect_kind(enum encoding encoding)
@@ -132,28 +159,15 @@ enum profile_kind detect_kind(enum encoding encoding)
 	return kinds[encoding];
 }
 
-// Instrumentation text has no mark, but it starts with a ":flag", or with a name and a hash.
-static bool starts_as_instr_text(struct span head)
+bool detect_is_profile(struct span bytes)
 {
-	struct error ignored = {0};
-	struct lines lines = lines_over(head, &ignored);
-	size_t seen = 0;
-	uint64_t hash;
-	for (struct span line; lines_next(&lines, &line);) {
-		line = span_trim(line);
-		if (!line.size || line.data[0] == '#')
-			continue;
-		if (seen++)
-			return span_to_integer(line, &hash);
-		if (line.data[0] == ':')
-			return true;
-	}
-	return false;
+	return detect_kind(detect_encoding(bytes)) != KIND_UNKNOWN;
 }
 
-bool detect_may_be_profile(struct span head)
+bool detect_is_blank(struct span bytes)
 {
-	enum encoding encoding = detect_encoding(head);
-	return encoding == ENCODING_INSTR_TEXT ? starts_as_instr_text(head)
-	                                       : detect_kind(encoding) != KIND_UNKNOWN;
+	struct error err = {0};
+	struct lines lines = lines_over(bytes, &err);
+	return !bytes.size || (detect_encoding(bytes) == ENCODING_OTHER_TEXT &&
+	                       !next_content(&lines).size && !err.code);
 }

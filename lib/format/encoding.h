@@ -7,9 +7,10 @@
 enum encoding {
 	ENCODING_UNKNOWN,
 	ENCODING_EMPTY,
+	ENCODING_OTHER_TEXT, // The readers of text take it too, to say which line is wrong.
 	ENCODING_INSTR_RAW,
 	ENCODING_INSTR_INDEXED,
-	ENCODING_INSTR_TEXT, // Any other text: this format has no mark of its own.
+	ENCODING_INSTR_TEXT,
 	ENCODING_SAMPLE_TEXT,
 	ENCODING_SAMPLE_BINARY,
 	ENCODING_SAMPLE_EXTENSIBLE,
@@ -22,8 +23,10 @@ enum encoding {
 
 enum encoding detect_encoding(struct span bytes);
 
-// KIND_UNKNOWN for an empty or unknown file.
+// KIND_UNKNOWN for the first three.
 enum profile_kind detect_kind(enum encoding encoding);
 
-// Whether more bytes are worth reading or inflating after these.
-bool detect_may_be_profile(struct span head);
+bool detect_is_profile(struct span bytes);
+
+// Whether there is nothing but white space and comment lines.
+bool detect_is_blank(struct span bytes);

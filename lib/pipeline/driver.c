@@ -1,7 +1,5 @@
 #include "pipeline/driver.h"
 
-#include "format/encoding.h"
-
 #define BATCH_INPUTS 256
 
 struct batch {
@@ -9,21 +7,8 @@ struct batch {
 	void *state;
 	struct merge_item *items;
 	size_t count;
-	bool was_light; // The last one needed little memory beside its files, so the next may be
-	                // wider.
+	bool was_light; // The last needed little memory beside its files, so the next may be wider.
 };
-
-bool merge_source_open(struct merge_source *source, struct input *in, struct error *err)
-{
-	if (source->failure)
-		return error_copy(err, source->failure);
-	if (!source->opened)
-		return input_open_screened(in, source->path, detect_may_be_profile, err);
-	*in = *source->opened;
-	*source->opened = (struct input){0};
-	source->opened = NULL;
-	return true;
-}
 
 static void read_item(void *shared, size_t index)
 {
@@ -45,14 +30,14 @@ static void release_item(void *shared, size_t index)
 
 static uint64_t size_of(struct merge_source *source, uint64_t if_stream)
 {
-	struct stat status;
+	struct os_status status;
 	if (source->opened)
 		return source->opened->bytes.size;
 	if (source->size)
 		return source->size;
-	if (stat(source->path, &status) || !S_ISREG(status.st_mode))
+	if (!os_status_of(source->path, &status) || status.type != OS_REGULAR)
 		return if_stream;
-	return source->size = (uint64_t)status.st_size;
+	return source->size = status.size;
 }
 
 static void fill_batch(struct batch *batch, struct merge_source *sources, size_t most, size_t least)
@@ -74,19 +59,15 @@ static void add_batch(const struct context *context, const struct batch *batch,
 	for (size_t i = 0; i < batch->count; i++)
 		if (!batch->items[i].err.code)
 			sound[num_sound++] = &batch->items[i];
-	if (num_sound)
+	if (num_sound && batch->steps->add)
 		batch->steps->add(batch->state, sound, num_sound);
 	for (size_t i = 0; i < batch->count; i++) {
 		struct merge_item *item = &batch->items[i];
-		input_is_intact(&item->input, &item->err);
-		error_in_file(&item->err, item->source->path);
-		item->source->outcome = item->err.code           ? SOURCE_SKIPPED
-		                        : item->input.bytes.size ? SOURCE_WHOLE
-		                                                 : SOURCE_EMPTY;
+		merge_source_record(item->source, &item->input, &item->err);
 		item->source->parts = item->facts.parts;
-		item->source->status = item->input.status;
-		merge_tally_input(tally, context, MAX(item->input.disk_size, item->source->size),
-		                  &item->err);
+		merge_tally_input(tally, context, item->source, &item->err);
+		if (batch->steps->report)
+			batch->steps->report(batch->state, item);
 	}
 }
 
@@ -122,5 +103,5 @@ bool merge_drive(const struct context *context, const struct merge_steps *steps,
 		pool_for(context->pool, batch.count, release_item, &batch);
 	}
 	context_progress(context, count, count);
-	return merge_tally_verdict(tally, err);
+	return merge_tally_verdict(tally, context, err);
 }

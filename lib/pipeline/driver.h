@@ -3,34 +3,7 @@
 // it in input order. The result is therefore that of a sequential merge, and memory follows the
 // size of a batch, not the number of inputs.
 #pragma once
-#include "base/arena.h"
-#include "base/context.h"
-#include "io/input.h"
-#include "model/facts.h"
-#include "pipeline/tally.h"
-
-enum source_outcome {
-	SOURCE_UNREAD,
-	SOURCE_WHOLE,
-	SOURCE_PARTIAL, // The output lacks some of its data.
-	SOURCE_EMPTY,
-	SOURCE_SKIPPED,
-};
-
-struct merge_source {
-	const char *path;
-	uint64_t weight;
-	uint64_t size; // On disk; 0 if not known yet.
-	struct input
-		*opened; // If not NULL, the content. The driver closes it, but does not free it.
-	struct error *failure; // If not NULL, why a stream could not be opened.
-	const char *relative;  // The path below the folder that it was found in, or NULL.
-	size_t root;           // Which argument it came from.
-	bool is_total; // The output so far, under --append. It is added before any other is read.
-	enum source_outcome outcome; // The driver sets this and the rest.
-	uint32_t parts;
-	struct stat status;
-};
+#include "pipeline/sources.h"
 
 // One input on its way through a batch.
 struct merge_item {
@@ -47,18 +20,17 @@ struct merge_steps {
 	// beside other reads but never beside add, and must leave no trace in the sum.
 	bool (*read)(void *state, struct merge_item *item);
 	// Adds sound items in order, on the driver's thread. It may use the pool, and may refuse an
-	// item, whole, by setting its err.
+	// item, whole, by setting its err. May be NULL.
 	void (*add)(void *state, struct merge_item *const *items, size_t count);
 	// Frees what read allocated outside the arena, also after a failed read. May be NULL.
 	void (*release)(void *state, struct merge_item *item);
+	// Sees every item in order, once its outcome is known. May be NULL.
+	void (*report)(void *state, const struct merge_item *item);
 
 	size_t batch_bytes;    // A batch takes inputs up to this size in all, and at least one.
 	bool input_per_thread; // ... or at least one for each thread, if read uses just one.
 	bool starts_small;     // Early reads fill caches, which a wide first batch would all miss.
 };
-
-// Opens a source, or takes over its content if it is open already.
-bool merge_source_open(struct merge_source *source, struct input *in, struct error *err);
 
 // Reads and adds every source, and ends with the tally's verdict.
 bool merge_drive(const struct context *context, const struct merge_steps *steps, void *state,

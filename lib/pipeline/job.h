@@ -30,7 +30,7 @@ static inline bool job_add(struct job *job, struct merge_source *sources, size_t
 static inline bool job_sum(struct job *job, struct merge_source *sources, size_t count,
                            struct error *err)
 {
-	struct merge_tally tally = {.mode = FAIL_ON_ANY, .is_for_report = true};
+	struct merge_tally tally = {.mode = FAIL_ON_ANY, .purpose = TALLY_FOR_REPORT};
 	return job_add(job, sources, count, &tally, err) && job->type->finish(job, err);
 }
 

@@ -6,7 +6,7 @@ mixed_folder() {
 	cp "$DATA/instr/clang13/dso.1.profraw" runs/1-raw
 	gzip <"$DATA/instr/written/v7.profdata" >runs/2-indexed
 	head -c 200 runs/1-raw >runs/3-cut
-	touch runs/4-empty
+	touch runs/4-empty.profraw
 	functions 1 >runs/5-text
 	cp "$DATA/gcda/runs/a/gcc12-pgo.gcda" runs/6-gcc
 }
@@ -18,11 +18,11 @@ test_each_file_gets_a_line() {
 	grep -qE '^ok  runs/1-raw: instr, raw, version 7 \(LLVM 13\), 8 functions, binary id [0-9a-f]+$' report
 	contains report 'ok  runs/2-indexed: instr, indexed, version 7'
 	grep -qE '^bad runs/3-cut: offset [0-9]+: truncated' report
-	contains report 'ok  runs/4-empty: empty'
+	contains report 'ok  runs/4-empty.profraw: empty'
 	contains report 'ok  runs/5-text: instr, text, 1 function'
 	contains report 'ok  runs/6-gcc: gcda, gcda, version 12'
 	rm runs/3-cut
-	quietly proftool check runs >report
+	warns "1 of 5 files is empty, as when a run is killed: runs/4-empty" proftool check runs >report
 }
 
 test_json_has_the_promised_keys() {
@@ -43,7 +43,7 @@ test_json_has_the_promised_keys() {
 test_list_bad_prints_only_paths() {
 	mixed_folder
 	status=0
-	proftool check --list-bad runs missing >report 2>&1 || status=$?
+	proftool check --list-bad runs missing >report 2>stderr || status=$?
 	equal "$status $(xargs <report)" '1 runs/3-cut missing'
 	quietly proftool check --list-bad --include='*-raw' runs >report
 	[ ! -s report ]

@@ -100,7 +100,7 @@ test_a_damaged_total_is_never_skipped() {
 
 test_a_total_that_would_lose_a_function_is_left_alone() {
 	cp "$DATA/instr/bad/wild-count.profraw" total
-	refuses 'lose counts of its own' proftool merge --append --failure-mode=all "$RAW/ir.1.profraw" -o total
+	refuses 'nothing was added' proftool merge --append --failure-mode=all "$RAW/ir.1.profraw" -o total
 	cmp total "$DATA/instr/bad/wild-count.profraw"
 }
 
@@ -157,10 +157,10 @@ test_a_file_that_is_still_being_written_waits_for_a_later_call() {
 
 test_empty_inputs_do_not_settle_the_version_of_the_total() {
 	mkdir runs
-	touch runs/started
+	touch runs/started.profraw
 	warns 'no input holds a profile yet' fold runs -o total
 	cp "$DATA/instr/clang9/ir.1.profraw" runs
-	quietly fold runs -o total
+	warns 'started.profraw: it is empty' fold runs -o total
 	proftool check total >report
 	contains report 'version 5'
 }

@@ -50,7 +50,7 @@ test_a_flood_of_mismatches_is_summed_up() {
 test_every_bad_input_is_named() {
 	mkdir runs
 	functions 1 >runs/good
-	echo junk | tee runs/bad{1..30} >/dev/null
+	echo junk | tee runs/bad{1..30}.profraw >/dev/null
 	warns 'skipped 30' proftool merge --failure-mode=all runs -o out
 	equal "$(grep -c runs/bad stderr)" 30
 }

@@ -64,3 +64,10 @@ bool gcda_tree_merge(const struct context *context, enum gcda_manner manner,
 // Functions of a folder are called "OBJECT;NAME". Without a .gcno file the name is "#IDENT".
 bool gcda_view_load(struct view *view, struct merge_source *sources, size_t count,
                     const struct context *context, struct error *err);
+
+// folder.c
+
+struct merge_run;
+
+// Writes the sum of the run's folders into its output folder, and removes the inputs if asked to.
+bool gcda_merge_folders(struct merge_run *run, struct error *err);

@@ -56,14 +56,13 @@ static bool add_source(struct gcda_file *sum, struct merge_source *source, enum 
 {
 	CLEANUP(input_close) struct input in = {0};
 	CLEANUP(gcda_file_free) struct gcda_file file = {0};
-	if (!merge_source_open(source, &in, err))
-		return false;
-	source->size = in.disk_size;
-	source->status = in.status;
-	if (!gcda_read(in.bytes, &file, err) || !input_is_intact(&in, err))
-		return false;
-	gcda_weigh(&file, source->weight);
-	return gcda_merge(sum, &file, manner, remarks, err);
+	if (merge_source_open(source, &in, err) && gcda_read(in.bytes, &file, err) &&
+	    input_is_intact(&in, err)) {
+		gcda_weigh(&file, source->weight);
+		gcda_merge(sum, &file, manner, remarks, err);
+	}
+	merge_source_record(source, &in, err);
+	return !err->code;
 }
 
 static void merge_object(void *shared, size_t index)
@@ -78,12 +77,8 @@ static void merge_object(void *shared, size_t index)
 			object->origin = source->path;
 		}
 		struct error err = {0};
-		source->outcome = SOURCE_WHOLE;
-		if (!add_source(&object->file, source, merge->manner, &outcome->remarks, &err)) {
-			source->outcome = SOURCE_SKIPPED;
-			error_in_file(&err, source->path);
+		if (!add_source(&object->file, source, merge->manner, &outcome->remarks, &err))
 			outcome->err = keep_error(&err);
-		}
 	}
 }
 
@@ -115,11 +110,11 @@ bool gcda_tree_merge(const struct context *context, enum gcda_manner manner,
 		struct outcome *outcome = &merge.outcomes[i];
 		gcda_warn_of_remarks(context, sources[i].path, &outcome->remarks);
 		if (tally)
-			merge_tally_input(tally, context, sources[i].size,
+			merge_tally_input(tally, context, &sources[i],
 			                  outcome->err ? outcome->err : &none);
 		else if (outcome->err)
 			error_copy(err, outcome->err);
 		free(outcome->err);
 	}
-	return tally ? merge_tally_verdict(tally, err) : !err->code;
+	return tally ? merge_tally_verdict(tally, context, err) : !err->code;
 }

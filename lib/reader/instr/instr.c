@@ -43,6 +43,7 @@ static bool read_any(struct instr_reader *reader, const struct input *in, struct
 		return instr_indexed_read(bytes, reader->options.finds_runs ? &reader->names : NULL,
 		                          reader->options.pool, arena, file, err);
 	case ENCODING_INSTR_TEXT:
+	case ENCODING_OTHER_TEXT:
 		return instr_text_read(bytes, arena, file, err);
 	default:
 		return detect_refuse(bytes, KIND_INSTR, err);

@@ -8,6 +8,7 @@ static bool read_encoding(const struct input *in, struct pool *pool, struct samp
 {
 	switch (detect_encoding(in->bytes)) {
 	case ENCODING_SAMPLE_TEXT:
+	case ENCODING_OTHER_TEXT:
 	case ENCODING_INSTR_TEXT: // Any text, so that a bad first line is reported as such.
 		return sample_read_text(in, pool, file, err);
 	case ENCODING_SAMPLE_BINARY:

@@ -23,7 +23,7 @@ test_a_weight_counts_as_that_many_runs() {
 test_single_files_merge_into_one() {
 	gzip <"$RUNS/b/gcc12-pgo.gcda" >b.gz
 	: >killed.gcda
-	quietly proftool merge "$RUNS/a/gcc12-pgo.gcda" killed.gcda - "$RUNS/c/gcc12-pgo.gcda" <b.gz >sum
+	warns 'it is empty' proftool merge "$RUNS/a/gcc12-pgo.gcda" killed.gcda - "$RUNS/c/gcc12-pgo.gcda" <b.gz >sum
 	cmp sum "$RUNS/abc/gcc12-pgo.gcda"
 }
 
@@ -62,7 +62,7 @@ test_the_output_may_be_an_input_and_keeps_its_other_files() {
 	echo notes >sum/x.gcno
 	mkdir killed
 	: >killed/only-here.gcda
-	quietly proftool merge sum killed "$RUNS"/{b,c} -o sum
+	warns 'it is empty' proftool merge sum killed "$RUNS"/{b,c} -o sum
 	rm sum/x.gcno
 	diff -r sum "$RUNS/abc"
 }

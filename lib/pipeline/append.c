@@ -1,0 +1,206 @@
+#include "pipeline/merge.h"
+
+#include <errno.h>
+
+void file_set_add(struct file_set *set, const char *path)
+{
+	struct os_status status;
+	if (!os_status_of(path, &status))
+		return;
+	table_add(&set->index, table_key_of_pair(status.id.volume, status.id.number),
+	          (uint32_t)set->files.count);
+	*vector_push(&set->files) = status.id;
+}
+
+bool file_set_has(const struct file_set *set, const struct os_status *file)
+{
+	struct table_probe probe =
+		table_probe(&set->index, table_key_of_pair(file->id.volume, file->id.number));
+	for (uint32_t index; (index = table_next(&probe)) != TABLE_ABSENT;)
+		if (os_same_file(set->files.items[index], file->id))
+			return true;
+	return false;
+}
+
+void file_set_free(struct file_set *set)
+{
+	vector_free(&set->files);
+	table_free(&set->index);
+}
+
+static bool refuse_output(const struct merge_options *options, struct error *err)
+{
+	return error_set(err, ERROR_USAGE, "%s needs -o with a regular file or a folder",
+	                 options->append ? "--append" : "--remove-inputs");
+}
+
+bool append_leave_note(struct merge_run *run, const removals *list, const char *staged,
+                       struct error *err)
+{
+	CLEANUP(buffer_free) struct buffer note = {0};
+	return !run->lock.is_held ||
+	       (removals_to_note(list, run->options->output, staged, &note, err) &&
+	        append_lock_write_note(&run->lock, buffer_span(&note), err));
+}
+
+bool append_clear_note(struct merge_run *run, struct error *err)
+{
+	return !run->lock.is_held || append_lock_write_note(&run->lock, (struct span){0}, err);
+}
+
+static bool complete_stopped_call(struct merge_run *run, struct error *err)
+{
+	const char *output = run->options->output;
+	CLEANUP(vector_free) removals pending = {0};
+	CLEANUP(buffer_free) struct buffer note = {0};
+	if (!append_lock_read_note(&run->lock, &note, err))
+		return false;
+	if (!note.size)
+		return true;
+	enum removal_verdict verdict = run->lock.is_foreign
+	                                       ? REMOVALS_UNKNOWN
+	                                       : removals_from_note(buffer_span(&note), output,
+	                                                            run->sources.arena, &pending);
+	if (verdict == REMOVALS_UNKNOWN)
+		context_warn(run->context, WARNING_GENERAL, output,
+		             "an earlier call was killed; any inputs that it had added but not yet "
+		             "deleted will count twice");
+	if (verdict == REMOVALS_DUE && !removals_run(&pending, run->context, err))
+		return false;
+	return append_clear_note(run, err);
+}
+
+bool append_begin(struct merge_run *run, struct error *err)
+{
+	const struct merge_options *options = run->options;
+	struct sources *sources = &run->sources;
+	if (!options->append && !options->remove_inputs)
+		return true;
+	if (options->remove_inputs && options->shards)
+		return error_set(err, ERROR_USAGE,
+		                 "--remove-inputs would shift the parts of --shard; give only one");
+	if (!strcmp(options->output, "-") || os_type_of(options->output) == OS_OTHER)
+		return refuse_output(options, err);
+	if (!options->append)
+		return true;
+	if (!append_lock_take(&run->lock, options->output, err) || !complete_stopped_call(run, err))
+		return false;
+	bool has_total = os_type_of(options->output) || errno != ENOENT;
+	if (has_total && !sources_add(sources, options->output, 1, err))
+		return false;
+	for (size_t i = 0; i < sources->files.count; i++)
+		sources->files.items[i].is_total = true;
+	sources->takes_missing = options->remove_inputs;
+	return true;
+}
+
+struct picking {
+	const struct merge_run *run;
+	struct file_set totals;
+	struct error *err;
+};
+
+static bool may_be_added(void *state, const struct merge_source *file)
+{
+	struct picking *picking = state;
+	const struct context *context = picking->run->context;
+	if (file->is_total) {
+		file_set_add(&picking->totals, file->path);
+		return true;
+	}
+	struct os_status status = {0};
+	if (strcmp(file->path, "-") != 0 && !os_status_of(file->path, &status) && errno == ENOENT) {
+		context_warn(context, WARNING_GENERAL, file->path,
+		             "no such file; another call may have added and deleted it");
+		return false;
+	}
+	if (file_set_has(&picking->totals, &status)) {
+		if (!file->relative && file->weight != 1)
+			error_set(picking->err, ERROR_USAGE,
+			          "--append counts the output once; it cannot have a weight");
+		return false;
+	}
+	if (picking->run->options->remove_inputs && status.type == OS_REGULAR &&
+	    os_find_writer(file->path) == OS_HAS_WRITER) {
+		context_warn(context, WARNING_GENERAL, file->path,
+		             "a program is still writing it, so it is left for a later call");
+		return false;
+	}
+	return true;
+}
+
+bool append_pick_inputs(struct merge_run *run, struct error *err)
+{
+	if (!run->options->append)
+		return true;
+	struct picking picking = {.run = run, .err = err};
+	sources_filter(&run->sources, may_be_added, &picking);
+	file_set_free(&picking.totals);
+	return !err->code;
+}
+
+bool append_has_work(const struct merge_run *run)
+{
+	const struct merge_source *files = run->sources.files.items;
+	size_t count = run->sources.files.count;
+	for (size_t i = 0; i < count; i++) {
+		struct os_status status;
+		if (!os_status_of(files[i].path, &status) || status.type != OS_REGULAR ||
+		    status.size)
+			return !files[count - 1].is_total;
+	}
+	// Only empty inputs: they may fail a limit, which is for the merge to say.
+	if (count && run->options->limits.unit != SKIPS_BY_MODE)
+		return true;
+	// An empty profile would fix a kind and a version before any input has shown them.
+	context_warn(run->context, WARNING_GENERAL, run->options->output,
+	             "not written, as no input holds a profile yet");
+	return false;
+}
+
+// Under these flags, the old output may be the only copy of earlier runs.
+static bool check_old_output_is_kept(const struct merge_run *run, const struct os_status *old,
+                                     struct error *err)
+{
+	bool is_input = false;
+	for (size_t i = 0; i < run->sources.files.count; i++) {
+		const struct merge_source *file = &run->sources.files.items[i];
+		if (!os_same_file(file->status.id, old->id))
+			continue;
+		is_input = true;
+		if (file->outcome == SOURCE_PARTIAL || file->outcome == SOURCE_SKIPPED)
+			error_set(err, ERROR_INCOMPATIBLE,
+			          "nothing was added, as it would lose data of its own with these "
+			          "inputs and flags");
+	}
+	if (!is_input && run->options->append)
+		error_set(err, ERROR_IO, "nothing was added, as another program has replaced it");
+	else if (!is_input)
+		error_set(err, ERROR_USAGE,
+		          "it may be the only copy of earlier runs; give --append to add to it, or "
+		          "delete it first");
+	return !err->code || error_in_file(err, run->options->output);
+}
+
+bool append_commit_file(struct merge_run *run, struct output *out, struct error *err)
+{
+	const struct merge_options *options = run->options;
+	if (!options->append && !options->remove_inputs)
+		return output_commit(out, err);
+	out->durable = true;
+	if (out->mode != OUTPUT_RENAME)
+		return refuse_output(options, err);
+	struct os_status old;
+	if (os_status_of(options->output, &old) && old.size &&
+	    !check_old_output_is_kept(run, &old, err))
+		return false;
+	if (!options->remove_inputs)
+		return output_commit(out, err);
+	CLEANUP(vector_free) removals list = {0};
+	for (size_t i = 0; i < run->sources.files.count; i++)
+		if (!os_same_file(run->sources.files.items[i].status.id, old.id))
+			removals_add(&list, &run->sources.files.items[i]);
+	return output_stage(out, err) && append_leave_note(run, &list, out->temporary->path, err) &&
+	       output_commit(out, err) && removals_run(&list, run->context, err) &&
+	       append_clear_note(run, err);
+}

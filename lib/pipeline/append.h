@@ -1,0 +1,97 @@
+// append.h: merge --append and --remove-inputs. Without them, each step here is the plain one.
+// At every moment an input's counts are in the output, or in the input, or in both. While they are
+// in both, a note in the lock file tells the next call which inputs to delete.
+#pragma once
+#include "algo/table.h"
+#include "io/output.h"
+#include "pipeline/sources.h"
+
+// append_lock.c: a file beside the output. The system frees the lock when its holder dies, so a
+// leftover file blocks nobody.
+
+// A zeroed lock is not held.
+struct append_lock {
+	const char *output;
+	struct buffer path;
+	int fd;
+	bool is_held;
+	bool is_foreign; // Another user made it, so its note is not to be obeyed.
+	// Set while there is no note, and so no reason to keep the file.
+	struct temporary *temporary;
+};
+
+// Waits as long as it takes.
+bool append_lock_take(struct append_lock *lock, const char *output, struct error *err);
+
+bool append_lock_read_note(const struct append_lock *lock, struct buffer *note, struct error *err);
+
+// Replaces the note, and returns once it is on disk.
+bool append_lock_write_note(struct append_lock *lock, struct span note, struct error *err);
+
+// Deletes the file too, unless it holds a note.
+void append_lock_release(struct append_lock *lock);
+
+// append_removal.c: deletes merged inputs, and writes that intent down for the next call.
+
+// Enough to tell that a file has been written to or replaced.
+struct file_state {
+	uint64_t inode, size, modified_ns;
+};
+
+struct removal {
+	const char *path;
+	struct file_state state; // When it was read.
+	bool sets_aside;         // Not all of it was merged, so it is renamed instead.
+};
+
+typedef VECTOR(struct removal) removals;
+
+// Lists the source, if it is a profile in a file and the output holds some or all of it.
+void removals_add(removals *list, const struct merge_source *source);
+
+// Removes the files that have not changed, and warns of the others.
+bool removals_run(const removals *list, const struct context *context, struct error *err);
+
+// staged is the file that becomes the output, or NULL if that cannot be told yet.
+bool removals_to_note(const removals *list, const char *output, const char *staged,
+                      struct buffer *note, struct error *err);
+
+enum removal_verdict {
+	REMOVALS_VOID,   // The output never got these inputs.
+	REMOVALS_DUE,    // The output is the staged file.
+	REMOVALS_UNKNOWN // The note has no staged file, or something else has replaced the output.
+};
+
+enum removal_verdict removals_from_note(struct span note, const char *output, struct arena *arena,
+                                        removals *list);
+
+// append.c
+
+// A set of files, which a link or another spelling of the path does not escape. Zeroed is empty.
+struct file_set {
+	VECTOR(struct os_file_id) files;
+	struct table index;
+};
+
+void file_set_add(struct file_set *set, const char *path);
+bool file_set_has(const struct file_set *set, const struct os_status *file);
+void file_set_free(struct file_set *set);
+
+struct merge_run;
+
+// Waits for the lock, completes a call that was stopped, and makes the total so far the first
+// source. Gather the inputs after this, as the last holder may have deleted some.
+bool append_begin(struct merge_run *run, struct error *err);
+
+// Drops the inputs that must not be added: the total itself, and files still being written.
+bool append_pick_inputs(struct merge_run *run, struct error *err);
+
+bool append_has_work(const struct merge_run *run);
+
+// From here until the note is cleared, the next holder of the lock can complete this call.
+bool append_leave_note(struct merge_run *run, const removals *list, const char *staged,
+                       struct error *err);
+bool append_clear_note(struct merge_run *run, struct error *err);
+
+// Commits the output, then removes the inputs. It refuses to lose what the old output held.
+bool append_commit_file(struct merge_run *run, struct output *out, struct error *err);

@@ -1,0 +1,68 @@
+// A check is a merge with no add step, so the two cannot disagree about a file.
+#include "pipeline/kinds.h"
+
+#include "format/encoding.h"
+
+#define BATCH_BYTES (32 * MIB)
+
+struct check {
+	enum profile_kind asked;
+	struct job *jobs[KIND_COUNT];
+	void (*report)(void *state, const struct merge_item *item);
+	void *state;
+};
+
+static struct job *job_for(const struct check *check, const struct merge_item *item)
+{
+	enum profile_kind kind = check->asked ? check->asked : kind_of_content(item->input.bytes);
+	return check->jobs[kind ? kind : KIND_INSTR];
+}
+
+static bool read_item(void *state, struct merge_item *item)
+{
+	if (!item->input.bytes.size) {
+		item->facts.format = "empty";
+		return true;
+	}
+	struct job *job = job_for(state, item);
+	bool ok = job->type->steps.read(job, item);
+	if (ok && kind_of_content(item->input.bytes) == KIND_MEMPROF)
+		item->facts.kind = KIND_MEMPROF;
+	return ok;
+}
+
+static void report_item(void *state, const struct merge_item *item)
+{
+	const struct check *check = state;
+	struct merge_item shown = *item;
+	if (item->err.code)
+		shown.facts = (struct profile_facts){.kind = kind_of_content(item->input.bytes)};
+	check->report(check->state, &shown);
+}
+
+static void release_item(void *state, struct merge_item *item)
+{
+	struct job *job = job_for(state, item);
+	if (job->type->steps.release)
+		job->type->steps.release(job, item);
+}
+
+bool sources_check(struct sources *sources, enum profile_kind asked,
+                   void (*report)(void *state, const struct merge_item *item), void *state,
+                   struct merge_tally *tally, const struct context *context, struct error *err)
+{
+	static const struct merge_steps steps = {.read = read_item,
+	                                         .report = report_item,
+	                                         .release = release_item,
+	                                         .batch_bytes = BATCH_BYTES,
+	                                         .input_per_thread = true};
+	struct check check = {asked, .report = report, .state = state};
+	const struct kind_options options = {.only_checks = true};
+	for (size_t kind = KIND_INSTR; kind < KIND_COUNT && !err->code; kind++)
+		check.jobs[kind] = kind_rows[kind].new_job(&options, context, err);
+	bool ok = !err->code && merge_drive(context, &steps, &check, sources->files.items,
+	                                    sources->files.count, tally, err);
+	for (size_t kind = 0; kind < KIND_COUNT; kind++)
+		job_release(&check.jobs[kind]);
+	return ok;
+}

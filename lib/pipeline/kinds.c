@@ -1,0 +1,250 @@
+#include "pipeline/kinds.h"
+
+#include "format/encoding.h"
+#include "io/path.h"
+#include "pipeline/gcda/gcda.h"
+#include "pipeline/instr/instr.h"
+#include "pipeline/memprof/memprof.h"
+#include "pipeline/sample/sample.h"
+
+static struct job *new_instr_job(const struct kind_options *options, const struct context *context,
+                                 struct error *err)
+{
+	const struct instr_job_options chosen = {
+		INSTR_JOB_DEFAULTS,
+		.release = llvm_release(options->llvm),
+		.text = options->text,
+		.sparse = options->sparse,
+		.memprof = {.binary = options->binary, .only_checks = options->only_checks},
+	};
+	return instr_job_new(&chosen, context, err);
+}
+
+static bool load_instr_view(struct view *view, struct merge_source *sources, size_t count,
+                            const struct kind_options *options, const struct context *context,
+                            struct error *err)
+{
+	(void)options;
+	return instr_view_load(view, sources, count,
+	                       &(struct instr_view_options){.both_sets = true}, context, err);
+}
+
+static struct job *new_sample_job(const struct kind_options *options, const struct context *context,
+                                  struct error *err)
+{
+	const struct sample_job_options chosen = {
+		.write.llvm = options->llvm,
+		.write.encoding =
+			options->text ? SAMPLE_TEXT : sample_default_encoding(options->llvm),
+	};
+	return sample_job_new(&chosen, context, err);
+}
+
+static bool load_sample_view(struct view *view, struct merge_source *sources, size_t count,
+                             const struct kind_options *options, const struct context *context,
+                             struct error *err)
+{
+	(void)options;
+	return sample_view_load(view, sources, count, &(struct sample_read_options){0},
+	                        (struct view_pairing){0}, context, err);
+}
+
+static bool load_memprof_view(struct view *view, struct merge_source *sources, size_t count,
+                              const struct kind_options *options, const struct context *context,
+                              struct error *err)
+{
+	CLEANUP(memprof_file_free) struct memprof_file file = {0};
+	if (!memprof_load_sum(&file, sources, count, options->binary, true, context, err))
+		return false;
+	memprof_view(view, &file, (struct view_pairing){0});
+	return true;
+}
+
+static struct job *new_gcda_job(const struct kind_options *options, const struct context *context,
+                                struct error *err)
+{
+	(void)options;
+	(void)err;
+	return gcda_job_new(context);
+}
+
+static bool load_gcda_view(struct view *view, struct merge_source *sources, size_t count,
+                           const struct kind_options *options, const struct context *context,
+                           struct error *err)
+{
+	(void)options;
+	return gcda_view_load(view, sources, count, context, err);
+}
+
+const struct kind_row kind_rows[KIND_COUNT] = {
+	[KIND_INSTR] = {{".profraw", ".profdata", ".proftext"}, new_instr_job, load_instr_view},
+	[KIND_SAMPLE] = {{".afdo"}, new_sample_job, load_sample_view},
+	// These may be merged with instrumentation profiles, so they share their job.
+	[KIND_MEMPROF] = {{".memprofraw", ".memprofdata"}, new_instr_job, load_memprof_view},
+	[KIND_GCDA] = {{".gcda"}, new_gcda_job, load_gcda_view},
+};
+
+static bool indexes_only_memprof(struct span bytes)
+{
+	CLEANUP(arena_free) struct arena arena = {0};
+	struct indexed_table table = {0};
+	struct instr_file file = {0};
+	struct error left_to_the_reader = {0};
+	return instr_indexed_open(bytes, &arena, &table, &file, &left_to_the_reader) &&
+	       file.memprof_offset && !table.num_entries;
+}
+
+enum profile_kind kind_of_content(struct span bytes)
+{
+	enum encoding encoding = detect_encoding(bytes);
+	if (encoding == ENCODING_INSTR_INDEXED && indexes_only_memprof(bytes))
+		return KIND_MEMPROF;
+	return detect_kind(encoding);
+}
+
+enum profile_kind kind_of_name(const char *path)
+{
+	struct span name = span_of(path);
+	if (span_ends_with(name, span_of(".gz")))
+		name.size -= strlen(".gz");
+	for (enum profile_kind kind = 0; kind < KIND_COUNT; kind++) {
+		const char *const *suffixes = kind_rows[kind].suffixes;
+		for (size_t i = 0; i < COUNT_OF(kind_rows->suffixes) && suffixes[i]; i++)
+			if (span_ends_with(name, span_of(suffixes[i])))
+				return kind;
+	}
+	return KIND_UNKNOWN;
+}
+
+// GCC finds its files by name, so in a folder no others count.
+static bool is_gcda_in_folder(const struct merge_source *file)
+{
+	return file->relative && span_ends_with(span_of(file->relative), span_of(".gcda"));
+}
+
+static const struct merge_source *first_gcda_in_folder(const struct sources *sources)
+{
+	for (size_t i = 0; i < sources->files.count; i++)
+		if (is_gcda_in_folder(&sources->files.items[i]))
+			return &sources->files.items[i];
+	return NULL;
+}
+
+static bool mentions(struct span text, const char *word)
+{
+	return os_find_bytes(text.data, text.size, word, strlen(word));
+}
+
+// Build folders hold YAML of many other sorts.
+static bool is_other_yaml(struct span bytes)
+{
+	return detect_encoding(bytes) == ENCODING_MEMPROF_YAML &&
+	       !mentions(bytes, "HeapProfileRecords") && !mentions(bytes, "DataAccessProfiles");
+}
+
+struct screening {
+	struct sources *sources;
+	bool has_gcda, opens_files;
+	size_t passed_over;
+	const char *example;
+};
+
+static void find_kind_in_folder(void *shared, size_t index)
+{
+	const struct screening *screening = shared;
+	struct merge_source *file = &screening->sources->files.items[index];
+	if (!file->relative || (file->kind = kind_of_name(file->path)) || !screening->opens_files)
+		return;
+	CLEANUP(input_close) struct input in = {0};
+	struct error err = {0};
+	if (merge_source_open(file, &in, &err) && !is_other_yaml(in.bytes))
+		file->kind = kind_of_content(in.bytes);
+	else if (err.code == ERROR_IO && !screening->has_gcda)
+		file->kind = KIND_INSTR; // It may be a run, so let the reader report it.
+}
+
+static bool may_be_input(void *state, const struct merge_source *file)
+{
+	struct screening *screening = state;
+	if (!file->relative || file->kind || screening->sources->includes.count)
+		return true;
+	if (path_file_name(file->path)[0] != '.' && !screening->passed_over++)
+		screening->example = file->path;
+	return false;
+}
+
+void sources_keep_profiles(struct sources *sources, enum profile_kind asked,
+                           const struct context *context)
+{
+	struct screening screening = {sources, first_gcda_in_folder(sources), asked != KIND_GCDA};
+	pool_for(context->pool, sources->files.count, find_kind_in_folder, &screening);
+	sources_filter(sources, may_be_input, &screening);
+	// Where GCC leaves its files, others are the rule.
+	if (screening.passed_over && !screening.has_gcda && asked != KIND_GCDA)
+		context_warn(context, WARNING_NOTE, NULL, "passed over %zu %s %s",
+		             screening.passed_over,
+		             screening.passed_over == 1 ? "file that is no profile:"
+		                                        : "files that are no profiles, such as",
+		             screening.example);
+}
+
+// What was opened is kept, since a pipe cannot be read twice. Files of no known kind are not.
+static enum profile_kind open_for_kind(struct sources *sources, struct merge_source *file)
+{
+	struct input in = {0};
+	struct error err = {0};
+	bool opened = merge_source_open(file, &in, &err);
+	enum profile_kind kind = opened ? kind_of_content(in.bytes) : KIND_UNKNOWN;
+	if (opened && (kind || in.is_stream)) {
+		file->opened = arena_copy(sources->arena, &in, 1, sizeof in);
+		return kind;
+	}
+	if (!opened)
+		file->failure = arena_copy(sources->arena, &err, 1, sizeof err);
+	input_close(&in);
+	return KIND_UNKNOWN;
+}
+
+static bool check_only_gcda(const struct sources *sources, const struct merge_source *gcda,
+                            struct error *err)
+{
+	for (size_t i = 0; i < sources->files.count; i++) {
+		const struct merge_source *file = &sources->files.items[i];
+		if (file->kind && file->kind != KIND_GCDA)
+			return error_set(err, ERROR_INCOMPATIBLE,
+			                 "the folders hold two kinds of profile, %s and %s; choose "
+			                 "with --gcda, --instr, --sample or --memory",
+			                 gcda->path, file->path);
+	}
+	return true;
+}
+
+struct choice {
+	enum profile_kind kind;
+	const struct context *context;
+};
+
+static bool is_of_choice(void *state, const struct merge_source *file)
+{
+	const struct choice *choice = state;
+	if (choice->kind != KIND_GCDA)
+		return !is_gcda_in_folder(file);
+	if (file->kind == KIND_GCDA && !is_gcda_in_folder(file))
+		context_warn(choice->context, WARNING_GENERAL, file->path,
+		             "left out, as its name does not end in .gcda");
+	return !file->relative || is_gcda_in_folder(file);
+}
+
+enum profile_kind sources_settle_kind(struct sources *sources, enum profile_kind asked,
+                                      const struct context *context, struct error *err)
+{
+	sources_keep_profiles(sources, asked, context);
+	const struct merge_source *gcda = asked ? NULL : first_gcda_in_folder(sources);
+	if (gcda && !check_only_gcda(sources, gcda, err))
+		return KIND_UNKNOWN;
+	struct choice choice = {gcda ? KIND_GCDA : asked, context};
+	for (size_t i = 0; !choice.kind && i < sources->files.count; i++)
+		choice.kind = open_for_kind(sources, &sources->files.items[i]);
+	sources_filter(sources, is_of_choice, &choice);
+	return choice.kind ? choice.kind : KIND_INSTR;
+}

@@ -1,0 +1,49 @@
+// kinds.h: the table of the kinds of profile, and the one rule for the kind of an input.
+#pragma once
+#include "model/view.h"
+#include "pipeline/job.h"
+
+// What a caller may choose without knowing the kind. Zeroed gives a plain merge.
+struct kind_options {
+	uint64_t llvm; // 0, or the release whose output to write.
+	bool text, sparse;
+	const char *binary; // The program that wrote raw MemProf dumps, or NULL.
+	bool only_checks;   // The job will read inputs, but add none.
+};
+
+struct kind_row {
+	const char *suffixes[3]; // Of the file names that its tools give.
+	// NULL with an error if the options are wrong.
+	struct job *(*new_job)(const struct kind_options *options, const struct context *context,
+	                       struct error *err);
+	// Shows every record of the sum. The caller frees the view, also after a failure.
+	bool (*load_view)(struct view *view, struct merge_source *sources, size_t count,
+	                  const struct kind_options *options, const struct context *context,
+	                  struct error *err);
+};
+
+extern const struct kind_row kind_rows[KIND_COUNT];
+
+// Both give KIND_UNKNOWN for what is no profile. Names count only where the content tells nothing,
+// and for .gcda files in folders.
+enum profile_kind kind_of_content(struct span bytes);
+enum profile_kind kind_of_name(const char *path);
+
+// Drops the files of folders that are no profiles, by content and by name. With includes, the
+// user has already chosen.
+void sources_keep_profiles(struct sources *sources, enum profile_kind asked,
+                           const struct context *context);
+
+// Does that, and gives the kind: the one that was asked for; else gcda if a folder holds a *.gcda;
+// else that of the first profile; else instr. KIND_UNKNOWN with an error if folders hold both
+// .gcda files and other profiles.
+enum profile_kind sources_settle_kind(struct sources *sources, enum profile_kind asked,
+                                      const struct context *context, struct error *err);
+
+// check.c
+
+// Reads each source as a merge of its kind would, or of the asked one, and passes it to report.
+// The facts of a bad source hold at most its kind. The result is the tally's verdict.
+bool sources_check(struct sources *sources, enum profile_kind asked,
+                   void (*report)(void *state, const struct merge_item *item), void *state,
+                   struct merge_tally *tally, const struct context *context, struct error *err);

@@ -1,0 +1,183 @@
+#include "pipeline/sources.h"
+
+#include "format/encoding.h"
+#include "io/path.h"
+#include "io/text.h"
+#include "io/walk.h"
+#include <errno.h>
+
+void sources_free(struct sources *sources)
+{
+	for (size_t i = 0; i < sources->files.count; i++)
+		if (sources->files.items[i].opened)
+			input_close(sources->files.items[i].opened);
+	vector_free(&sources->roots);
+	vector_free(&sources->files);
+}
+
+void sources_filter(struct sources *sources,
+                    bool (*keeps)(void *state, const struct merge_source *file), void *state)
+{
+	struct merge_source *files = sources->files.items;
+	size_t kept = 0;
+	for (size_t i = 0; i < sources->files.count; i++) {
+		if (keeps(state, &files[i]))
+			files[kept++] = files[i];
+		else if (files[i].opened)
+			input_close(files[i].opened);
+	}
+	sources->files.count = kept;
+}
+
+// A pattern with a slash is matched against the path below the folder, any other against the name.
+static bool is_included(const word_list *includes, const char *relative)
+{
+	for (size_t i = 0; i < includes->count; i++) {
+		const char *pattern = includes->items[i];
+		if (os_glob_matches(pattern,
+		                    strchr(pattern, '/') ? relative : path_file_name(relative)))
+			return true;
+	}
+	return !includes->count;
+}
+
+// If inner lies below outer, puts its path from there, with a slash at the end.
+static void put_path_below(const char *outer, const char *inner, struct buffer *relative)
+{
+	CLEANUP(memory_release) char *real_outer = os_real_path(outer);
+	CLEANUP(memory_release) char *real_inner = os_real_path(inner);
+	if (!real_outer || !real_inner)
+		return;
+	CLEANUP(buffer_free) struct buffer prefix = {0};
+	path_put_folder(&prefix, real_outer);
+	if (span_starts_with(span_of(real_inner), buffer_span(&prefix)))
+		path_put_folder(relative, real_inner + prefix.size);
+}
+
+static bool is_file(const char *path, const struct os_status *file)
+{
+	struct os_status status;
+	return os_status_of(path, &status) && os_same_file(status.id, file->id);
+}
+
+static bool add_folder(struct sources *sources, struct merge_source folder, struct error *err)
+{
+	CLEANUP(vector_free) walk_files found = {0};
+	if (!walk_folder(folder.path, sources->arena, &found, err))
+		return false;
+	struct os_status output = {0};
+	CLEANUP(buffer_free) struct buffer output_folder = {0};
+	if (sources->output && os_status_of(sources->output, &output) && output.type == OS_FOLDER)
+		put_path_below(folder.path, sources->output, &output_folder);
+	for (size_t i = 0; i < found.count; i++) {
+		struct merge_source file = folder;
+		file.path = found.items[i].path;
+		file.relative = found.items[i].relative;
+		bool is_output = output_folder.size
+		                         ? span_starts_with(span_of(file.relative),
+		                                            buffer_span(&output_folder))
+		                         : output.type == OS_REGULAR && is_file(file.path, &output);
+		if (!is_output && is_included(&sources->includes, file.relative))
+			*vector_push(&sources->files) = file;
+	}
+	return true;
+}
+
+bool sources_add(struct sources *sources, const char *path, uint64_t weight, struct error *err)
+{
+	struct os_status status = {0};
+	if (strcmp(path, "-") != 0 && !os_status_of(path, &status) &&
+	    !(sources->takes_missing && errno == ENOENT))
+		return error_from_errno(err, path, "open");
+	struct merge_source file = {.path = path, .weight = weight, .root = sources->roots.count};
+	*vector_push(&sources->roots) =
+		(struct source_root){path, weight, status.type == OS_FOLDER};
+	if (status.type == OS_FOLDER)
+		return add_folder(sources, file, err);
+	file.size = status.type == OS_REGULAR ? status.size : 0;
+	*vector_push(&sources->files) = file;
+	return true;
+}
+
+bool sources_add_all(struct sources *sources, const word_list *paths, struct error *err)
+{
+	for (size_t i = 0; i < paths->count; i++)
+		if (!sources_add(sources, paths->items[i], 1, err))
+			return false;
+	return true;
+}
+
+bool sources_add_weighted(struct sources *sources, const char *text, struct error *err)
+{
+	struct span path = span_of(text), number;
+	uint64_t weight;
+	if (!span_split(&path, ',', &number) || !span_to_decimal(number, &weight) || !weight)
+		return error_set(
+			err, ERROR_USAGE,
+			"--weighted-input takes WEIGHT,FILE with a weight of 1 or more, not '%s'",
+			text);
+	return sources_add(sources, path.data, weight, err);
+}
+
+static bool is_numeric(struct span text)
+{
+	for (size_t i = text.size > 1 && text.data[0] == '-'; i < text.size; i++)
+		if (text.data[i] < '0' || text.data[i] > '9')
+			return false;
+	return text.size > 0;
+}
+
+static bool add_list_line(struct sources *sources, struct span line, uint64_t number,
+                          struct error *err)
+{
+	struct span path = line, before;
+	uint64_t weight = 1;
+	if (!span_split(&path, ',', &before) || !is_numeric(span_trim(before)))
+		path = line;
+	else if (!span_to_decimal(span_trim(before), &weight) || !weight)
+		return error_at_line(err, number,
+		                     "a weight is a number from 1 to 2^64-1, not '%.*s'",
+		                     SPAN_ARG(before));
+	if (memchr(line.data, 0, line.size))
+		return error_at_line(err, number, "a zero byte: this is no text file of paths");
+	return sources_add(sources, arena_copy_span(sources->arena, span_trim(path)).data, weight,
+	                   err);
+}
+
+bool sources_add_list(struct sources *sources, const char *list, struct error *err)
+{
+	CLEANUP(input_close) struct input in = {0};
+	if (!input_open(&in, list, err))
+		return false;
+	struct lines lines = lines_over(in.bytes, err);
+	for (struct span line; lines_next(&lines, &line);) {
+		line = span_trim(line);
+		if (line.size && line.data[0] != '#')
+			add_list_line(sources, line, lines.number, err);
+	}
+	return !err->code || error_in_file(err, list);
+}
+
+bool merge_source_open(struct merge_source *source, struct input *in, struct error *err)
+{
+	if (source->failure)
+		return error_copy(err, source->failure);
+	if (!source->opened)
+		return input_open_screened(in, source->path, detect_is_profile, err);
+	*in = *source->opened;
+	*source->opened = (struct input){0};
+	source->opened = NULL;
+	return true;
+}
+
+void merge_source_record(struct merge_source *source, const struct input *in, struct error *err)
+{
+	input_is_intact(in, err);
+	error_in_file(err, source->path);
+	source->status = in->file;
+	source->size = MAX(source->size, in->disk_size);
+	if (err->code)
+		source->outcome = SOURCE_SKIPPED;
+	else
+		source->outcome = detect_is_blank(in->bytes) ? SOURCE_EMPTY : SOURCE_WHOLE;
+}
