@@ -1,9 +1,6 @@
-#include "check.h"
-
 #include "io/json.h"
 #include "io/text.h"
 #include "kinds/kind.h"
-#include "merge.h"
 #include <inttypes.h>
 
 #define FIELD(name) offsetof(struct check_args, name)

@@ -1,12 +1,7 @@
 // commands.c: the command table, in the order of --help.
-#include "check.h"
+#include "commands.h"
 #include "cli/flags.h"
-#include "diff.h"
 #include "gcov_tool.h"
-#include "merge.h"
-#include "order.h"
-#include "overlap.h"
-#include "show.h"
 
 const struct command *const commands[] = {
 	&merge_command, &show_command,  &check_command,     &overlap_command,

@@ -1,11 +1,8 @@
-#include "diff.h"
-
-#include "cli/messages.h"
+#include "report/diff/diff.h"
+#include "cli/cli.h"
 #include "io/colour.h"
 #include "kinds/kind.h"
-#include "kinds/memprof.h"
 #include "reader/symbol_remapping.h"
-#include "report/diff/diff.h"
 
 #define EXIT_LIMIT_MISSED 2
 #define DEFAULT_TOP_N 10

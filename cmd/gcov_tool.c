@@ -1,7 +1,7 @@
 #include "gcov_tool.h"
 
-#include "cli/help.h"
-#include "kinds/gcda.h"
+#include "cli/cli.h"
+#include "kinds/kind.h"
 #include "pipeline/gcda/gcda.h"
 #include <inttypes.h>
 

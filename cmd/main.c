@@ -1,9 +1,6 @@
 // main.c: finds the command, gathers its words and runs it.
-#include "cli/help.h"
-#include "cli/messages.h"
+#include "cli/cli.h"
 #include "cli/process.h"
-#include "cli/suggest.h"
-#include "cli/words.h"
 #include "gcov_tool.h"
 #include <stdlib.h>
 
@@ -30,7 +27,8 @@ static bool answer_without_command(const char *word, struct error *err)
 	const char *bare = word + strspn(word, "-");
 	if (!strcmp(bare, "version"))
 		return help_print(NULL, HELP_VERSION, err);
-	if (!strncmp(bare, "help", 4) || !strcmp(word, "-h"))
+	if (!strcmp(bare, "help") || !strncmp(word, "--help-", 7) || !strncmp(word, "-help-", 6) ||
+	    !strcmp(word, "-h"))
 		return help_print(NULL, HELP_BRIEF, err);
 	struct suggestion best = suggestion_for(span_of(word));
 	for (const struct command *const *command = commands; *command; command++)

@@ -1,12 +1,6 @@
-#include "merge.h"
-
-#include "cli/messages.h"
+#include "cli/cli.h"
 #include "format/llvm_release.h"
-#include "kinds/correlate.h"
-#include "kinds/gcda.h"
-#include "kinds/instr.h"
-#include "kinds/memprof.h"
-#include "kinds/sample.h"
+#include "kinds/kind.h"
 #include <inttypes.h>
 #include <stdlib.h>
 

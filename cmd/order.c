@@ -1,4 +1,4 @@
-#include "order.h"
+#include "commands.h"
 
 #include "pipeline/instr/instr.h"
 #include "report/order/order.h"

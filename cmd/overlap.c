@@ -1,8 +1,4 @@
-#include "overlap.h"
-
-#include "kinds/gcda.h"
-#include "kinds/instr.h"
-#include "kinds/sample.h"
+#include "kinds/kind.h"
 
 #define FIELD(name) offsetof(struct overlap_args, name)
 

@@ -1,14 +1,8 @@
-#include "show.h"
-
-#include "cli/messages.h"
-#include "kinds/correlate.h"
-#include "kinds/gcda.h"
-#include "kinds/instr.h"
-#include "kinds/memprof.h"
-#include "kinds/sample.h"
+#include "cli/cli.h"
+#include "kinds/kind.h"
 #include "report/folded.h"
+#include "report/html/html.h"
 #include "report/view_json.h"
-#include "show_html.h"
 
 #define FIELD(name) offsetof(struct show_args, name)
 
@@ -68,6 +62,33 @@ static void write_json(const struct call *call, struct view *view, struct output
 	view_json_write(view, &options, call->context.pool, out);
 }
 
+// A page is passed around, so it does not tell which folders its profile lay in.
+static struct span last_part(const char *path)
+{
+	struct span rest = span_of(path), last = rest, part;
+	for (bool more = true; more;) {
+		more = span_split(&rest, '/', &part);
+		if (part.size)
+			last = part;
+	}
+	return last;
+}
+
+static void write_html(const struct call *call, struct view *view, struct output *out)
+{
+	const struct show_args *args = call_args(call, &show_flags);
+	if (!call_has(call, "demangle"))
+		view_demangle(view, call->context.pool);
+	CLEANUP(buffer_free) struct buffer title = {0};
+	const char *first = call->operands.items[0];
+	buffer_put_span(&title, strcmp(first, "-") ? last_part(first) : span_of("standard input"));
+	if (call->operands.count > 1)
+		buffer_printf(&title, " and %zu more", call->operands.count - 1);
+	const struct html_options options = {
+		buffer_string(&title), args->all_functions ? NULL : args->function, args->top_n};
+	html_write(view, &options, call->context.pool, out);
+}
+
 // The formats that are written from a view. Each kind writes the others itself.
 static const struct view_report {
 	void (*write)(const struct call *call, struct view *view, struct output *out);
@@ -75,7 +96,7 @@ static const struct view_report {
 } view_reports[SHOW_FORMATS] = {
 	[SHOW_JSON] = {write_json, .lists_sites = true},
 	[SHOW_FOLDED] = {write_folded},
-	[SHOW_HTML] = {show_html, .lists_sites = true},
+	[SHOW_HTML] = {write_html, .lists_sites = true},
 };
 
 static bool is_among(const char *name, const char *const *names, size_t count)

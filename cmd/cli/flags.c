@@ -1,8 +1,7 @@
 #include "cli/flags.h"
 
 #include "base/buffer.h"
-#include "cli/help.h"
-#include "cli/suggest.h"
+#include "cli/cli.h"
 #include <getopt.h>
 #include <limits.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "cli/help.h"
+#include "cli/cli.h"
 
 #include "base/version.h"
 #include "format/llvm_release.h"

@@ -1,4 +1,4 @@
-#include "cli/messages.h"
+#include "cli/cli.h"
 
 #include "io/colour.h"
 #include "io/text.h"

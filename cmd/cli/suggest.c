@@ -1,4 +1,4 @@
-#include "cli/suggest.h"
+#include "cli/cli.h"
 
 #define LONGEST_WORD 64
 

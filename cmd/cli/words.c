@@ -1,7 +1,7 @@
-#include "cli/words.h"
+#include "cli/cli.h"
 
 #include "io/input.h"
-#include <unistd.h>
+#include "os/os.h"
 
 struct expansion {
 	word_list *words;
@@ -13,7 +13,7 @@ static bool split(struct expansion *to, struct span text, size_t depth, struct e
 
 static bool add(struct expansion *to, const char *word, size_t depth, struct error *err)
 {
-	if (word[0] != '@' || access(word + 1, F_OK)) {
+	if (word[0] != '@' || !os_type_of(word + 1)) {
 		*vector_push(to->words) = word;
 		return true;
 	}
@@ -31,6 +31,12 @@ static bool add(struct expansion *to, const char *word, size_t depth, struct err
 	return split(to, in.bytes, depth + 1, err) || error_in_file(err, word + 1);
 }
 
+// On Windows a backslash separates folders, so it protects only a double quote.
+static bool is_escape(struct span text)
+{
+	return text.size > 1 && text.data[0] == '\\' && (!OS_IS_WINDOWS || text.data[1] == '"');
+}
+
 // Takes one word off a text that starts with it.
 static bool take_word(struct span *text, struct buffer *word, struct error *err)
 {
@@ -38,7 +44,7 @@ static bool take_word(struct span *text, struct buffer *word, struct error *err)
 	size_t at = 0;
 	for (; at < text->size && (quote || !strchr(" \t\r\n\v\f", text->data[at])); at++) {
 		char c = text->data[at];
-		if (c == '\\' && at + 1 < text->size)
+		if (is_escape(span_from(*text, at)))
 			buffer_put_char(word, text->data[++at]);
 		else if (quote ? c == quote : c == '"' || c == '\'')
 			quote = quote ? 0 : c;

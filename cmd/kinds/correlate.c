@@ -1,8 +1,7 @@
-#include "kinds/correlate.h"
+#include "kinds/kind.h"
 
 #include "reader/correlate/correlate.h"
 #include "report/instr/instr.h"
-#include "show.h"
 
 struct args {
 	const char *debug_info, *binary_file;

@@ -1,8 +1,7 @@
-#include "kinds/gcda.h"
+#include "kinds/kind.h"
 
 #include "pipeline/gcda/gcda.h"
 #include "report/gcda/gcda.h"
-#include "show.h"
 #include "symbol/demangle.h"
 
 static struct job *new_job(const struct call *call, struct error *err)

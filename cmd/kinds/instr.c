@@ -1,9 +1,5 @@
-#include "kinds/instr.h"
+#include "kinds/kind.h"
 
-#include "kinds/correlate.h"
-#include "kinds/memprof.h"
-#include "kinds/sample.h"
-#include "merge.h"
 #include "pipeline/instr/instr.h"
 
 #define FIELD(name) offsetof(struct instr_job_options, name)

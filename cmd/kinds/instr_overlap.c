@@ -1,6 +1,5 @@
 // instr_overlap.c: the overlap command for instrumentation profiles.
-#include "kinds/instr.h"
-#include "overlap.h"
+#include "kinds/kind.h"
 #include "pipeline/instr/instr.h"
 
 static const struct flag flags[] = {

@@ -1,8 +1,6 @@
 // instr_raw.c: merge --raw.
 #include "format/encoding.h"
-#include "kinds/correlate.h"
-#include "kinds/instr.h"
-#include "merge.h"
+#include "kinds/kind.h"
 #include "pipeline/instr/instr.h"
 
 static const struct flag flags[] = {

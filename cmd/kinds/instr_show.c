@@ -1,8 +1,7 @@
 // instr_show.c: the show command for instrumentation profiles.
-#include "kinds/instr.h"
+#include "kinds/kind.h"
 #include "model/summary.h"
 #include "pipeline/instr/instr.h"
-#include "show.h"
 #include <stdlib.h>
 
 struct args {

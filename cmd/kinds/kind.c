@@ -1,10 +1,5 @@
 #include "kinds/kind.h"
 
-#include "kinds/gcda.h"
-#include "kinds/instr.h"
-#include "kinds/memprof.h"
-#include "kinds/sample.h"
-
 #define FIELD(name) offsetof(struct kind_args, name)
 
 static const struct flag flags[] = {

@@ -1,8 +1,11 @@
 // kind.h: what each kind of profile does for merge, show and overlap.
 // A kind turns its flags into options, and hands them to the library.
 #pragma once
-#include "cli/flags.h"
-#include "pipeline/kinds.h"
+#include "commands.h"
+#include "model/gcda/gcda.h"
+#include "pipeline/memprof/memprof.h"
+#include "pipeline/sample/sample.h"
+#include "reader/correlate/correlate.h"
 
 // The files whose sum a view shows, and what the report needs of it.
 struct view_request {
@@ -35,6 +38,8 @@ struct kind_args {
 
 extern const struct flag_group kind_flags;
 
+extern const struct kind instr_kind, sample_kind, memprof_kind, gcda_kind;
+
 const struct kind *kind_of(enum profile_kind kind);
 
 // Adds the operands to the sources, and settles their kind. NULL with an error if they are not
@@ -44,3 +49,71 @@ const struct kind *kind_gather(struct call *call, struct sources *sources, size_
 
 // Gathers two operands and has their kind write their overlap to path.
 bool kind_overlap(struct call *call, const char *path, struct error *err);
+
+// Instrumentation profiles
+
+extern const struct flag_group instr_merge_flags, instr_raw_flags, instr_show_flags,
+	instr_overlap_flags;
+
+// merge --raw.
+bool instr_raw_is_wanted(const struct call *call);
+struct job *instr_raw_job(const struct call *call, struct error *err);
+
+// Whether show was given --showcs.
+bool instr_shows_context_sensitive(const struct call *call);
+
+bool instr_show(const struct call *call, struct sources *sources, struct output *out,
+                struct error *err);
+bool instr_overlap(const struct call *call, struct sources *sources, struct output *out,
+                   struct error *err);
+
+// Raw profiles whose function records are in the binary
+
+extern const struct flag_group correlate_merge_flags, correlate_show_flags;
+
+// What merge's flags ask for. False if they contradict each other.
+bool correlate_options_of(const struct call *call, struct correlate_options *options,
+                          struct error *err);
+
+// show --debug-info, which takes no profile.
+bool correlate_show(const struct call *call, struct error *err);
+
+// Sample profiles
+
+// Merge, show and overlap all have sample_read_flags.
+extern const struct flag_group sample_read_flags, sample_merge_flags, sample_show_flags,
+	sample_overlap_flags;
+
+struct sample_read_options sample_read_options_of(const struct call *call);
+
+// From --profile-summary-cutoff-hot and --profile-summary-hot-count.
+bool sample_hot_threshold_of(const struct call *call, struct sample_threshold *threshold,
+                             struct error *err);
+
+extern const struct flag_group sample_supplement_flags;
+
+// Refuses a supplement for inputs that cannot take one.
+bool sample_supplement_check(const struct call *call, const struct kind *kind,
+                             const struct sources *sources, struct error *err);
+
+bool sample_show(const struct call *call, struct sources *sources, struct output *out,
+                 struct error *err);
+bool sample_show_overlap(const struct call *call, struct sources *sources, struct output *out,
+                         struct error *err);
+
+// MemProf profiles
+
+// The first is --profiled-binary, for any command that reads raw dumps.
+extern const struct flag_group memprof_binary_flags, memprof_merge_flags;
+
+// For a command that has memprof_binary_flags. NULL if the flag was not given.
+const char *memprof_binary_of(const struct call *call);
+
+// For merge.
+struct memprof_options memprof_options_of(const struct call *call);
+
+// GCC's .gcda files
+
+// Reads the file or folder that is one root of the sources. Any bad file is an error.
+bool gcda_load(const struct call *call, struct sources *sources, size_t root,
+               struct gcda_tree *tree, struct error *err);

@@ -1,9 +1,7 @@
-#include "kinds/memprof.h"
+#include "kinds/kind.h"
 
-#include "kinds/instr.h"
 #include "pipeline/memprof/memprof.h"
 #include "report/memprof/show.h"
-#include "show.h"
 
 #define FIELD(name) offsetof(struct memprof_options, name)
 

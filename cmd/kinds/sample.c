@@ -1,9 +1,6 @@
-#include "kinds/sample.h"
+#include "kinds/kind.h"
 
-#include "merge.h"
-#include "overlap.h"
 #include "pipeline/sample/sample.h"
-#include "show.h"
 #include <inttypes.h>
 
 enum pass { PASS_LAST, PASS_BASE, PASS_1, PASS_2, PASS_3, PASSES };

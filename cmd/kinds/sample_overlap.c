@@ -1,6 +1,5 @@
 // sample_overlap.c: the overlap command for sample profiles.
-#include "kinds/sample.h"
-#include "overlap.h"
+#include "kinds/kind.h"
 #include "report/sample/sample.h"
 
 static const struct flag flags[] = {

@@ -1,7 +1,6 @@
 // sample_show.c: the show command for sample profiles.
-#include "kinds/sample.h"
+#include "kinds/kind.h"
 #include "report/sample/sample.h"
-#include "show.h"
 
 static const struct flag flags[] = {
 	{"show-sec-info-only", NULL, FLAG_BOOL, 0, NULL,

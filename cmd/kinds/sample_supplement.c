@@ -1,6 +1,5 @@
 // merge --supplement-instr-with-sample.
-#include "kinds/instr.h"
-#include "kinds/sample.h"
+#include "kinds/kind.h"
 #include "merge/sample/sample.h"
 
 #define FIELD(name) offsetof(struct supplement_options, name)

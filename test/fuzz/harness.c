@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "cli/messages.h"
+#include "cli/cli.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>

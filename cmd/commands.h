@@ -1,7 +1,12 @@
-// merge.h: the merge command, and the flags of it that several kinds share.
+// commands.h: the commands, and those of their flags that the kinds of profile read too.
 #pragma once
 #include "cli/flags.h"
 #include "pipeline/merge.h"
+
+extern const struct command merge_command, show_command, check_command, overlap_command,
+	diff_command, order_command;
+
+// merge.c
 
 enum output_format { FORMAT_DEFAULT, FORMAT_TEXT, FORMAT_BINARY, FORMAT_EXTBINARY, FORMAT_GCC };
 
@@ -26,4 +31,27 @@ struct input_args {
 bool input_limits_of(const struct call *call, struct input_limits *limits, struct error *err);
 
 extern const struct flag_group merge_flags, input_flags;
-extern const struct command merge_command;
+
+// show.c
+
+enum show_format { SHOW_TEXT, SHOW_JSON, SHOW_YAML, SHOW_FOLDED, SHOW_HTML, SHOW_FORMATS };
+
+struct show_args {
+	const char *output, *function;
+	int format;
+	bool all_functions, counts, detailed_summary, hot_function_list, symbol_list, demangle;
+	uint64_t top_n;
+	uint64_t threads;
+};
+
+extern const struct flag_group show_flags;
+
+// overlap.c
+
+struct overlap_args {
+	const char *output, *function;
+	uint64_t value_cutoff;
+	uint64_t threads;
+};
+
+extern const struct flag_group overlap_flags;
