@@ -1,12 +1,14 @@
 #include "kinds/kind.h"
 
+#include "format/llvm_release.h"
+
 #include "reader/correlate/correlate.h"
 #include "report/instr/instr.h"
 
 struct args {
-	const char *debug_info, *binary_file;
+	word_list debug_info, binary_files, folders;
+	const char *described;
 	int source;
-	word_list folders;
 	bool debuginfod;
 	uint64_t warning_limit;
 };
@@ -24,9 +26,9 @@ static const struct args defaults = {.warning_limit = CORRELATE_DEFAULT_WARNINGS
 static const char *const sources[] = {"debug-info", "binary", NULL};
 
 static const struct flag merge_rows[] = {
-	{"debug-info", NULL, FLAG_PATH, FIELD(debug_info), "BINARY",
+	{"debug-info", NULL, FLAG_LIST, FIELD(debug_info), "BINARY",
          "take the function records from its debug info"},
-	{"binary-file", NULL, FLAG_PATH, FIELD(binary_file), "BINARY",
+	{"binary-file", NULL, FLAG_LIST, FIELD(binary_files), "BINARY",
          "take the function records from its sections"},
 	{"correlate", NULL, FLAG_CHOICE, FIELD(source), "SOURCE",
          "debug-info or binary, found by each input's build id", .choices = sources},
@@ -47,7 +49,7 @@ const struct flag_group correlate_merge_flags = {
 };
 
 static const struct flag show_rows[] = {
-	{"debug-info", NULL, FLAG_PATH, FIELD(debug_info), "BINARY",
+	{"debug-info", NULL, FLAG_PATH, FIELD(described), "BINARY",
          "describe the function records in its debug info"},
 	WARNING_LIMIT_FLAG,
 	{0},
@@ -72,22 +74,27 @@ bool correlate_options_of(const struct call *call, struct correlate_options *opt
 			"--debuginfod is not supported, as proftool never uses the network; "
 			"fetch the binary, and give --debug-info, --binary-file or "
 			"--debug-file-directory");
-	if (!!args->debug_info + !!args->binary_file + by_id > 1)
+	if (!!args->debug_info.count + !!args->binary_files.count + by_id > 1)
 		return error_set(err, ERROR_USAGE,
 		                 "give only one of --debug-info, --binary-file and "
 		                 "--debug-file-directory");
 	if (by_id != call_has(call, "correlate"))
 		return error_set(err, ERROR_USAGE,
 		                 "--correlate and --debug-file-directory need each other");
+	const word_list *binaries =
+		args->debug_info.count ? &args->debug_info : &args->binary_files;
+	uint64_t llvm = ((const struct merge_args *)call_args(call, &merge_flags))->llvm;
 	*options = (struct correlate_options){
-		.binary = args->debug_info ? args->debug_info : args->binary_file,
+		.binaries = binaries->items,
+		.num_binaries = binaries->count,
+		.drops_bitmaps = llvm && !llvm_release(llvm)->correlates_bitmaps,
 		.folders = args->folders.items,
 		.num_folders = args->folders.count,
 		.warning_limit = args->warning_limit,
 	};
-	if (args->binary_file || (by_id && !strcmp(sources[args->source], "binary")))
+	if (args->binary_files.count || (by_id && !strcmp(sources[args->source], "binary")))
 		options->source = CORRELATE_SECTIONS;
-	else if (args->debug_info || by_id)
+	else if (args->debug_info.count || by_id)
 		options->source = CORRELATE_DEBUG_INFO;
 	return true;
 }
@@ -107,12 +114,10 @@ bool correlate_show(const struct call *call, struct error *err)
 	const struct probes_show_options options = {.yaml = shared->format == SHOW_YAML,
 	                                            .names = shared->symbol_list,
 	                                            .section_size = shared->detailed_summary};
-	CLEANUP(elf_file_close) struct elf_file file = {0};
 	CLEANUP(probes_free) struct probe_list list = {0};
-	if (!elf_file_open(&file, args->debug_info, err) ||
-	    !probes_from_dwarf(&list, &file, options.yaml, err))
-		return error_in_file(err, args->debug_info);
-	probes_warn(&list, args->debug_info, args->warning_limit, &call->context);
+	if (!probes_describe(&list, args->described, err))
+		return false;
+	probes_warn(&list, args->described, args->warning_limit, &call->context);
 	CLEANUP(output_discard) struct output out = {0};
 	if (!output_open(&out, shared->output, err))
 		return false;

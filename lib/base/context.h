@@ -28,6 +28,7 @@ struct losses {
 	uint32_t parts;   // PART_ bits, lost by every input that has them.
 	bool by_option;   // A filter or the format dropped data of unknown inputs.
 	bool by_mismatch; // So did a mismatch.
+	bool are_final; // The output replaces its inputs, so even a requested loss is worth a word.
 };
 
 struct context {

@@ -9,6 +9,7 @@
 		.has_pseudo_counts = (n) >= 16,                \
 		.marks_byte_coverage = (n) >= 18,              \
 		.has_vtable_sites = (n) >= 19,                 \
+		.correlates_bitmaps = (n) >= 23,               \
 		.cuts_traces_first = (n) >= 19,                \
 		.samples_traces_in_bulk = (n) >= 22,           \
 		.mixes_hashes = (n) >= 19,                     \

@@ -12,6 +12,7 @@ struct llvm_release {
 	bool has_pseudo_counts;
 	bool marks_byte_coverage; // In text, and it accepts the loop-entries flag.
 	bool has_vtable_sites;
+	bool correlates_bitmaps;
 	bool cuts_traces_first;
 	bool samples_traces_in_bulk;
 	bool mixes_hashes; // These two set the order of records that share a name.

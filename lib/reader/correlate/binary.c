@@ -8,6 +8,9 @@ struct record_table {
 	const struct raw_version *version;
 	struct span bytes;
 	size_t count;
+	bool has_bitmaps;
+	size_t *unclaimed; // The offsets of the counter bytes that belong to no record.
+	size_t num_unclaimed;
 };
 
 // One literal chunk.
@@ -25,10 +28,9 @@ static void put_names(struct buffer *out, const span_list *names)
 	}
 }
 
-static bool read_debug_info(struct correlated_binary *binary, struct elf_file *file,
-                            struct error *err)
+static bool read_debug_info(struct correlated_binary *binary, struct error *err)
 {
-	if (!probes_from_dwarf(&binary->list, file, false, err))
+	if (!probes_from_dwarf(&binary->list, binary->path, false, err))
 		return false;
 	CLEANUP(vector_free) span_list names = {0};
 	for (size_t i = 0; i < binary->list.probes.count; i++)
@@ -38,12 +40,11 @@ static bool read_debug_info(struct correlated_binary *binary, struct elf_file *f
 	return true;
 }
 
-static bool take_section(const struct elf_file *file, const char *name, struct span *bytes,
+static bool take_section(const struct object *object, const char *name, struct span *bytes,
                          struct error *err)
 {
-	struct elf_section section = {0};
-	elf_file_section(file, name, &section);
-	*bytes = section.bytes;
+	const struct object_section *section = object_find_section(object, name, NULL);
+	*bytes = section ? section->bytes : (struct span){0};
 	return bytes->size ||
 	       error_set(err, ERROR_INCOMPATIBLE,
 	                 "it has no section %s; give the unstripped binary, built with -mllvm "
@@ -51,13 +52,12 @@ static bool take_section(const struct elf_file *file, const char *name, struct s
 	                 name);
 }
 
-static bool read_sections(struct correlated_binary *binary, const struct elf_file *file,
+static bool read_sections(struct correlated_binary *binary, const struct object *object,
                           struct error *err)
 {
 	struct span records, packed_names;
-	if (!probes_begin(&binary->list, file, err) ||
-	    !take_section(file, "__llvm_covdata", &records, err) ||
-	    !take_section(file, "__llvm_covnames", &packed_names, err))
+	if (!take_section(object, "__llvm_covdata", &records, err) ||
+	    !take_section(object, "__llvm_covnames", &packed_names, err))
 		return false;
 	binary->section_records = arena_copy_span(&binary->list.arena, records);
 	// Unpacked here, so that damage is laid to the binary and not to a profile.
@@ -70,23 +70,27 @@ static bool read_sections(struct correlated_binary *binary, const struct elf_fil
 	return true;
 }
 
-bool correlated_binary_read(struct correlated_binary *binary, const char *path,
-                            enum correlate_source source, struct error *err)
+void correlated_binary_read(struct correlated_binary *binary,
+                            const struct correlate_options *options)
 {
-	CLEANUP(elf_file_close) struct elf_file file = {0};
-	if (!elf_file_open(&file, path, err))
-		return false;
-	if (file.build_id.size)
-		binary->build_id = arena_copy_span(&binary->list.arena, file.build_id);
-	binary->pointer_size = file.is_64_bit ? 8 : 4;
-	binary->big_endian = file.big_endian;
-	bool ok = source == CORRELATE_DEBUG_INFO ? read_debug_info(binary, &file, err)
-	                                         : read_sections(binary, &file, err);
-	return ok || error_in_file(err, path);
+	CLEANUP(object_file_close) struct object_file file = {0};
+	const struct object *object = probes_open(&binary->list, &file, binary->path, &binary->err);
+	if (!object)
+		return;
+	binary->build_id = arena_copy_span(&binary->list.arena, object->build_id);
+	binary->pointer_size = object->is_64_bit ? 8 : 4;
+	binary->big_endian = object->big_endian;
+	const struct object_section *bitmaps = object_find_section(object, "__llvm_prf_bits", NULL);
+	binary->has_bitmaps = bitmaps && !options->drops_bitmaps;
+	binary->bitmaps_address = bitmaps ? bitmaps->address : 0;
+	if (options->source == CORRELATE_DEBUG_INFO)
+		read_debug_info(binary, &binary->err);
+	else
+		read_sections(binary, object, &binary->err);
 }
 
-static void put_record(uint8_t *record, size_t index, const struct instr_probe *probe,
-                       const struct raw_module *module)
+static void put_record(const struct correlated_binary *binary, uint8_t *record, size_t index,
+                       const struct instr_probe *probe, const struct raw_module *module)
 {
 	const struct raw_fields *fields = &module->fields;
 	uint64_t own_offset = module->version->relative_pointers ? index * fields->size : 0;
@@ -94,6 +98,33 @@ static void put_record(uint8_t *record, size_t index, const struct instr_probe *
 	store_u64(record + 8, probe->hash, module->swap);
 	raw_store_pointer(module, record + fields->counters, probe->offset - own_offset);
 	store_u32(record + fields->num_counters, probe->num_counters, module->swap);
+	if (!binary->has_bitmaps || !probe->bitmap_size)
+		return;
+	raw_store_pointer(module, record + fields->bitmap,
+	                  probe->bitmap_address - binary->bitmaps_address - own_offset);
+	store_u32(record + fields->bitmap_size, probe->bitmap_size, module->swap);
+}
+
+// Code that was built without the records, as without -g, still has counters.
+static void list_unclaimed(struct record_table *table, const struct probe_list *list,
+                           size_t cell_size, struct arena *arena)
+{
+	size_t size = (size_t)list->counters_size; // It equals the profile's.
+	CLEANUP(memory_release) uint64_t *ends = memory_zeroed(size / cell_size + 1, sizeof *ends);
+	for (size_t i = 0; i < list->probes.count; i++) {
+		const struct instr_probe *probe = &list->probes.items[i];
+		if (!probe->is_repeat)
+			ends[probe->offset / cell_size] =
+				probe->offset + (uint64_t)probe->num_counters * cell_size;
+	}
+	VECTOR(size_t) unclaimed = {0};
+	uint64_t claimed_to = 0;
+	for (size_t at = 0; at < size; at++) {
+		claimed_to = MAX(claimed_to, ends[at / cell_size]);
+		if (at >= claimed_to)
+			*vector_push(&unclaimed) = at;
+	}
+	ARENA_TAKE(arena, &unclaimed, &table->unclaimed, &table->num_unclaimed);
 }
 
 static struct record_table lay_out(struct correlated_binary *binary,
@@ -106,15 +137,21 @@ static struct record_table lay_out(struct correlated_binary *binary,
 	struct probe_list *list =
 		binary->section_records.size && binary->tables.count ? &own : &binary->list;
 	probes_from_records(list, binary->section_records, module);
-	size_t size = module->fields.size, count = 0;
+	struct record_table table = {module->version};
+	size_t size = module->fields.size;
 	uint8_t *bytes = arena_zeroed(&binary->list.arena, list->offsets.count, size);
 	for (size_t i = 0; i < list->probes.count; i++) {
-		if (list->probes.items[i].is_repeat)
+		const struct instr_probe *probe = &list->probes.items[i];
+		if (probe->is_repeat)
 			continue;
-		put_record(bytes + count * size, count, &list->probes.items[i], module);
-		count++;
+		put_record(binary, bytes + table.count * size, table.count, probe, module);
+		table.has_bitmaps |= binary->has_bitmaps && probe->bitmap_size;
+		table.count++;
 	}
-	return (struct record_table){module->version, {(const char *)bytes, count * size}, count};
+	table.bytes = (struct span){(const char *)bytes, table.count * size};
+	list_unclaimed(&table, list, module->flags & INSTR_BYTE_COVERAGE ? 1 : 8,
+	               &binary->list.arena);
+	return table;
 }
 
 static struct record_table table_for(struct correlated_binary *binary,
@@ -126,6 +163,25 @@ static struct record_table table_for(struct correlated_binary *binary,
 	struct record_table table = lay_out(binary, module);
 	*vector_push(&binary->tables) = table;
 	return table;
+}
+
+static bool has_unclaimed_counts(const struct record_table *table, const struct raw_module *module)
+{
+	bool are_bytes = module->flags & INSTR_BYTE_COVERAGE;
+	if (are_bytes &&
+	    module->flags & INSTR_TEMPORAL) // Their padding looks like blocks that ran.
+		return false;
+	for (size_t i = 0; i < table->num_unclaimed; i++)
+		if (raw_section(&module->counters)[table->unclaimed[i]] != (are_bytes ? 0xff : 0))
+			return true;
+	return false;
+}
+
+static void drop_section(struct raw_module *module, struct cursor *section, const char *name)
+{
+	if (cursor_left(section))
+		module->unclaimed = name;
+	section->size = section->pos;
 }
 
 bool correlated_binary_lend(struct correlated_binary *binary, struct raw_module *module,
@@ -148,8 +204,12 @@ bool correlated_binary_lend(struct correlated_binary *binary, struct raw_module 
 	module->names = cursor_over(buffer_span(&binary->names), profile_err);
 	module->records.swap = module->swap;
 	module->num_records = table.count;
-	module->counters_delta = 0;
-	module->uniform.size = module->uniform.pos; // No record says where they belong.
+	module->counters_delta = module->bitmap_delta = 0;
+	drop_section(module, &module->uniform, "uniform counters");
+	if (!table.has_bitmaps)
+		drop_section(module, &module->bitmap, "MC/DC bitmaps");
+	if (has_unclaimed_counts(&table, module))
+		module->unclaimed = "counts";
 	return true;
 }
 

@@ -5,7 +5,7 @@
 #include "base/context.h"
 #include "format/instr/instr.h"
 #include "model/instr/probe.h"
-#include "object/elf_file.h"
+#include "object/object.h"
 
 // correlate.c: completes raw profiles that hold only counters, with the records in their binary.
 // It lays the records out as the profile would have, so the rest of the reader, and its fast path
@@ -18,16 +18,18 @@ enum correlate_source { CORRELATE_NONE, CORRELATE_DEBUG_INFO, CORRELATE_SECTIONS
 // The strings must outlive the correlator.
 struct correlate_options {
 	enum correlate_source source;
-	const char *binary;         // The one for all inputs, or NULL.
-	const char *const *folders; // Otherwise each input's build id finds its own below these.
-	size_t num_folders;
+	// Of several binaries, each input takes the one with its build id. Without any, that id
+	// finds the binary below the folders.
+	const char *const *binaries, *const *folders;
+	size_t num_binaries, num_folders;
+	bool drops_bitmaps;     // As LLVM 22 and older do.
 	uint64_t warning_limit; // For each binary; 0 for none.
 };
 
 // Threads share it.
 struct correlator;
 
-// NULL with an error if the one binary is bad.
+// NULL with an error if a named binary is bad.
 struct correlator *correlator_new(const struct correlate_options *options, struct error *err);
 void correlator_free(struct correlator *correlator);
 
@@ -40,9 +42,6 @@ void correlator_warn(const struct correlator *correlator, const struct context *
 
 // probes.c: the function records that a binary holds in place of its raw profiles.
 
-// Stated limit: how deep the entries of debug info may nest.
-#define PROBE_NESTING_LIMIT 256
-
 // A zeroed list is empty. It owns all that it points to.
 struct probe_list {
 	VECTOR(struct instr_probe) probes; // In the binary's order, repeats included.
@@ -52,23 +51,8 @@ struct probe_list {
 	struct arena arena;
 };
 
-// Finds the binary's counter section, which the probes point into.
-bool probes_begin(struct probe_list *list, const struct elf_file *file, struct error *err);
-
-// Adds a probe whose counters have that address, or notes that it lies outside the section.
-// Gives the stored probe, or NULL.
-struct instr_probe *probes_add(struct probe_list *list, struct instr_probe probe, uint64_t address);
-
-PRINTF_LIKE(2, 3) void probes_skip(struct probe_list *list, const char *format, ...);
-
-// Reads the probes of -profile-correlate=debug-info. Their source places cost extra.
-bool probes_from_dwarf(struct probe_list *list, struct elf_file *file, bool with_places,
-                       struct error *err);
-
-// Reads those of -profile-correlate=binary, which have a name hash but no name. Only a raw
-// profile of the binary tells how the records are laid out.
-void probes_from_records(struct probe_list *list, struct span records,
-                         const struct raw_module *module);
+// Reads the probes of -profile-correlate=debug-info, with their places in the source.
+bool probes_describe(struct probe_list *list, const char *path, struct error *err);
 
 // Warns of the first skipped probes, and counts the rest. A limit of 0 means all.
 void probes_warn(const struct probe_list *list, const char *path, uint64_t limit,

@@ -1,18 +1,37 @@
-#include "reader/correlate/correlate.h"
+#include "reader/correlate/internal.h"
 
-#include "base/buffer.h"
 #include <inttypes.h>
 #include <stdio.h>
 
-bool probes_begin(struct probe_list *list, const struct elf_file *file, struct error *err)
+const struct object *probes_open(struct probe_list *list, struct object_file *file,
+                                 const char *path, struct error *err)
 {
-	struct elf_section counters;
-	if (!elf_file_section(file, "__llvm_prf_cnts", &counters))
-		return error_set(err, ERROR_INCOMPATIBLE,
-		                 "it is not instrumented: it has no section __llvm_prf_cnts");
-	list->counters_address = counters.address;
-	list->counters_size = counters.size;
-	return true;
+	if (!object_file_open(file, path, OBJECT_ANY_ARCH, err))
+		return NULL;
+	const struct object *object = file->objects.items;
+	if (file->objects.count != 1 || object->format != OBJECT_ELF || !object->is_linked) {
+		error_set(err, ERROR_UNSUPPORTED,
+		          "only a linked ELF binary can give the function records, not a Mach-O, "
+		          "COFF or object file");
+		return NULL;
+	}
+	const struct object_section *counters =
+		object_find_section(object, "__llvm_prf_cnts", NULL);
+	if (!counters) {
+		error_set(err, ERROR_INCOMPATIBLE,
+		          "it is not instrumented: it has no section __llvm_prf_cnts");
+		return NULL;
+	}
+	list->counters_address = counters->address;
+	list->counters_size = counters->size;
+	return object;
+}
+
+bool probes_describe(struct probe_list *list, const char *path, struct error *err)
+{
+	CLEANUP(object_file_close) struct object_file file = {0};
+	return (probes_open(list, &file, path, err) && probes_from_dwarf(list, path, true, err)) ||
+	       error_in_file(err, path);
 }
 
 void probes_skip(struct probe_list *list, const char *format, ...)
@@ -59,6 +78,10 @@ void probes_from_records(struct probe_list *list, struct span records,
 			.hash = load_u64(record + 8, module->swap),
 			.num_counters = load_u32(record + fields->num_counters, module->swap),
 		};
+		if (module->version->has_bitmaps && at + fields->bitmap_size + 4 <= records.size) {
+			probe.bitmap_address = raw_pointer(module, record + fields->bitmap);
+			probe.bitmap_size = load_u32(record + fields->bitmap_size, module->swap);
+		}
 		probes_add(list, probe, raw_pointer(module, record + fields->counters));
 	}
 }

@@ -33,6 +33,30 @@ test_sections_give_the_records() {
 	done
 }
 
+test_sections_give_the_bitmaps_too() {
+	local flags=(--text --binary-file="$C/mcdc.debug" "$C"/mcdc-{1,2}.profraw -o out)
+	quietly proftool merge "${flags[@]}"
+	diff out "$C/mcdc.proftext"
+	warns 'MC/DC bitmaps that no record' proftool merge --llvm=22 "${flags[@]}"
+	lacks out Bitmap
+}
+
+test_each_input_takes_its_own_of_several_binaries() {
+	local binaries=(--binary-file="$C"/{sections,mcdc}.debug)
+	quietly proftool merge --text "${binaries[@]}" "$C"/{mcdc-1,sections,mcdc-2}.profraw -o out
+	proftool merge --text "$C"/{mcdc,sections}.proftext | diff - out
+	refuses 'none of the 2 binaries has its build id (cab787c3' \
+		proftool merge "${binaries[@]}" "$C/dwarf.profraw" -o out
+}
+
+test_counts_that_the_binary_does_not_describe_keep_their_input() {
+	needs_elf
+	cp "$C/dwarf.profraw" run.profraw
+	sed 's/__profc_main/__other_main/' "$C/dwarf.debug" >partial.debug
+	warns 'counts that no record' proftool merge --remove-inputs --debug-info=partial.debug run.profraw -o out
+	cmp run.profraw* "$C/dwarf.profraw"
+}
+
 test_indexed_inputs_merge_beside_them() {
 	needs_elf
 	proftool merge --debug-info="$C/dwarf.debug" "$C"/dwarf{,-b}.profraw -o total
@@ -49,7 +73,7 @@ test_each_input_finds_its_binary_by_build_id() {
 		"$C"/{dwarf,dwarf-b,sections,dwarf,dwarf,dwarf}.profraw -o out
 	diff out "$C/dwarf.proftext"
 	echo junk >"store/$DWARF_PATH"
-	refuses 'not an ELF binary' proftool merge "${flags[@]}" "$C/dwarf.profraw"
+	refuses 'cannot use the binary' proftool merge "${flags[@]}" "$C/dwarf.profraw"
 }
 
 test_the_wrong_binary_is_an_error() {
@@ -75,10 +99,7 @@ test_a_binary_of_the_wrong_sort_is_an_error() {
 	refuses 'no section __llvm_covdata' proftool merge --binary-file="$C/dwarf.debug" "$run" -o out
 	refuses 'sections.debug' proftool merge --debug-info="$C/sections.debug" "$run" -o out
 	refuses 'not instrumented' proftool merge --debug-info="$BASH" "$run" -o out
-	printf '\317\372\355\376 rest' >apple
-	refuses Mach-O proftool merge --debug-info=apple "$run" -o out
-	printf 'MZ rest' >windows
-	refuses COFF proftool merge --binary-file=windows "$run" -o out
+	refuses "$run" proftool merge --binary-file="$run" "$run" -o out
 	head -c 9000 "$C/dwarf.debug" >short
 	refuses truncated proftool merge --debug-info=short "$run" -o out
 }

@@ -115,10 +115,6 @@ test_doubtful_merges_go_on_with_a_warning() {
 	warns 'front-end and IR profiles are mixed' proftool merge "$I"/clang22/{fe,ir}.1.profraw -o out
 	: >empty
 	warns 'every input is empty' proftool merge empty -o out
-	mkdir runs
-	cp "$I/clang22/ir.1.profraw" runs
-	quietly proftool merge runs -o runs/total
-	warns 'runs/total' proftool merge runs -o runs/total
 	refuses 'marked :fe' proftool merge "$I"/text/{fe,ir}.proftext -o out
 }
 

@@ -72,7 +72,7 @@ test_the_other_file_is_renamed_like_the_inputs() {
 test_an_empty_file_takes_nothing() {
 	lines :ir f 1 1 9 >in
 	: >other
-	quietly proftool merge --text in --subtract=other -o got
+	warns 'other: it is empty' proftool merge --text in --subtract=other -o got
 	is_profile got :ir f 1 1 9
 }
 

@@ -1,13 +1,15 @@
-// probes_dwarf.c: finds the probes in debug info. Each is a variable __profc_NAME inside its
+// dwarf.c: finds the probes in debug info. Each is a variable __profc_NAME inside its
 // function, with annotations as children.
-#include "reader/correlate/correlate.h"
+#include "reader/correlate/internal.h"
 
+#include "object/elf_file.h"
 #if WITH_ELF
 #include "hash/md5.h"
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
 #define TAG_LLVM_ANNOTATION 0x6000
+#define PROBE_NESTING_LIMIT 256 // Stated limit: how deep the entries of debug info may nest.
 
 struct walk {
 	struct probe_list *list;
@@ -150,10 +152,11 @@ static bool walk_children(const struct walk *walk, Dwarf_Die *parent, size_t dep
 	return end > 0 || refuse_damage(walk->err);
 }
 
-bool probes_from_dwarf(struct probe_list *list, struct elf_file *file, bool with_places,
+bool probes_from_dwarf(struct probe_list *list, const char *path, bool with_places,
                        struct error *err)
 {
-	Dwarf *dwarf = probes_begin(list, file, err) ? elf_file_dwarf(file, err) : NULL;
+	CLEANUP(elf_file_close) struct elf_file file = {0};
+	Dwarf *dwarf = elf_file_open(&file, path, err) ? elf_file_dwarf(&file, err) : NULL;
 	if (!dwarf)
 		return false;
 	const struct walk walk = {list, with_places, err};
@@ -173,11 +176,11 @@ bool probes_from_dwarf(struct probe_list *list, struct elf_file *file, bool with
 
 #else
 
-bool probes_from_dwarf(struct probe_list *list, struct elf_file *file, bool with_places,
+bool probes_from_dwarf(struct probe_list *list, const char *path, bool with_places,
                        struct error *err)
 {
 	(void)list, (void)with_places;
-	return elf_file_dwarf(file, err);
+	return elf_file_open(&(struct elf_file){0}, path, err);
 }
 
 #endif
