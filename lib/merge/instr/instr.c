@@ -29,8 +29,6 @@ struct instr_sum *instr_sum_new(const struct instr_sum_options *options,
 	sum->context = context;
 	instr_records_init(&sum->records, context, instr_rules_for(options->release),
 	                   options->renames);
-	if (options->plain_path_only)
-		instr_records_use_plain_path(&sum->records);
 	trace_reservoir_init(&sum->traces, llvm_release_or_default(options->release),
 	                     options->trace_capacity, options->longest_trace);
 	return sum;
@@ -162,10 +160,7 @@ static void publish_set(struct span_set *set, struct span **items, size_t *count
 struct instr_profile *instr_sum_finish(struct instr_sum *sum)
 {
 	struct instr_profile *profile = &sum->profile;
-	instr_records_fold(&sum->records);
-	table_free(&sum->records.store.by_key);
-	profile->records = sum->records.store.records.items;
-	profile->num_records = sum->records.store.records.count;
+	instr_records_finish(&sum->records, profile);
 	publish_set(&sum->binary_ids, &profile->binary_ids, &profile->num_binary_ids);
 	publish_set(&sum->vtable_names, &profile->vtable_names, &profile->num_vtable_names);
 	profile->traces = sum->traces.traces.items;

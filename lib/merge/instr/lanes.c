@@ -1,4 +1,4 @@
-#include "merge/instr/instr.h"
+#include "merge/instr/internal.h"
 
 #include "algo/counts.h"
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "merge/instr/instr.h"
+#include "merge/instr/internal.h"
 
 #include "algo/counts.h"
 #include <stdatomic.h>
@@ -32,12 +32,6 @@ void instr_records_init(struct instr_records *records, const struct context *con
 {
 	*records = (struct instr_records){.store.renames = renames};
 	instr_lanes_init(&records->lanes, context, rules);
-}
-
-void instr_records_use_plain_path(struct instr_records *records)
-{
-	records->ceiling = CALM_CEILING;
-	records->is_near_overflow = true;
 }
 
 static struct layout_state *state_of(struct instr_records *records,
@@ -212,6 +206,14 @@ void instr_records_fold(struct instr_records *records)
 			       state->layout->num_cells * sizeof(uint64_t));
 		state->holds_sums = false;
 	}
+}
+
+void instr_records_finish(struct instr_records *records, struct instr_profile *profile)
+{
+	instr_records_fold(records);
+	table_free(&records->store.by_key);
+	profile->records = records->store.records.items;
+	profile->num_records = records->store.records.count;
 }
 
 void instr_records_free(struct instr_records *records)

@@ -1,4 +1,4 @@
-#include "merge/instr/instr.h"
+#include "merge/instr/internal.h"
 
 #define BLOCK ((size_t)64) // Insertions whose cache misses overlap.
 #define CACHED_RECORDS ((size_t)512)

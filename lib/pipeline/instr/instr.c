@@ -268,7 +268,7 @@ struct job *instr_job_new(const struct instr_job_options *options, const struct 
 	job->reader = instr_reader_new(&(struct instr_read_options){
 		.pool = context->pool,
 		.correlator = job->correlator,
-		.finds_runs = !options->plain_path_only,
+		.finds_runs = true,
 		.drops_wild_records = options->drops_wild_records,
 	});
 	job->sum = instr_sum_new(
@@ -278,7 +278,6 @@ struct job *instr_job_new(const struct instr_job_options *options, const struct 
 			.trace_capacity = options->trace_capacity,
 			.longest_trace = options->longest_trace,
 			.keeps_vtable_names = options->keeps_vtable_names,
-			.plain_path_only = options->plain_path_only,
 		},
 		context);
 	return &job->job;

@@ -25,7 +25,6 @@ struct instr_job_options {
 	bool drops_wild_records;
 	struct memprof_options memprof;
 	struct supplement_options supplement;
-	bool plain_path_only; // For the tests that hold the fast path equal to it.
 };
 
 #define INSTR_JOB_DEFAULTS \

@@ -1,3 +1,4 @@
+// Holds the merge equal to a plain loop over instr_record_add, in records, order and warnings.
 #include "algo/counts.h"
 #include "hash/fingerprint.h"
 #include "instr_programs.h"
@@ -8,6 +9,8 @@
 
 #define MOST_INPUTS 40
 
+enum encodings { ALL_RAW, ALL_INDEXED, ALL_TEXT, MIXED };
+
 struct inputs {
 	struct buffer files[MOST_INPUTS];
 	uint64_t weights[MOST_INPUTS];
@@ -17,16 +20,29 @@ struct inputs {
 
 static void note_warning(void *log, enum warning_sort sort, const char *path, const char *text)
 {
-	buffer_printf(log, "%d %s %s\n", sort, path ? path : "", text);
+	if (sort >= WARNING_COUNTER_MISMATCH && sort <= WARNING_OVERFLOW)
+		buffer_printf(log, "%s: %s\n", path, text);
 }
 
-// The warnings, then the indexed file.
-static struct buffer merged(const struct inputs *inputs, struct instr_job_options options,
-                            uint64_t threads)
+static void describe(const struct instr_record *record, struct buffer *out)
 {
-	struct buffer result = {0};
-	struct context context = {
-		.pool = pool_new(threads), .listen = note_warning, .listener = &result};
+	buffer_put_span(out, instr_name(record));
+	buffer_put_u64(out, record->hash);
+	buffer_put(out, record->counters, record->num_counters * sizeof(uint64_t));
+	if (instr_bitmap_size(record))
+		buffer_put(out, record->extras->bitmap, instr_bitmap_size(record));
+	for (enum instr_value_kind kind = 0; kind < VALUE_KINDS; kind++) {
+		for (size_t i = 0; i < instr_num_sites(record, kind); i++) {
+			struct instr_site site = instr_site_at(record, kind, i);
+			buffer_put_u32(out, kind << 16 | site.count);
+			buffer_put(out, site.values, site.count * sizeof *site.values);
+		}
+	}
+}
+
+static struct job *finished_job(const struct inputs *inputs, struct instr_job_options options,
+                                const struct context *context)
+{
 	struct error err = {0};
 	struct input opened[MOST_INPUTS];
 	struct merge_source sources[MOST_INPUTS];
@@ -37,20 +53,101 @@ static struct buffer merged(const struct inputs *inputs, struct instr_job_option
 		                                   .weight = inputs->weights[i],
 		                                   .opened = &opened[i]};
 	}
-	struct job *job = instr_job_new(&options, &context, &err);
-	struct output out;
-	output_to_memory(&out);
-	cr_assert(job_add(job, sources, inputs->count, &(struct merge_tally){0}, &err), "%s",
-	          buffer_string(&result));
-	cr_assert(job->type->finish(job, &err) && job->type->write(job, &out, &err));
-	buffer_put_span(&result, buffer_span(&out.pending));
-	output_discard(&out);
+	struct job *job = instr_job_new(&options, context, &err);
+	cr_assert(job_sum(job, sources, inputs->count, &err), "%s", err.cause);
+	return job;
+}
+
+// The warnings, then the records.
+static struct buffer merged(const struct inputs *inputs, const struct llvm_release *release,
+                            uint64_t threads)
+{
+	struct buffer result = {0};
+	struct context context = {
+		.pool = pool_new(threads), .listen = note_warning, .listener = &result};
+	struct job *job = finished_job(
+		inputs, (struct instr_job_options){INSTR_JOB_DEFAULTS, .release = release},
+		&context);
+	const struct instr_profile *profile = instr_job_profile(job);
+	for (size_t i = 0; i < profile->num_records; i++)
+		describe(&profile->records[i], &result);
 	job_release(&job);
 	pool_free(context.pool);
 	return result;
 }
 
-static void invent_inputs(struct inputs *inputs, uint32_t seed, size_t functions, size_t count)
+struct plain_sum {
+	struct instr_rules rules;
+	VECTOR(struct instr_record) records;
+	struct table by_key;
+	struct arena arena;
+};
+
+static enum warning_sort add_plainly(struct plain_sum *sum, struct instr_record record,
+                                     uint64_t weight)
+{
+	uint32_t index = table_intern(&sum->by_key, table_key_of_pair(record.name_ref, record.hash),
+	                              (uint32_t)sum->records.count);
+	if (index < sum->records.count)
+		return instr_record_add(&sum->records.items[index], &record, weight, &sum->rules,
+		                        &sum->arena);
+	record.name = arena_copy(&sum->arena, record.name, record.name_size, 1);
+	*vector_push(&sum->records) = record;
+	return instr_record_adopt(&sum->records.items[index], weight, &sum->rules, &sum->arena);
+}
+
+// Each input has a reader of its own, which has met no function before.
+static struct buffer merged_plainly(const struct inputs *inputs, const struct llvm_release *release)
+{
+	struct buffer result = {0};
+	struct plain_sum sum = {instr_rules_for(release)};
+	for (size_t i = 0; i < inputs->count; i++) {
+		struct instr_reader *reader = instr_reader_new(&(struct instr_read_options){0});
+		CLEANUP(arena_free) struct arena arena = {0};
+		struct error err = {0};
+		struct input in;
+		struct instr_file file;
+		cr_assert(input_from_memory(&in, "input", buffer_span(&inputs->files[i]), &err));
+		cr_assert(instr_read(reader, &in, &arena, &file, &err), "%s", err.cause);
+		instr_file_flatten(&file, &arena);
+		for (size_t k = 0; k < file.profile.num_records; k++) {
+			const struct instr_record *record = &file.profile.records[k];
+			enum warning_sort sort = add_plainly(&sum, *record, inputs->weights[i]);
+			if (sort != INSTR_NO_WARNING)
+				buffer_printf(&result, "%s: %.*s: %s\n", inputs->paths[i],
+				              SPAN_ARG(instr_name(record)),
+				              instr_warning_text(sort));
+		}
+		instr_reader_free(reader);
+	}
+	for (size_t i = 0; i < sum.records.count; i++)
+		describe(&sum.records.items[i], &result);
+	vector_free(&sum.records);
+	table_free(&sum.by_key);
+	arena_free(&sum.arena);
+	return result;
+}
+
+// Makes a raw file an indexed or text one, in which a few functions may be marked as hot.
+static void convert(struct buffer *file, bool to_text, bool marks_some)
+{
+	struct inputs one = {.files = {*file}, .weights = {1}, .paths = {"raw"}, .count = 1};
+	const struct context context = {0};
+	struct job *job = finished_job(
+		&one, (struct instr_job_options){INSTR_JOB_DEFAULTS, .text = to_text}, &context);
+	const struct instr_profile *profile = instr_job_profile(job);
+	for (size_t i = 0; marks_some && i < profile->num_records; i += 9)
+		profile->records[i].counters[0] = INSTR_PSEUDO_HOT;
+	struct output out;
+	output_to_memory(&out);
+	cr_assert(job->type->write(job, &out, &(struct error){0}));
+	job_release(&job);
+	buffer_free(file);
+	*file = out.pending;
+}
+
+static void invent_inputs(struct inputs *inputs, uint32_t seed, enum encodings encodings,
+                          size_t functions)
 {
 	struct random random;
 	random_seed(&random, seed);
@@ -59,15 +156,19 @@ static void invent_inputs(struct inputs *inputs, uint32_t seed, size_t functions
 		programs[i] = program_invent(&random,
 		                             1 + functions / 2 + random_up_to(&random, functions),
 		                             seed % 3 == 0);
-	*inputs = (struct inputs){.count = count};
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < inputs->count; i++) {
 		// Every fourth seed ends in overflow, and some others come near it.
-		bool is_large = seed % 2 == 0 && i > count / 2;
+		bool is_large = seed % 2 == 0 && i > inputs->count / 2;
 		do
 			program_run(&programs[random_up_to(&random, 3)], &random,
 			            is_large ? UINT64_C(1) << (seed % 4 ? 54 : 56) : 1000,
 			            &inputs->files[i]);
 		while (!random_up_to(&random, 4));
+		uint64_t encoding =
+			encodings == MIXED ? random_up_to(&random, ALL_TEXT) : encodings;
+		if (encoding != ALL_RAW)
+			convert(&inputs->files[i], encoding == ALL_TEXT,
+			        seed % 7 == 0 && !random_up_to(&random, 5));
 		inputs->weights[i] = random_up_to(&random, 2)
 		                             ? 1
 		                             : 1 + random_up_to(&random, seed % 4 ? 5 : 200);
@@ -78,39 +179,56 @@ static void invent_inputs(struct inputs *inputs, uint32_t seed, size_t functions
 }
 
 // True if the merge overflowed.
-static bool expect_equal_paths(uint32_t seed, size_t functions, size_t count)
+static bool expect_plain_result(uint32_t seed, enum encodings encodings, size_t functions,
+                                size_t count)
 {
-	struct inputs inputs;
-	invent_inputs(&inputs, seed, functions, count);
-	struct instr_job_options options = {
-		INSTR_JOB_DEFAULTS, .release = seed % 5 ? NULL : llvm_release(15 + seed % 9)};
-	struct buffer fast = merged(&inputs, options, 1), threaded = merged(&inputs, options, 4);
-	options.plain_path_only = true;
-	struct buffer plain = merged(&inputs, options, 1);
-	cr_expect(span_equal(buffer_span(&fast), buffer_span(&plain)), "seed %u", seed);
-	cr_expect(span_equal(buffer_span(&threaded), buffer_span(&plain)), "seed %u, with threads",
-	          seed);
-	bool overflowed = span_contains(buffer_span(&plain), span_of("counter overflow"));
-	buffer_free(&fast);
-	buffer_free(&threaded);
-	buffer_free(&plain);
+	struct inputs inputs = {.count = count};
+	invent_inputs(&inputs, seed, encodings, functions);
+	const struct llvm_release *release = seed % 5 ? NULL : llvm_release(15 + seed % 9);
+	CLEANUP(buffer_free) struct buffer plain = merged_plainly(&inputs, release);
+	for (uint64_t threads = 1; threads <= 4; threads += 3) {
+		CLEANUP(buffer_free) struct buffer fast = merged(&inputs, release, threads);
+		cr_expect(span_equal(buffer_span(&fast), buffer_span(&plain)),
+		          "seed %u, %d threads", seed, (int)threads);
+	}
 	for (size_t i = 0; i < count; i++)
 		buffer_free(&inputs.files[i]);
-	return overflowed;
+	return span_contains(buffer_span(&plain), span_of("counter overflow"));
 }
 
-Test(instr_fast_path, gives_the_bytes_and_warnings_of_the_plain_path)
+static void expect_plain_results(enum encodings encodings)
 {
 	int overflows = 0;
-	for (uint32_t seed = 1; seed <= 80; seed++)
-		overflows += expect_equal_paths(seed, 30, MOST_INPUTS);
-	cr_expect_geq(overflows, 10);
+	// In short merges, many functions are met just once or twice.
+	for (uint32_t seed = 1; seed <= 60; seed++)
+		overflows += expect_plain_result(seed, encodings, 30, seed % 2 ? 4 : MOST_INPUTS);
+	cr_expect_geq(overflows, 8);
 }
 
-Test(instr_fast_path, does_so_when_one_file_is_split_among_threads)
+Test(instr_fast_path, equals_the_plain_rule_on_raw_inputs)
 {
-	expect_equal_paths(1, 14000, 10);
-	expect_equal_paths(12, 9000, 10);
+	expect_plain_results(ALL_RAW);
+}
+
+Test(instr_fast_path, equals_the_plain_rule_on_indexed_inputs)
+{
+	expect_plain_results(ALL_INDEXED);
+}
+
+Test(instr_fast_path, equals_the_plain_rule_on_text_inputs)
+{
+	expect_plain_results(ALL_TEXT);
+}
+
+Test(instr_fast_path, equals_the_plain_rule_on_mixed_inputs)
+{
+	expect_plain_results(MIXED);
+}
+
+Test(instr_fast_path, equals_the_plain_rule_when_one_file_is_split_among_threads)
+{
+	expect_plain_result(1, ALL_RAW, 14000, 10);
+	expect_plain_result(12, MIXED, 9000, 10);
 }
 
 // The layout that the reader finds for a run of the program, or NULL.
