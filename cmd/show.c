@@ -10,19 +10,28 @@ static const char *const formats[] = {[SHOW_TEXT] = "text", [SHOW_JSON] = "json"
                                       [SHOW_YAML] = "yaml", [SHOW_FOLDED] = "folded",
                                       [SHOW_HTML] = "html", NULL};
 
+static const char *beside_all_functions(const struct call *call)
+{
+	const struct show_args *args = call_args(call, &show_flags);
+	return call->kind == KIND_INSTR && args->all_functions ? "beside --all-functions"
+	                                                       : correlate_beside_debug_info(call);
+}
+
 static const struct flag flags[] = {
 	{"top-n", "topn", FLAG_NUMBER_OR_BARE, FIELD(top_n), "N",
-         "list the N hottest functions (bare: 10)", .constant = 10, .brief = true},
+         "list the N hottest functions (bare: 10)", .constant = 10,
+         .idle = correlate_beside_debug_info, .brief = true},
 	{"all-functions", NULL, FLAG_BOOL, FIELD(all_functions), NULL, "list every function",
-         .brief = true},
+         .idle = correlate_beside_debug_info, .brief = true},
 	{"function", NULL, FLAG_TEXT, FIELD(function), "NAME", "list the functions of that name",
-         .brief = true},
+         .idle = beside_all_functions, .brief = true},
 	{"counts", NULL, FLAG_BOOL, FIELD(counts), NULL, "with each function, list its counters",
-         .only_for = FOR_INSTR | FOR_GCDA, .brief = true},
+         .idle = instr_unless_listing, .only_for = FOR_INSTR | FOR_GCDA, .brief = true},
 	{"detailed-summary", NULL, FLAG_BOOL, FIELD(detailed_summary), NULL,
          "show how few counts hold the total", .only_for = FOR_INSTR | FOR_SAMPLE, .brief = true},
 	{"hot-func-list", NULL, FLAG_BOOL, FIELD(hot_function_list), NULL,
-         "list the functions that count as hot", .only_for = FOR_INSTR | FOR_SAMPLE},
+         "list the functions that count as hot", .idle = correlate_beside_debug_info,
+         .only_for = FOR_INSTR | FOR_SAMPLE},
 	{"show-prof-sym-list", NULL, FLAG_BOOL, FIELD(symbol_list), NULL,
          "list the symbols of a sample profile or of --debug-info", .only_for = FOR_SAMPLE},
 	{"show-format", NULL, FLAG_CHOICE, FIELD(format), "FORMAT",
@@ -34,7 +43,7 @@ static const struct flag flags[] = {
 	{"html", NULL, FLAG_WORD, FIELD(format), NULL, "write a page for a browser",
          .constant = SHOW_HTML, .brief = true},
 	{"demangle", NULL, FLAG_BOOL, FIELD(demangle), NULL, "make C++ and Rust names readable",
-         .brief = true},
+         .idle = correlate_beside_debug_info, .brief = true},
 	{"output", "o", FLAG_PATH, FIELD(output), "FILE", "write the report here", .brief = true},
 	{"num-threads", "j", FLAG_NUMBER, FIELD(threads), "N",
          "use N threads (default: one for each CPU)"},

@@ -284,16 +284,6 @@ void call_warn_of_idle_flags(const struct call *call, unsigned kinds)
 	}
 }
 
-void call_warn_of_flags(const struct call *call, const char *const *names, const char *where)
-{
-	for (size_t i = 0; i < call->given.count; i++) {
-		const struct given_flag *given = &call->given.items[i];
-		if (index_among(names, given->flag->name) >= 0 && !given->is_default)
-			context_warn(&call->context, WARNING_GENERAL, NULL, "--%s has no effect %s",
-			             given->flag->name, where);
-	}
-}
-
 void call_start_threads(struct call *call, uint64_t threads)
 {
 	call->context.pool = pool_new(threads);

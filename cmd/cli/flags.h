@@ -78,8 +78,9 @@ struct call {
 	void **args;            // A struct for each of the command's groups.
 	VECTOR(struct given_flag) given;
 	struct arena arena;
-	struct span total; // Under --append, the content of the output so far.
-	bool only_checks;  // Its jobs will read inputs, but add none.
+	enum profile_kind kind; // Of the operands, once a report has settled it.
+	struct span total;      // Under --append, the content of the output so far.
+	bool only_checks;       // Its jobs will read inputs, but add none.
 };
 
 extern const struct command *const commands[]; // Ends with NULL.
@@ -99,10 +100,6 @@ bool call_has(const struct call *call, const char *name);
 
 // Warns of each flag on the command line that its row says does nothing. kinds has FOR_ bits.
 void call_warn_of_idle_flags(const struct call *call, unsigned kinds);
-
-// Warns of each flag on the command line that is among names, which end with NULL. where ends
-// the sentence "--FLAG has no effect".
-void call_warn_of_flags(const struct call *call, const char *const *names, const char *where);
 
 // 0 means one for each CPU that we may use.
 void call_start_threads(struct call *call, uint64_t threads);

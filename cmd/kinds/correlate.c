@@ -99,6 +99,11 @@ bool correlate_options_of(const struct call *call, struct correlate_options *opt
 	return true;
 }
 
+const char *correlate_beside_debug_info(const struct call *call)
+{
+	return call_has(call, "debug-info") ? "beside --debug-info" : NULL;
+}
+
 bool correlate_show(const struct call *call, struct error *err)
 {
 	const struct show_args *shared = call_args(call, &show_flags);
@@ -108,9 +113,7 @@ bool correlate_show(const struct call *call, struct error *err)
 		                 "show takes a profile or --debug-info, not both");
 	if (shared->format != SHOW_TEXT && shared->format != SHOW_YAML)
 		return error_set(err, ERROR_USAGE, "--debug-info is shown only as text or YAML");
-	static const char *const for_profiles[] = {
-		"demangle", "top-n", "function", "all-functions", "counts", "hot-func-list", NULL};
-	call_warn_of_flags(call, for_profiles, "beside --debug-info");
+	call_warn_of_idle_flags(call, FOR_INSTR | FOR_SAMPLE); // --show-prof-sym-list is for both.
 	const struct probes_show_options options = {.yaml = shared->format == SHOW_YAML,
 	                                            .names = shared->symbol_list,
 	                                            .section_size = shared->detailed_summary};

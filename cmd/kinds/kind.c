@@ -56,6 +56,7 @@ const struct kind *kind_gather(struct call *call, struct sources *sources, size_
 		sources_settle_kind(sources, (enum profile_kind)args->kind, &call->context, err);
 	if (!kind)
 		return NULL;
+	call->kind = kind;
 	call_warn_of_idle_flags(call, 1U << kind);
 	return check_roots_have_files(sources, err) ? kinds[kind] : NULL;
 }

@@ -55,9 +55,11 @@ bool kind_overlap(struct call *call, const char *path, struct error *err);
 extern const struct flag_group instr_merge_flags, instr_raw_flags, instr_show_flags,
 	instr_overlap_flags;
 
-// merge --raw.
+// For merge: --raw, or an --append to a raw total.
 bool instr_raw_is_wanted(const struct call *call);
-struct job *instr_raw_job(const struct call *call, struct error *err);
+
+// For the rows of show's flags that add to each listed function.
+const char *instr_unless_listing(const struct call *call);
 
 // Whether show was given --showcs.
 bool instr_shows_context_sensitive(const struct call *call);
@@ -74,6 +76,9 @@ extern const struct flag_group correlate_merge_flags, correlate_show_flags;
 // What merge's flags ask for. False if they contradict each other.
 bool correlate_options_of(const struct call *call, struct correlate_options *options,
                           struct error *err);
+
+// For the rows of show's flags that need a profile.
+const char *correlate_beside_debug_info(const struct call *call);
 
 // show --debug-info, which takes no profile.
 bool correlate_show(const struct call *call, struct error *err);

@@ -7,7 +7,7 @@
 #include "model/instr/instr.h"
 #include "model/instr/names.h"
 
-// indexed.c: the versions of indexed instrumentation profiles.
+// versions.c: the versions of indexed files.
 
 #define INDEXED_NEWEST 14
 #define INDEXED_OLDEST_WRITTEN 4
@@ -28,7 +28,7 @@ const struct indexed_version *indexed_version(uint64_t number);
 
 size_t indexed_header_size(const struct indexed_version *version);
 
-// raw.c: the versions of raw instrumentation profiles, and the shape of one profile.
+// versions.c: the versions of raw files, and the shape of one profile.
 
 // LLVM takes a raw count above this for damage.
 #define RAW_COUNTER_LIMIT (UINT64_C(1) << 56)

@@ -131,7 +131,7 @@ bool instr_overlap_sources(struct merge_source *base, struct merge_source *test,
 		return false;
 	comparison.overlap = (struct instr_overlap){options, base->path, test->path,
 	                                            comparison.base.sums, comparison.test.sums};
-	if (!instr_overlap_put_excuse(&comparison.overlap, out))
+	if (!instr_overlap_put_if_empty(&comparison.overlap, out))
 		score_and_report(&comparison, context->pool, out);
 	return true;
 }

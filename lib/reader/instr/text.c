@@ -5,7 +5,6 @@
 #include "io/text.h"
 #include "reader/instr/instr.h"
 #include <inttypes.h>
-#include <strings.h>
 
 // The lowest indexed versions that hold what a text may have.
 #define VERSION_WITH_TRACES 10
@@ -113,8 +112,7 @@ static void take_header_line(struct parser *p)
 	struct instr_file *file = p->file;
 	for (const struct header *header = headers; header < headers + COUNT_OF(headers);
 	     header++) {
-		if (p->line.size != strlen(header->word) ||
-		    strncasecmp(p->line.data, header->word, p->line.size) != 0)
+		if (!span_equal_in_any_case(p->line, span_of(header->word)))
 			continue;
 		file->profile.flags = (file->profile.flags | header->sets) & ~header->clears;
 		file->marked_front_end |= header->marks_front_end;
@@ -140,7 +138,7 @@ static void take_bitmap(struct parser *p, struct instr_extras *extras)
 static struct instr_value take_value(struct parser *p, uint64_t kind)
 {
 	struct instr_value value = {0};
-	const char *colon = memrchr(p->line.data, ':', p->line.size);
+	const char *colon = span_find_last(p->line, ':');
 	struct span name = {p->line.data, colon ? (size_t)(colon - p->line.data) : 0};
 	if (!colon ||
 	    !span_to_decimal(span_trim(span_from(p->line, name.size + 1)), &value.count) ||

@@ -59,7 +59,7 @@ void instr_overlap_add_pair(const struct instr_overlap *overlap, struct instr_ov
 void instr_overlap_piece_free(struct instr_overlap_piece *piece);
 
 // If a profile has no counts to compare, this says so in place of a report and returns true.
-bool instr_overlap_put_excuse(const struct instr_overlap *overlap, struct output *out);
+bool instr_overlap_put_if_empty(const struct instr_overlap *overlap, struct output *out);
 
 void instr_overlap_put(const struct instr_overlap *overlap,
                        const struct instr_overlap_piece *pieces, size_t count, struct output *out);

@@ -194,7 +194,7 @@ void instr_overlap_piece_free(struct instr_overlap_piece *piece)
 	vector_free(&piece->test_values);
 }
 
-bool instr_overlap_put_excuse(const struct instr_overlap *overlap, struct output *out)
+bool instr_overlap_put_if_empty(const struct instr_overlap *overlap, struct output *out)
 {
 	const char *path = overlap->base_sums.edges < 1   ? overlap->base_path
 	                   : overlap->test_sums.edges < 1 ? overlap->test_path

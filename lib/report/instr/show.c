@@ -4,7 +4,6 @@
 #include "model/instr/summary.h"
 #include "report/instr/internal.h"
 #include <inttypes.h>
-#include <stdlib.h>
 
 struct ranked {
 	struct span name;
@@ -321,7 +320,7 @@ static void free_piece(struct piece *piece)
 	record_printer_free(&piece->printer);
 	if (piece->histogram)
 		histogram_free(piece->histogram);
-	free(piece->histogram);
+	memory_free(piece->histogram);
 	vector_free(&piece->ranked);
 }
 
@@ -332,5 +331,5 @@ void instr_show_release(struct instr_show **show)
 	for (size_t i = 0; i < (*show)->num_pieces; i++)
 		free_piece(&(*show)->pieces[i]);
 	free_piece(&(*show)->total);
-	free(*show);
+	memory_free(*show);
 }

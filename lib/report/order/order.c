@@ -3,7 +3,6 @@
 #include "algo/sort.h"
 #include "io/text.h"
 #include "model/instr/names.h"
-#include "report/order/internal.h"
 #include <inttypes.h>
 
 #define FUNCTIONS_PER_PAGE 32

@@ -1,4 +1,4 @@
-#include "report/order/internal.h"
+#include "report/order/order.h"
 
 #include "algo/random.h"
 #include "algo/sort.h"
@@ -15,12 +15,12 @@
 // A set of items on its way to being split, with only the groups that tell its items apart.
 struct split {
 	struct memberships of;
-	uint32_t *items;     // Their numbers in the whole problem, ascending.
-	uint32_t *order;     // Where they go in the result.
-	uint32_t place;      // In the tree: the root is 1, and the halves of n are 2n and 2n + 1.
-	uint8_t *sides;      // For each item, 0 or 1.
-	uint32_t *members;   // For each group and side.
-	const int32_t *pull; // By how much the cost falls as a side of a group grows from n.
+	uint32_t *items;   // Their numbers in the whole problem, ascending.
+	uint32_t *order;   // Where they go in the result.
+	uint32_t place;    // In the tree: the root is 1, and the halves of n are 2n and 2n + 1.
+	uint8_t *sides;    // For each item, 0 or 1.
+	uint32_t *members; // For each group and side.
+	const int32_t *savings; // By how much the cost falls as a side of a group grows from n.
 	struct pool *pool;
 };
 
@@ -67,7 +67,7 @@ static size_t rank_items(const struct split *split, struct round *round)
 	const struct memberships *of = &split->of;
 	for (size_t i = 0; i < 2 * (size_t)of->num_groups; i++) {
 		uint32_t here = split->members[i], there = split->members[i ^ 1];
-		round->gains[i] = here ? split->pull[there] - split->pull[here - 1] : 0;
+		round->gains[i] = here ? split->savings[there] - split->savings[here - 1] : 0;
 	}
 	size_t sizes[2] = {0};
 	for (uint32_t item = 0; item < of->num_items; item++) {
@@ -116,7 +116,7 @@ static struct split take_half(const struct split *split, uint8_t side, struct ar
 {
 	const struct memberships *of = &split->of;
 	struct split half = {
-		.place = 2 * split->place + side, .pull = split->pull, .pool = split->pool};
+		.place = 2 * split->place + side, .savings = split->savings, .pool = split->pool};
 	for (uint32_t item = 0; item < of->num_items; item++)
 		half.of.num_items += split->sides[item] == side;
 	half.order = split->order + (side ? of->num_items - half.of.num_items : 0);
@@ -168,7 +168,7 @@ static void order_split(struct split *split, struct arena *arena)
 }
 
 // A side with n members of a group lowers the cost by n * log2(n + 1).
-static int32_t pull_at(double members)
+static int32_t saving_at(double members)
 {
 	return (int32_t)lround(UNIT *
 	                       ((members + 1) * log2(members + 2) - members * log2(members + 1)));
@@ -178,13 +178,13 @@ void order_partition(const struct memberships *memberships, struct pool *pool, u
 {
 	CLEANUP(arena_free) struct arena arena = {0};
 	uint32_t count = memberships->num_items;
-	int32_t *pull = ARENA_ARRAY(&arena, int32_t, count);
-	struct split root = {.of = *memberships, .place = 1, .pull = pull, .pool = pool};
+	int32_t *savings = ARENA_ARRAY(&arena, int32_t, count);
+	struct split root = {.of = *memberships, .place = 1, .savings = savings, .pool = pool};
 	root.order = order;
 	root.items = ARENA_ARRAY(&arena, uint32_t, count);
 	for (uint32_t i = 0; i < count; i++) {
 		root.items[i] = i;
-		pull[i] = pull_at(i);
+		savings[i] = saving_at(i);
 	}
 	order_split(&root, &arena);
 }

@@ -64,3 +64,37 @@ void raw_index_vtables(const struct raw_module *module, struct table *vtables)
 			table_intern(vtables, vtable.name_ref, i);
 	}
 }
+
+#define INDEXED(n, by)                         \
+	{                                      \
+		.number = (n),                 \
+		.producers = (by),             \
+		.has_record_lists = (n) >= 2,  \
+		.has_values = (n) >= 3,        \
+		.has_summary = (n) >= 4,       \
+		.has_memprof = (n) >= 8,       \
+		.has_binary_ids = (n) >= 9,    \
+		.has_traces = (n) >= 10,       \
+		.has_bitmaps = (n) >= 11,      \
+		.has_vtable_names = (n) >= 12, \
+		.packs_bitmaps = (n) >= 14,    \
+	}
+
+static const struct indexed_version indexed_versions[INDEXED_NEWEST] = {
+	INDEXED(1, "LLVM before 9"), INDEXED(2, "LLVM before 9"), INDEXED(3, "LLVM before 9"),
+	INDEXED(4, "LLVM before 9"), INDEXED(5, "LLVM 9 and 10"), INDEXED(6, "LLVM 11"),
+	INDEXED(7, "LLVM 12 to 14"), INDEXED(8, "LLVM 15"),       INDEXED(9, "LLVM 16"),
+	INDEXED(10, "LLVM 17"),      INDEXED(11, "LLVM 18"),      INDEXED(12, "LLVM 19 to 21"),
+	INDEXED(13, "LLVM 22"),      INDEXED(14, "LLVM 23"),
+};
+
+const struct indexed_version *indexed_version(uint64_t number)
+{
+	return number >= 1 && number <= INDEXED_NEWEST ? &indexed_versions[number - 1] : NULL;
+}
+
+size_t indexed_header_size(const struct indexed_version *version)
+{
+	return 8 * (size_t)(5 + version->has_memprof + version->has_binary_ids +
+	                    version->has_traces + version->has_vtable_names);
+}

@@ -1,4 +1,4 @@
-// instr_show.c: the show command for instrumentation profiles.
+// instr_report.c: the show and overlap commands for instrumentation profiles.
 #include "kinds/kind.h"
 #include "model/summary.h"
 #include "pipeline/instr/instr.h"
@@ -11,13 +11,22 @@ struct args {
 
 #define OPTION(name) offsetof(struct args, options.name)
 
-static const struct flag flags[] = {
+const char *instr_unless_listing(const struct call *call)
+{
+	const struct show_args *args = call_args(call, &show_flags);
+	bool lists = args->all_functions || args->function || args->format != SHOW_TEXT;
+	return call->kind != KIND_INSTR || lists ? correlate_beside_debug_info(call)
+	                                         : "without --function or --all-functions";
+}
+
+static const struct flag show_rows[] = {
 	{"ic-targets", NULL, FLAG_BOOL, OPTION(value_kinds[VALUE_CALL_TARGET]), NULL,
-         "with each function, list its indirect calls", .brief = true},
+         "with each function, list its indirect calls", .idle = instr_unless_listing,
+         .brief = true},
 	{"memop-sizes", NULL, FLAG_BOOL, OPTION(value_kinds[VALUE_MEMOP_SIZE]), NULL,
-         "likewise, the sizes that it copies and sets"},
+         "likewise, the sizes that it copies and sets", .idle = instr_unless_listing},
 	{"show-vtables", NULL, FLAG_BOOL, OPTION(value_kinds[VALUE_VTABLE]), NULL,
-         "likewise, the vtables that it loads"},
+         "likewise, the vtables that it loads", .idle = instr_unless_listing},
 	{"showcs", NULL, FLAG_BOOL, OPTION(context_sensitive), NULL,
          "look at the context-sensitive records"},
 	{"value-cutoff", NULL, FLAG_NUMBER, OPTION(value_cutoff), "N",
@@ -29,7 +38,7 @@ static const struct flag flags[] = {
 	{"covered", NULL, FLAG_BOOL, OPTION(covered), NULL,
          "print only the names of the functions that ran"},
 	{"text", NULL, FLAG_BOOL, OPTION(as_text), NULL,
-         "print the listed functions in text format"},
+         "print the listed functions in text format", .idle = instr_unless_listing},
 	{"binary-ids", NULL, FLAG_BOOL, OPTION(binary_ids), NULL, "list the build ids"},
 	{"profile-version", NULL, FLAG_BOOL, OPTION(profile_version), NULL,
          "print the format version"},
@@ -40,7 +49,7 @@ static const struct flag flags[] = {
 
 const struct flag_group instr_show_flags = {
 	.title = "Instrumentation profiles",
-	.flags = flags,
+	.flags = show_rows,
 	.size = sizeof(struct args),
 	.only_for = FOR_INSTR,
 };
@@ -89,13 +98,6 @@ bool instr_show(const struct call *call, struct sources *sources, struct output 
 	CLEANUP(vector_free) cutoff_list cutoffs = {0};
 	if (!parse_cutoffs(&args->cutoffs, &cutoffs, err))
 		return false;
-	if (shared->all_functions && shared->function)
-		context_warn(&call->context, WARNING_GENERAL, NULL,
-		             "--function has no effect beside --all-functions");
-	static const char *const per_function[] = {"counts",       "ic-targets", "memop-sizes",
-	                                           "show-vtables", "text",       NULL};
-	if (!shared->all_functions && !shared->function)
-		call_warn_of_flags(call, per_function, "without --function or --all-functions");
 	struct instr_show_options options = args->options;
 	options.function = shared->function;
 	options.all_functions = shared->all_functions;
@@ -108,4 +110,29 @@ bool instr_show(const struct call *call, struct sources *sources, struct output 
 	options.num_cutoffs = cutoffs.count ? cutoffs.count : SUMMARY_CUTOFFS;
 	return instr_show_sources(sources->files.items, sources->files.count, &options,
 	                          &call->context, out, err);
+}
+
+static const struct flag overlap_rows[] = {
+	{"cs", NULL, FLAG_BOOL, offsetof(struct instr_overlap_options, context_sensitive), NULL,
+         "compare the context-sensitive records", .brief = true},
+	{0},
+};
+
+const struct flag_group instr_overlap_flags = {
+	.title = "Instrumentation profiles",
+	.flags = overlap_rows,
+	.size = sizeof(struct instr_overlap_options),
+	.only_for = FOR_INSTR,
+};
+
+bool instr_overlap(const struct call *call, struct sources *sources, struct output *out,
+                   struct error *err)
+{
+	const struct overlap_args *shared = call_args(call, &overlap_flags);
+	struct instr_overlap_options options =
+		*(const struct instr_overlap_options *)call_args(call, &instr_overlap_flags);
+	options.function = shared->function;
+	options.value_cutoff = shared->value_cutoff;
+	return instr_overlap_sources(&sources->files.items[0], &sources->files.items[1], &options,
+	                             &call->context, out, err);
 }
