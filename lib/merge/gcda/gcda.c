@@ -111,6 +111,15 @@ static void fold_function(struct gcda_file *file, struct gcda_function *target,
 	}
 }
 
+static bool holds_unknown_records(const struct gcda_file *target, const struct gcda_file *source)
+{
+	for (size_t i = 0; i < source->num_extras; i++)
+		if (i >= target->num_extras || target->extras[i].tag != source->extras[i].tag ||
+		    !span_equal(target->extras[i].body, source->extras[i].body))
+			return false;
+	return true;
+}
+
 // Afterwards target borrows nothing from source.
 static void fold(struct gcda_file *target, const struct gcda_file *source, bool source_is_earlier,
                  struct gcda_remarks *remarks)
@@ -123,6 +132,7 @@ static void fold(struct gcda_file *target, const struct gcda_file *source, bool 
 		if (source->functions[i].counters)
 			fold_function(target, &target->functions[i], &source->functions[i],
 			              remarks);
+	remarks->drops_unknown_records = !holds_unknown_records(target, source);
 	gcda_summaries_fold(target, source, source_is_earlier);
 }
 
@@ -159,18 +169,24 @@ void gcda_warn_of_remarks(const struct context *context, const char *path,
                           const struct gcda_remarks *remarks)
 {
 	if (remarks->other_function_count)
-		context_warn(context, WARNING_DROPPED_FUNCTION, path,
+		context_lose(context, WARNING_DROPPED_FUNCTION, path,
 		             "left out: its number of functions is not that of the earlier input");
 	if (remarks->changed_functions)
-		context_warn(context, WARNING_HASH_MISMATCH, path,
+		context_lose(context, WARNING_HASH_MISMATCH, path,
 		             "left out %zu of its functions, whose control flow is not that of the "
 		             "earlier input",
 		             remarks->changed_functions);
+	// These two may cost any earlier input its data, so they blame no one path.
 	if (remarks->callee_conflicts)
-		context_warn(context, WARNING_GENERAL, path,
-		             "the inputs name different callees at %zu of its direct calls; "
+		context_lose(context, WARNING_GENERAL, NULL,
+		             "%s: the inputs name different callees at %zu of its direct calls; "
 		             "their counts were added",
-		             remarks->callee_conflicts);
+		             path, remarks->callee_conflicts);
+	if (remarks->drops_unknown_records)
+		context_lose(context, WARNING_GENERAL, NULL,
+		             "%s: its records of unknown type differ from those of the earlier "
+		             "inputs, and only one side's are kept",
+		             path);
 }
 
 void gcda_scale(struct gcda_file *file, const struct gcda_scale *scale)

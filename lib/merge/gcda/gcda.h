@@ -33,7 +33,7 @@ enum gcda_manner {
 
 // What a merge tolerated.
 struct gcda_remarks {
-	bool other_function_count;
+	bool other_function_count, drops_unknown_records;
 	size_t changed_functions, callee_conflicts;
 };
 

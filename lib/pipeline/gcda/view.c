@@ -86,8 +86,16 @@ static void take_counts(struct view_function *function, struct gcda_counters arc
 	}
 	function->counts = clamped ? clamped : (const uint64_t *)arcs.values;
 	function->num_counts = (uint32_t)arcs.count;
-	function->layout = function->num_counts;
 	function->ran = function->weight > 0;
+}
+
+// GCC finds a function's counts by its ident, and refuses them if its line checksum has changed.
+// Both depend on the source's path. Clang never reads a .gcda file back.
+static uint32_t layout_of(const struct gcda_file *file, const struct gcda_function *function)
+{
+	uint64_t place = (uint64_t)function->ident << 32 | function->line_checksum;
+	return (uint32_t)table_key_of_pair(gcda_arcs(file, function).count,
+	                                   file->from_clang ? 0 : place);
 }
 
 static void add_object(struct view *view, const struct gcda_file *file, struct span path)
@@ -115,6 +123,7 @@ static void add_object(struct view *view, const struct gcda_file *file, struct s
 		*function = (struct view_function){symbol, symbol, table_key_of_bytes(symbol),
 		                                   from->cfg_checksum, .origin = origin};
 		take_counts(function, gcda_arcs(file, from), &view->arena);
+		function->layout = layout_of(file, from);
 	}
 }
 

@@ -162,3 +162,23 @@ test_overlap_pairs_two_files_of_any_name() {
 	quietly proftool overlap "$NOTES" "$RUNS/a" >report
 	contains report "result is 0.00%"
 }
+
+test_the_staleness_gate_fails_what_gcc_refuses() {
+	stale=$DATA/gcda/stale
+	for change in shifted moved; do
+		status=0
+		proftool diff --max-stale=50 "$stale/old.gcda" "$stale/$change.gcda" >report 2>&1 || status=$?
+		equal "$change $status" "$change 2"
+	done
+	quietly proftool diff --max-stale=0 "$stale"/{old,rebuilt}.gcda >report
+}
+
+test_an_input_whose_unknown_records_are_dropped_is_not_deleted() {
+	cp "$RUNS/b/gcc12-pgo.gcda" plain.gcda
+	{ head -c -4 plain.gcda && printf '\0\0\0\257\4\0\0\0note\0\0\0\0'; } >noted.gcda
+	quietly proftool merge plain.gcda noted.gcda noted.gcda -o sum.gcda
+	contains sum.gcda note
+	warns "unknown type" proftool merge --remove-inputs noted.gcda plain.gcda -o other.gcda
+	cat noted.gcda* >kept
+	contains kept note
+}
