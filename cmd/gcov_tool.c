@@ -1,30 +1,114 @@
 #include "gcov_tool.h"
 
 #include "cli/cli.h"
-#include "kinds/kind.h"
 #include "pipeline/gcda/gcda.h"
+#include "pipeline/kinds.h"
+#include "report/gcda/gcda.h"
+#include <getopt.h>
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
 
 #define NAME "gcov-tool"
+#define FIELD(name) offsetof(struct gcov_tool_args, name)
+#define OPERAND_ID 1 // What getopt returns for one.
 
-static bool gather_folders(const struct gcov_tool_args *args, struct sources *sources,
-                           struct error *err)
+enum { MERGE = 1, MERGE_STREAM = 2, REWRITE = 4, OVERLAP = 8, EVERY_SUBCOMMAND = 15 };
+
+struct gcov_tool_args {
+	const char *output, *weights, *scale, *normalize;
+	bool verbose;
+	struct gcda_overlap_options overlap;
+};
+
+static const char *idle_with_scale(const struct call *call)
 {
-	for (size_t i = 0; i < args->operands.count; i++) {
-		if (!sources_add(sources, args->operands.items[i], args->weights[i], err))
+	return call_has(call, "scale") ? "with --scale" : NULL;
+}
+
+static const struct flag flags[] = {
+	{"output", "o", FLAG_PATH, FIELD(output), "DIR", "merge, rewrite: write to this folder",
+         MERGE | REWRITE},
+	{"weight", "w", FLAG_TEXT, FIELD(weights), "W1,W2",
+         "merge, merge-stream: the weights of the two sides", MERGE | MERGE_STREAM},
+	{"scale", "s", FLAG_TEXT, FIELD(scale), "S",
+         "rewrite: multiply the counts by a number or by N/D", REWRITE},
+	{"normalize", "n", FLAG_TEXT, FIELD(normalize), "N",
+         "rewrite: scale the largest arc count to N", REWRITE, .idle = idle_with_scale},
+	{"function", "f", FLAG_BOOL, FIELD(overlap.functions), NULL,
+         "overlap: print a line for each function", OVERLAP},
+	{"object", "o", FLAG_BOOL, FIELD(overlap.objects), NULL,
+         "overlap: print a line for each file", OVERLAP},
+	{"fullname", "F", FLAG_BOOL, FIELD(overlap.full_names), NULL,
+         "overlap: print paths, not base names", OVERLAP},
+	{"hotonly", "h", FLAG_BOOL, FIELD(overlap.hot_only), NULL,
+         "overlap: print only hot functions and files", OVERLAP},
+	{"hot_threshold", "t", FLAG_REAL, FIELD(overlap.hot_threshold), "T",
+         "overlap: the share that makes a counter hot (0.005)", OVERLAP},
+	{"verbose", "v", FLAG_BOOL, FIELD(verbose), NULL, "name each file of the result",
+         EVERY_SUBCOMMAND},
+	{0},
+};
+
+static const struct flag_group gcov_tool_flags = {
+	.title = "Flags",
+	.flags = flags,
+	.size = sizeof(struct gcov_tool_args),
+	.defaults =
+		&(const struct gcov_tool_args){.weights = "1",
+                                               .overlap.hot_threshold = GCDA_DEFAULT_HOT_THRESHOLD},
+};
+
+static bool refuse_value(const char *flag, const char *wanted, const char *text, struct error *err)
+{
+	return error_set(err, ERROR_USAGE, "--%s takes %s, not '%s'", flag, wanted, text);
+}
+
+static bool parse_weights(const char *text, uint64_t weights[2], struct error *err)
+{
+	struct span second = span_of(text), first;
+	if (!span_split(&second, ',', &first))
+		second = span_of("1");
+	return (span_to_decimal(span_trim(first), &weights[0]) &&
+	        span_to_decimal(span_trim(second), &weights[1])) ||
+	       refuse_value("weight", "two whole numbers of 0 or more, such as 2,3", text, err);
+}
+
+static bool parse_scale(const char *text, struct gcda_scale *scale)
+{
+	struct span below = span_of(text), above;
+	if (span_split(&below, '/', &above)) {
+		*scale = (struct gcda_scale){GCDA_BY_FRACTION};
+		return span_to_decimal(above, &scale->numerator) &&
+		       span_to_decimal(below, (uint64_t *)&scale->denominator) &&
+		       scale->denominator > 0;
+	}
+	char *end;
+	*scale = (struct gcda_scale){GCDA_BY_FACTOR, .factor = strtof(text, &end)};
+	return *text && !*end && isfinite(scale->factor) && scale->factor >= 0;
+}
+
+static bool gather_folders(const struct call *call, struct sources *sources, struct error *err)
+{
+	const struct gcov_tool_args *args = call_args(call, &gcov_tool_flags);
+	uint64_t weights[2];
+	if (!parse_weights(args->weights, weights, err))
+		return false;
+	for (size_t i = 0; i < call->operands.count; i++) {
+		if (!sources_add(sources, call->operands.items[i], weights[i > 0], err))
 			return false;
 		if (!sources->roots.items[i].is_folder) {
 			error_set(err, ERROR_USAGE,
 			          "this is no folder; `proftool merge` takes single files");
-			return error_in_file(err, args->operands.items[i]);
+			return error_in_file(err, call->operands.items[i]);
 		}
 	}
 	return sources_settle_kind(sources, KIND_GCDA, &(struct context){0}, err);
 }
 
-static void list_if_verbose(const struct call *call, const struct gcov_tool_args *args,
-                            const struct gcda_tree *tree)
+static void list_if_verbose(const struct call *call, const struct gcda_tree *tree)
 {
+	const struct gcov_tool_args *args = call_args(call, &gcov_tool_flags);
 	for (size_t i = 0; args->verbose && i < tree->count; i++) {
 		const struct gcda_object *object = &tree->objects[i];
 		context_warn(&call->context, WARNING_NOTE, object->path,
@@ -33,140 +117,183 @@ static void list_if_verbose(const struct call *call, const struct gcov_tool_args
 	}
 }
 
-static bool sum_folders(struct call *call, const struct gcov_tool_args *args,
-                        struct gcda_tree *tree, struct error *err)
+static bool sum_folders(struct call *call, struct gcda_tree *tree, struct error *err)
 {
 	CLEANUP(sources_free) struct sources sources = {.arena = &call->arena};
-	return gather_folders(args, &sources, err) &&
+	return gather_folders(call, &sources, err) &&
 	       gcda_tree_merge(&call->context, GCDA_AS_GCOV_TOOL, sources.files.items,
 	                       sources.files.count, NULL, tree, err);
 }
 
-static bool replace_output(struct call *call, const struct gcov_tool_args *args,
-                           const struct gcda_tree *tree, const char *by_default, struct error *err)
+static bool replace_output(struct call *call, const struct gcda_tree *tree, const char *by_default,
+                           struct error *err)
 {
+	const struct gcov_tool_args *args = call_args(call, &gcov_tool_flags);
 	if (!tree->count)
 		context_warn(&call->context, WARNING_GENERAL, NULL,
 		             "no input has a .gcda file with data");
-	list_if_verbose(call, args, tree);
-	return gcda_store_alone(&call->context, tree, args->output ? args->output : by_default,
-	                        &call->arena, err);
+	list_if_verbose(call, tree);
+	struct gcda_destination to = {args->output ? args->output : by_default,
+	                              .deletes_others = true};
+	return gcda_store(&call->context, tree, to, &call->arena, err);
 }
 
-static bool merge(struct call *call, const struct gcov_tool_args *args, struct error *err)
+static bool merge(struct call *call, struct error *err)
 {
 	CLEANUP(gcda_tree_free) struct gcda_tree tree = {0};
-	return sum_folders(call, args, &tree, err) &&
-	       replace_output(call, args, &tree, "merged_profile", err);
+	return sum_folders(call, &tree, err) && replace_output(call, &tree, "merged_profile", err);
 }
 
-static bool merge_stream(struct call *call, const struct gcov_tool_args *args, struct error *err)
+static bool merge_stream(struct call *call, struct error *err)
 {
+	const struct gcov_tool_args *args = call_args(call, &gcov_tool_flags);
 	CLEANUP(input_close) struct input stream = {0};
 	CLEANUP(gcda_tree_free) struct gcda_tree tree = {0};
-	struct gcda_stream_weights weights = {args->weights[0], args->weights[1]};
-	if (!input_open(&stream, args->operands.count ? args->operands.items[0] : "-", err) ||
+	uint64_t weights[2];
+	if (!parse_weights(args->weights, weights, err) ||
+	    !input_open(&stream, call->operands.count ? call->operands.items[0] : "-", err) ||
 	    !gcda_stream_merge(&call->context, &stream, weights, &call->arena, &tree, err))
 		return false;
-	list_if_verbose(call, args, &tree);
-	return gcda_store(&call->context, &tree, NULL, &call->arena, err);
+	list_if_verbose(call, &tree);
+	return gcda_store(&call->context, &tree, (struct gcda_destination){0}, &call->arena, err);
 }
 
-static bool rewrite(struct call *call, const struct gcov_tool_args *args, struct error *err)
+static bool rewrite(struct call *call, struct error *err)
 {
-	if (args->scales && args->normalizes)
-		context_warn(&call->context, WARNING_GENERAL, NULL,
-		             "--normalize is ignored, since --scale is given");
+	const struct gcov_tool_args *args = call_args(call, &gcov_tool_flags);
+	struct gcda_scale scale = {GCDA_BY_WEIGHT, 1};
+	uint64_t new_max = 0;
+	if (args->scale && !parse_scale(args->scale, &scale))
+		return refuse_value("scale", "a number of 0 or more, such as 0.5 or 2/3",
+		                    args->scale, err);
+	if (args->normalize && !span_to_decimal(span_of(args->normalize), &new_max))
+		return refuse_value("normalize", "a whole number of 0 or more", args->normalize,
+		                    err);
 	CLEANUP(gcda_tree_free) struct gcda_tree tree = {0};
-	if (!sum_folders(call, args, &tree, err))
+	if (!sum_folders(call, &tree, err))
 		return false;
-	struct gcda_scale scale = args->scale;
-	int64_t old_max = args->normalizes && !args->scales ? gcda_tree_heat(&tree).max : 0;
-	if (old_max)
-		scale = (struct gcda_scale){GCDA_BY_FACTOR,
-		                            .factor = (float)args->normal_max / (float)old_max};
-	for (size_t i = 0; (args->scales || old_max) && i < tree.count; i++)
+	if (args->normalize && !args->scale)
+		scale = gcda_scale_to_max(&tree, new_max);
+	for (size_t i = 0; i < tree.count; i++)
 		gcda_scale(&tree.objects[i].file, &scale);
-	return replace_output(call, args, &tree, "rewrite_profile", err);
+	return replace_output(call, &tree, "rewrite_profile", err);
 }
 
-static bool overlap(struct call *call, const struct gcov_tool_args *args, struct error *err)
+static bool overlap(struct call *call, struct error *err)
 {
+	const struct gcov_tool_args *args = call_args(call, &gcov_tool_flags);
+	if (args->overlap.hot_threshold < 0)
+		return error_set(err, ERROR_USAGE, "--hot_threshold takes a number of 0 or more");
 	CLEANUP(sources_free) struct sources sources = {.arena = &call->arena};
 	CLEANUP(gcda_tree_free) struct gcda_tree first = {0}, second = {0};
 	CLEANUP(output_discard) struct output out = {0};
-	if (!gather_folders(args, &sources, err) || !gcda_load(call, &sources, 0, &first, err) ||
-	    !gcda_load(call, &sources, 1, &second, err) || !output_open(&out, "-", err))
+	if (!gather_folders(call, &sources, err) ||
+	    !gcda_load_pair(&call->context, sources.files.items, sources.files.count, &first,
+	                    &second, err) ||
+	    !output_open(&out, "-", err))
 		return false;
-	list_if_verbose(call, args, &first);
-	list_if_verbose(call, args, &second);
+	list_if_verbose(call, &first);
+	list_if_verbose(call, &second);
 	gcda_overlap(&first, &second, &args->overlap, &out.pending);
 	return output_commit(&out, err);
 }
 
-static const struct gcov_tool_subcommand subcommands[] = {
-	{"merge", "DIR1 DIR2", "sum two folders into merged_profile", GCOV_TOOL_MERGE, 2, 2, merge},
-	{"merge-stream", "[FILE]", "add a stream to the files that it names",
-         GCOV_TOOL_MERGE_STREAM, 0, 1, merge_stream},
-	{"rewrite", "DIR", "scale a folder into rewrite_profile", GCOV_TOOL_REWRITE, 1, 1, rewrite},
-	{"overlap", "DIR1 DIR2", "measure how alike two folders are", GCOV_TOOL_OVERLAP, 2, 2,
-         overlap},
+const struct gcov_tool_subcommand gcov_tool_subcommands[] = {
+	{"merge", "DIR1 DIR2", "sum two folders into merged_profile", MERGE, 2, 2, merge},
+	{"merge-stream", "[FILE]", "add a stream to the files that it names", MERGE_STREAM, 0, 1,
+         merge_stream},
+	{"rewrite", "DIR", "scale a folder into rewrite_profile", REWRITE, 1, 1, rewrite},
+	{"overlap", "DIR1 DIR2", "measure how alike two folders are", OVERLAP, 2, 2, overlap},
+	{0},
 };
 
-const struct gcov_tool_subcommand *gcov_tool_subcommand_at(size_t index)
+// A subcommand's flags as getopt_long takes them. Each option's id is its letter.
+struct gnu_options {
+	char letters[2 * COUNT_OF(flags) + 1];
+	struct option options[COUNT_OF(flags) + 1];
+};
+
+static struct gnu_options options_of(const struct gcov_tool_subcommand *sub)
 {
-	return index < COUNT_OF(subcommands) ? &subcommands[index] : NULL;
+	// "-" hands over the operands in place, and ":" tells a missing value from an unknown flag.
+	struct gnu_options gnu = {"-:", {{"help", no_argument, NULL, 'H'}}};
+	char *letter = gnu.letters + 2;
+	struct option *option = gnu.options + 1;
+	for (const struct flag *flag = flags; flag->name; flag++) {
+		if (!(flag->constant & sub->bit))
+			continue;
+		*option++ =
+			(struct option){flag->name, flag->value ? required_argument : no_argument,
+		                        NULL, flag->alias[0]};
+		*letter++ = flag->alias[0];
+		if (flag->value)
+			*letter++ = ':';
+	}
+	return gnu;
 }
 
-static bool print_help(struct error *err)
+// Under GNU's rules letters group (-fo) and names may be cut short, so each flag is spelled out
+// before the common parser takes it. The words start with the subcommand.
+static bool parse(struct call *call, const struct gcov_tool_subcommand *sub, const word_list *words,
+                  struct error *err)
 {
-	CLEANUP(output_discard) struct output out = {0};
-	if (!output_open(&out, "-", err))
-		return false;
-	buffer_printf(&out.pending, "proftool " NAME ": %s\nUsage: proftool " NAME " %s\n",
-	              gcov_tool_command.summary, gcov_tool_command.operands);
-	for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
-		const struct gcov_tool_subcommand *sub = &subcommands[i];
-		buffer_printf(&out.pending, "\n%s %s: %s\n", sub->name, sub->operands,
-		              sub->summary);
-		gcov_tool_put_flags(sub->action, &out.pending);
+	const struct gnu_options gnu = options_of(sub);
+	CLEANUP(vector_free) word_list spelled = {0};
+	optind = 0;
+	for (size_t at = 1;; at = (size_t)optind) {
+		int id = getopt_long((int)words->count, (char *const *)words->items, gnu.letters,
+		                     gnu.options, NULL);
+		if (id == -1)
+			break;
+		if (id == OPERAND_ID) {
+			*vector_push(&call->operands) = optarg;
+			continue;
+		}
+		const struct option *option = gnu.options;
+		while (option->name && option->val != id)
+			option++;
+		if (!option->name)
+			return error_set(
+				err, ERROR_USAGE, "%s '%s'; see `proftool " NAME " --help`",
+				id == ':' ? "no value follows" : "unknown flag", words->items[at]);
+		CLEANUP(buffer_free) struct buffer word = {0};
+		buffer_printf(&word, "--%s", option->name);
+		*vector_push(&spelled) = arena_copy_span(&call->arena, buffer_span(&word)).data;
+		if (option->has_arg)
+			*vector_push(&spelled) = optarg;
 	}
-	buffer_printf(&out.pending, "\nExamples:\n%s\n`man proftool-" NAME "` has the details.\n",
-	              gcov_tool_command.examples);
-	return output_commit(&out, err);
+	for (size_t i = (size_t)optind; i < words->count; i++)
+		*vector_push(&call->operands) = words->items[i];
+	return call_parse(call, spelled.items, spelled.count, false, err);
 }
 
 static bool run_subcommand(struct call *call, const struct gcov_tool_subcommand *sub,
-                           struct gcov_tool_args *args, struct error *err)
+                           struct error *err)
 {
-	if (!gcov_tool_parse(sub->action, &call->operands, args, err))
+	CLEANUP(vector_free) word_list words = call->operands;
+	call->operands = (word_list){0};
+	if (!parse(call, sub, &words, err))
 		return false;
-	if (args->help)
-		return print_help(err);
-	if (args->operands.count < sub->fewest_operands ||
-	    args->operands.count > sub->most_operands)
+	if (call_has(call, "help"))
+		return help_print(&gcov_tool_command, HELP_ALL, err);
+	if (call->operands.count < sub->fewest_operands ||
+	    call->operands.count > sub->most_operands)
 		return error_set(err, ERROR_USAGE, NAME " %s takes %s, but got %zu operands%s",
-		                 sub->name, sub->operands, args->operands.count,
-		                 sub->action == GCOV_TOOL_MERGE
-		                         ? "; `proftool merge` takes any number"
-		                         : "");
+		                 sub->name, sub->operands, call->operands.count,
+		                 sub->bit == MERGE ? "; `proftool merge` takes any number" : "");
+	call_warn_of_idle_flags(call, FOR_GCDA);
 	call_start_threads(call, 0);
-	return sub->run(call, args, err);
+	return sub->run(call, err);
 }
 
 static int run(struct call *call, struct error *err)
 {
 	const char *word = call->operands.count ? call->operands.items[0] : "";
-	for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
-		if (!strcmp(word, subcommands[i].name)) {
-			struct gcov_tool_args args;
-			bool ok = run_subcommand(call, &subcommands[i], &args, err);
-			vector_free(&args.operands);
-			return !ok;
-		}
-	}
-	if (!strcmp(word, "-h") || !strcmp(word, "--help") || !strcmp(word, "--help-all"))
-		return !print_help(err);
+	for (const struct gcov_tool_subcommand *sub = gcov_tool_subcommands; sub->name; sub++)
+		if (!strcmp(word, sub->name))
+			return !run_subcommand(call, sub, err);
+	if (!strcmp(word, "-h") || span_starts_with(span_of(word), span_of("--help")))
+		return !help_print(&gcov_tool_command, HELP_ALL, err);
 	if (!strcmp(word, "-v") || !strcmp(word, "--version"))
 		return !help_print(NULL, HELP_VERSION, err);
 	return !error_set(err, ERROR_USAGE,
@@ -186,10 +313,12 @@ bool gcov_tool_is_program(const char *name)
 const struct command gcov_tool_command = {
 	.name = NAME,
 	.summary = "merge, scale or compare .gcda folders with gcov-tool's flags",
-	.operands = "SUBCOMMAND [FLAGS] OPERANDS",
+	.operands = "merge|merge-stream|rewrite|overlap [FLAGS] OPERANDS",
 	.examples = "  proftool gcov-tool merge -w 1,3 old/ new/ -o sum/\n"
-		    "  proftool gcov-tool rewrite -s 1/2 sum/ -o half/\n",
-	.groups = (const struct flag_group *const[]){NULL},
+		    "  proftool gcov-tool merge-stream board.gcfn\n"
+		    "  proftool gcov-tool rewrite -s 1/2 sum/ -o half/\n"
+		    "  proftool gcov-tool overlap -fo old/ new/\n",
+	.groups = (const struct flag_group *const[]){&gcov_tool_flags, NULL},
 	.run = run,
 	.parses_own_flags = true,
 };

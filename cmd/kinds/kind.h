@@ -2,7 +2,6 @@
 // A kind turns its flags into options, and hands them to the library.
 #pragma once
 #include "commands.h"
-#include "model/gcda/gcda.h"
 #include "pipeline/memprof/memprof.h"
 #include "pipeline/sample/sample.h"
 #include "reader/correlate/correlate.h"
@@ -116,9 +115,3 @@ const char *memprof_binary_of(const struct call *call);
 
 // For merge.
 struct memprof_options memprof_options_of(const struct call *call);
-
-// GCC's .gcda files
-
-// Reads the file or folder that is one root of the sources. Any bad file is an error.
-bool gcda_load(const struct call *call, struct sources *sources, size_t root,
-               struct gcda_tree *tree, struct error *err);

@@ -16,3 +16,13 @@ static inline void path_put_folder(struct buffer *out, const char *folder)
 	if (!span_ends_with(span_of(folder), span_of("/")))
 		buffer_put_char(out, '/');
 }
+
+// The length of the folders that both paths start with, up to and with the last shared slash.
+static inline size_t path_shared_folders(const char *a, const char *b)
+{
+	size_t size = 0;
+	for (size_t i = 0; a[i] && a[i] == b[i]; i++)
+		if (a[i] == '/')
+			size = i + 1;
+	return size;
+}

@@ -63,9 +63,8 @@ static bool load_memprof_view(struct view *view, struct merge_source *sources, s
 static struct job *new_gcda_job(const struct kind_options *options, const struct context *context,
                                 struct error *err)
 {
-	(void)options;
 	(void)err;
-	return gcda_job_new(context);
+	return gcda_job_new(context, options->only_checks);
 }
 
 static bool load_gcda_view(struct view *view, struct merge_source *sources, size_t count,

@@ -38,9 +38,13 @@ static enum syntax_value value_of(const struct flag *flag)
 	}
 }
 
-static void add_group(struct syntax *syntax, const struct flag_group *group, struct arena *arena)
+// With a mask, only the flags whose .constant has one of its bits.
+static void add_group(struct syntax *syntax, const struct flag_group *group, int mask,
+                      struct arena *arena)
 {
 	for (const struct flag *flag = group->flags; flag->name; flag++) {
+		if (mask && !(flag->constant & mask))
+			continue;
 		CLEANUP(buffer_free) struct buffer choices = {0};
 		for (const char *const *choice = flag->choices; choice && *choice; choice++)
 			buffer_printf(&choices, "%s%s", choices.size ? " " : "", *choice);
@@ -50,33 +54,21 @@ static void add_group(struct syntax *syntax, const struct flag_group *group, str
 	}
 }
 
-static void add_gcov_tool_flags(struct syntax *syntax, unsigned action, struct arena *arena)
-{
-	const struct gcov_tool_flag *flag;
-	for (size_t i = 0; (flag = gcov_tool_flag_at(i)); i++) {
-		if (!(flag->actions & action))
-			continue;
-		struct syntax_flag row = {flag->name, flag->help, flag->value};
-		if (flag->value)
-			row.value = strcmp(flag->value, "DIR") ? VALUE_IS_FREE : VALUE_IS_PATH;
-		struct span letter = arena_copy_span(arena, (struct span){&flag->letter, 1});
-		add_spellings(syntax, row, flag->letter ? letter.data : NULL);
-	}
-}
-
 static void add_command(struct syntax *program, const struct command *command, struct arena *arena)
 {
 	struct syntax *syntax = add_child(program, command->name, command->summary, arena);
 	if (command == &gcov_tool_command) {
-		const struct gcov_tool_subcommand *sub;
-		for (size_t i = 0; (sub = gcov_tool_subcommand_at(i)); i++)
-			add_gcov_tool_flags(add_child(syntax, sub->name, sub->summary, arena),
-			                    sub->action, arena);
+		for (const struct gcov_tool_subcommand *sub = gcov_tool_subcommands; sub->name;
+		     sub++) {
+			struct syntax *child = add_child(syntax, sub->name, sub->summary, arena);
+			add_group(child, command->groups[0], sub->bit, arena);
+			add_spellings(child, (struct syntax_flag){"help", "list the flags"}, NULL);
+		}
 		return;
 	}
 	for (const struct flag_group *const *group = command->groups; *group; group++)
-		add_group(syntax, *group, arena);
-	add_group(syntax, &help_flags, arena);
+		add_group(syntax, *group, 0, arena);
+	add_group(syntax, &help_flags, 0, arena);
 }
 
 void syntax_of_program(struct syntax *program, struct arena *arena)

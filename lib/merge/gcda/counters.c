@@ -10,18 +10,9 @@ struct __attribute__((may_alias)) pair {
 	int64_t value, count;
 };
 
-struct fold {
-	struct gcda_counters *target;
-	const struct gcda_counters *source;
-	struct arena *arena;
-	size_t conflicts;
-};
-
-static void fold_add(struct fold *fold)
+static void add_counts(int64_t *restrict target, const int64_t *restrict source, size_t count)
 {
-	int64_t *restrict target = fold->target->values;
-	const int64_t *restrict source = fold->source->values;
-	for (size_t i = 0, count = fold->target->count; i < count; i++)
+	for (size_t i = 0; i < count; i++)
 		target[i] = gcda_add(target[i], source[i]);
 }
 
@@ -61,18 +52,20 @@ static bool is_callee(int64_t id)
 	return (uint64_t)id >> 32 && (uint32_t)id;
 }
 
-static void fold_direct_calls(struct fold *fold)
+static size_t count_callee_conflicts(const int64_t *target, const int64_t *source, size_t count)
 {
-	struct pair *target = (struct pair *)fold->target->values;
-	const struct pair *source = (const struct pair *)fold->source->values;
-	for (size_t i = 0; i < fold->target->sites; i++, target++, source++) {
-		if (!is_callee(target->value))
-			target->value = source->value;
-		fold->conflicts += is_callee(source->value) && source->value != target->value;
-		target->count = gcda_add(target->count, source->count);
-		if (!is_callee(target->value) || !target->count)
-			*target = (struct pair){0};
-	}
+	size_t conflicts = 0;
+	for (size_t at = 0; at < count; at += 2)
+		conflicts +=
+			is_callee(target[at]) && is_callee(source[at]) && target[at] != source[at];
+	return conflicts;
+}
+
+static void direct_call_site(int64_t *target, const int64_t *source)
+{
+	struct pair sum = {is_callee(target[0]) ? target[0] : source[0],
+	                   gcda_add(target[1], source[1])};
+	*(struct pair *)target = is_callee(sum.value) && sum.count ? sum : (struct pair){0};
 }
 
 // Adds to the first pair that has the value. False if none has.
@@ -169,11 +162,11 @@ static void listed_topn_site(int64_t *target, const int64_t *source)
 	target[1] = (int64_t)count;
 }
 
-static void fold_listed_topn(struct fold *fold)
+static void merge_listed_topn(struct gcda_counters *target, const struct gcda_counters *more,
+                              struct arena *arena)
 {
-	struct gcda_counters *target = fold->target;
-	const int64_t *old = target->values, *source = fold->source->values;
-	target->values = ARENA_ARRAY(fold->arena, int64_t, target->count + fold->source->count);
+	const int64_t *old = target->values, *source = more->values;
+	target->values = ARENA_ARRAY(arena, int64_t, target->count + more->count);
 	target->count = 0;
 	for (size_t i = 0; i < target->sites; i++) {
 		int64_t *site = target->values + target->count;
@@ -185,48 +178,58 @@ static void fold_listed_topn(struct fold *fold)
 	}
 }
 
-// Each rule folds either a site at a time or a whole row.
 static const struct rule {
-	void (*fold_site)(int64_t *target, const int64_t *source);
-	void (*fold_row)(struct fold *fold);
+	void (*merge_site)(int64_t *target, const int64_t *source); // NULL: a whole row at a time.
 	uint8_t first_count, count_step; // Where a site's counts lie. A step of 0: it has none.
 	bool starts_with_total;
 } rules[GCDA_RULES] = {
-	[GCDA_ADD] = {.fold_row = fold_add, .first_count = 0, .count_step = 1},
-	[GCDA_IOR] = {.fold_site = ior_site},
-	[GCDA_TIME] = {.fold_site = time_site},
-	[GCDA_SINGLE] = {.fold_site = single_site, .first_count = 1, .count_step = 1},
-	[GCDA_DELTA] = {.fold_site = delta_site, .first_count = 2, .count_step = 1},
-	[GCDA_DIRECT_CALL] = {.fold_row = fold_direct_calls, .first_count = 1, .count_step = 2},
-	[GCDA_CALL_TOPN] = {.fold_site = call_topn_site, .first_count = 2, .count_step = 2},
-	[GCDA_FIXED_TOPN] = {.fold_site = fixed_topn_site,
-                             .first_count = 2,
-                             .count_step = 2,
-                             .starts_with_total = true},
-	[GCDA_LISTED_TOPN] = {.fold_row = fold_listed_topn,
-                              .first_count = 3,
-                              .count_step = 2,
-                              .starts_with_total = true},
+	[GCDA_ADD] = {NULL, 0, 1},
+	[GCDA_IOR] = {ior_site},
+	[GCDA_TIME] = {time_site},
+	[GCDA_SINGLE] = {single_site, 1, 1},
+	[GCDA_DELTA] = {delta_site, 2, 1},
+	[GCDA_DIRECT_CALL] = {direct_call_site, 1, 2},
+	[GCDA_CALL_TOPN] = {call_topn_site, 2, 2},
+	[GCDA_FIXED_TOPN] = {fixed_topn_site, 2, 2, .starts_with_total = true},
+	[GCDA_LISTED_TOPN] = {NULL, 3, 2, .starts_with_total = true},
 };
 
-size_t gcda_counters_fold(enum gcda_rule rule, struct gcda_counters *target,
-                          const struct gcda_counters *source, struct arena *arena)
+size_t gcda_counters_merge(enum gcda_rule rule, struct gcda_counters *target,
+                           const struct gcda_counters *source, struct arena *arena)
 {
 	// Zeros change nothing under the rules that may leave them out.
-	if (!source->values || !source->count)
+	if (!source->values)
 		return 0;
 	if (!target->values) {
-		*target = gcda_counters_copy(source, arena);
+		*target = *source;
+		target->values = arena_copy(arena, source->values, source->count, sizeof(int64_t));
 		return 0;
 	}
-	if (rules[rule].fold_row) {
-		struct fold fold = {target, source, arena, 0};
-		rules[rule].fold_row(&fold);
-		return fold.conflicts;
+	size_t conflicts =
+		rule == GCDA_DIRECT_CALL
+			? count_callee_conflicts(target->values, source->values, target->count)
+			: 0;
+	if (rule == GCDA_ADD)
+		add_counts(target->values, source->values, target->count);
+	else if (rule == GCDA_LISTED_TOPN)
+		merge_listed_topn(target, source, arena);
+	else
+		for (size_t at = 0, width = gcda_site_width(rule); at < target->count; at += width)
+			rules[rule].merge_site(target->values + at, source->values + at);
+	return conflicts;
+}
+
+int64_t gcda_scale_count(const struct gcda_scale *scale, int64_t count)
+{
+	if (scale->method == GCDA_BY_FACTOR) {
+		float product = (float)count * scale->factor;
+		if (product >= 0x1p63F)
+			return INT64_MAX;
+		return product < -0x1p63F ? INT64_MIN : (int64_t)product;
 	}
-	for (size_t at = 0, width = gcda_site_width(rule); at < target->count; at += width)
-		rules[rule].fold_site(target->values + at, source->values + at);
-	return 0;
+	if (scale->method == GCDA_BY_FRACTION)
+		count = gcda_add(count, scale->denominator / 2) / scale->denominator;
+	return (int64_t)((uint64_t)count * scale->numerator);
 }
 
 void gcda_counters_scale(enum gcda_rule rule, struct gcda_counters *counters,
@@ -246,12 +249,4 @@ void gcda_counters_scale(enum gcda_rule rule, struct gcda_counters *counters,
 			site[at] = gcda_scale_count(scale, site[at]);
 		site += width;
 	}
-}
-
-struct gcda_counters gcda_counters_copy(const struct gcda_counters *counters, struct arena *arena)
-{
-	struct gcda_counters copy = *counters;
-	if (copy.values)
-		copy.values = arena_copy(arena, copy.values, copy.count, sizeof *copy.values);
-	return copy;
 }

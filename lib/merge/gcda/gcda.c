@@ -56,12 +56,11 @@ static bool check_kinds(const struct gcda_file *sum, const struct gcda_file *nex
 }
 
 static bool check_function(const struct gcda_file *file, const struct gcda_function *earlier,
-                           const struct gcda_function *next, enum gcda_manner manner,
-                           struct error *err)
+                           const struct gcda_function *next, enum gcda_mode mode, struct error *err)
 {
 	if (!earlier->counters || !next->counters)
 		return true;
-	if (manner == GCDA_AS_GCOV_TOOL) {
+	if (mode == GCDA_AS_GCOV_TOOL) {
 		if (earlier->cfg_checksum != next->cfg_checksum)
 			return true;
 	} else if (!check_same("a function's ident", earlier->ident, next->ident, err) ||
@@ -83,46 +82,47 @@ static bool check_function(const struct gcda_file *file, const struct gcda_funct
 }
 
 static bool check_functions(const struct gcda_file *sum, const struct gcda_file *next,
-                            enum gcda_manner manner, struct error *err)
+                            enum gcda_mode mode, struct error *err)
 {
 	bool ok = check_kinds(sum, next, err);
 	for (size_t i = 0; ok && i < sum->num_functions; i++)
-		ok = check_function(sum, &sum->functions[i], &next->functions[i], manner, err);
+		ok = check_function(sum, &sum->functions[i], &next->functions[i], mode, err);
 	return ok;
 }
 
-static void fold_function(struct gcda_file *file, struct gcda_function *target,
-                          const struct gcda_function *source, struct gcda_remarks *remarks)
+static void merge_function(struct gcda_file *file, struct gcda_function *target,
+                           const struct gcda_function *source, struct gcda_losses *losses)
 {
 	if (!target->counters) {
 		*target = (struct gcda_function){
 			ARENA_ARRAY(&file->arena, struct gcda_counters, file->num_kinds),
 			source->ident, source->line_checksum, source->cfg_checksum};
 		for (size_t k = 0; k < file->num_kinds; k++)
-			target->counters[k] =
-				gcda_counters_copy(&source->counters[k], &file->arena);
-	} else if (target->cfg_checksum != source->cfg_checksum) {
-		remarks->changed_functions++;
-	} else {
-		for (size_t k = 0; k < file->num_kinds; k++)
-			remarks->callee_conflicts +=
-				gcda_counters_fold(file->kinds[k]->rule, &target->counters[k],
-			                           &source->counters[k], &file->arena);
+			target->counters[k] = (struct gcda_counters){
+				NULL, source->counters[k].count, source->counters[k].sites};
 	}
+	if (target->cfg_checksum != source->cfg_checksum) {
+		losses->changed_functions++;
+		return;
+	}
+	for (size_t k = 0; k < file->num_kinds; k++)
+		losses->callee_conflicts +=
+			gcda_counters_merge(file->kinds[k]->rule, &target->counters[k],
+		                            &source->counters[k], &file->arena);
 }
 
 static bool holds_unknown_records(const struct gcda_file *target, const struct gcda_file *source)
 {
-	for (size_t i = 0; i < source->num_extras; i++)
-		if (i >= target->num_extras || target->extras[i].tag != source->extras[i].tag ||
-		    !span_equal(target->extras[i].body, source->extras[i].body))
+	for (size_t i = 0; i < source->num_unknown; i++)
+		if (i >= target->num_unknown || target->unknown[i].tag != source->unknown[i].tag ||
+		    !span_equal(target->unknown[i].body, source->unknown[i].body))
 			return false;
 	return true;
 }
 
 // Afterwards target borrows nothing from source.
-static void fold(struct gcda_file *target, const struct gcda_file *source, bool source_is_earlier,
-                 struct gcda_remarks *remarks)
+static void merge_files(struct gcda_file *target, const struct gcda_file *source,
+                        bool source_is_earlier, struct gcda_losses *losses)
 {
 	if (!has_linked_function(target)) {
 		memcpy((void *)target->kinds, (const void *)source->kinds, sizeof target->kinds);
@@ -130,10 +130,10 @@ static void fold(struct gcda_file *target, const struct gcda_file *source, bool 
 	}
 	for (size_t i = 0; i < target->num_functions; i++)
 		if (source->functions[i].counters)
-			fold_function(target, &target->functions[i], &source->functions[i],
-			              remarks);
-	remarks->drops_unknown_records = !holds_unknown_records(target, source);
-	gcda_summaries_fold(target, source, source_is_earlier);
+			merge_function(target, &target->functions[i], &source->functions[i],
+			               losses);
+	losses->drops_unknown_records = !holds_unknown_records(target, source);
+	gcda_summaries_merge(target, source, source_is_earlier);
 }
 
 static void swap_files(struct gcda_file *a, struct gcda_file *b)
@@ -143,46 +143,46 @@ static void swap_files(struct gcda_file *a, struct gcda_file *b)
 	*b = old_a;
 }
 
-bool gcda_merge(struct gcda_file *sum, struct gcda_file *next, enum gcda_manner manner,
-                struct gcda_remarks *remarks, struct error *err)
+bool gcda_merge(struct gcda_file *sum, struct gcda_file *next, enum gcda_mode mode,
+                struct gcda_losses *losses, struct error *err)
 {
 	if (!sum->version)
 		swap_files(sum, next);
 	if (!next->version)
 		return true;
-	bool as_runtime = manner == GCDA_AS_RUNTIME;
+	bool as_runtime = mode == GCDA_AS_RUNTIME;
 	if (!check_version(sum, next, err) || (as_runtime && !check_build(sum, next, err)))
 		return false;
 	if (sum->num_functions != next->num_functions) {
-		remarks->other_function_count = true;
+		losses->other_function_count = true;
 		return true;
 	}
-	if (!check_functions(sum, next, manner, err))
+	if (!check_functions(sum, next, mode, err))
 		return false;
 	if (as_runtime)
 		swap_files(sum, next);
-	fold(sum, next, as_runtime, remarks);
+	merge_files(sum, next, as_runtime, losses);
 	return true;
 }
 
-void gcda_warn_of_remarks(const struct context *context, const char *path,
-                          const struct gcda_remarks *remarks)
+void gcda_record_losses(const struct context *context, const char *path,
+                        const struct gcda_losses *losses)
 {
-	if (remarks->other_function_count)
+	if (losses->other_function_count)
 		context_lose(context, WARNING_DROPPED_FUNCTION, path,
 		             "left out: its number of functions is not that of the earlier input");
-	if (remarks->changed_functions)
+	if (losses->changed_functions)
 		context_lose(context, WARNING_HASH_MISMATCH, path,
 		             "left out %zu of its functions, whose control flow is not that of the "
 		             "earlier input",
-		             remarks->changed_functions);
+		             losses->changed_functions);
 	// These two may cost any earlier input its data, so they blame no one path.
-	if (remarks->callee_conflicts)
+	if (losses->callee_conflicts)
 		context_lose(context, WARNING_GENERAL, NULL,
 		             "%s: the inputs name different callees at %zu of its direct calls; "
 		             "their counts were added",
-		             path, remarks->callee_conflicts);
-	if (remarks->drops_unknown_records)
+		             path, losses->callee_conflicts);
+	if (losses->drops_unknown_records)
 		context_lose(context, WARNING_GENERAL, NULL,
 		             "%s: its records of unknown type differ from those of the earlier "
 		             "inputs, and only one side's are kept",
@@ -191,6 +191,8 @@ void gcda_warn_of_remarks(const struct context *context, const char *path,
 
 void gcda_scale(struct gcda_file *file, const struct gcda_scale *scale)
 {
+	if (scale->method == GCDA_BY_WEIGHT && scale->numerator == 1)
+		return;
 	for (size_t i = 0; i < file->num_functions; i++)
 		for (size_t k = 0; file->functions[i].counters && k < file->num_kinds; k++)
 			gcda_counters_scale(file->kinds[k]->rule, &file->functions[i].counters[k],
@@ -198,9 +200,15 @@ void gcda_scale(struct gcda_file *file, const struct gcda_scale *scale)
 	gcda_summaries_scale(file, scale);
 }
 
+struct gcda_scale gcda_scale_to_max(const struct gcda_tree *tree, uint64_t new_max)
+{
+	int64_t old_max = gcda_tree_totals(tree).max;
+	if (!old_max)
+		return (struct gcda_scale){GCDA_BY_WEIGHT, 1};
+	return (struct gcda_scale){GCDA_BY_FACTOR, .factor = (float)new_max / (float)old_max};
+}
+
 void gcda_weigh(struct gcda_file *file, uint64_t weight)
 {
-	if (weight != 1)
-		gcda_scale(file,
-		           &(struct gcda_scale){.method = GCDA_BY_WEIGHT, .numerator = weight});
+	gcda_scale(file, &(struct gcda_scale){GCDA_BY_WEIGHT, weight});
 }

@@ -22,7 +22,7 @@ static uint32_t bucket_of(uint64_t value)
 	return 4 * (top_bit - 1) + (uint32_t)(value >> (top_bit - 2) & 3);
 }
 
-static void deposit(struct histogram *histogram, uint32_t counters, int64_t min, int64_t sum)
+static void histogram_add(struct histogram *histogram, uint32_t counters, int64_t min, int64_t sum)
 {
 	uint32_t index = bucket_of((uint64_t)min);
 	struct gcda_bucket *bucket = &histogram->buckets[index];
@@ -63,8 +63,8 @@ static struct gcda_bucket ranking_take(struct ranking *ranking, uint32_t counter
 }
 
 // Which counter lies in which bucket is not known, so the two sides pair up by rank.
-static void fold_histograms(struct gcda_program *target, const struct gcda_program *source,
-                            struct arena *arena)
+static void merge_histograms(struct gcda_program *target, const struct gcda_program *source,
+                             struct arena *arena)
 {
 	struct ranking first = {target, target->num_buckets},
 		       second = {source, source->num_buckets};
@@ -77,13 +77,13 @@ static void fold_histograms(struct gcda_program *target, const struct gcda_progr
 			break;
 		struct gcda_bucket a = ranking_take(&first, counters);
 		struct gcda_bucket b = ranking_take(&second, counters);
-		deposit(&sum, counters, gcda_add(a.min, b.min), gcda_add(a.sum, b.sum));
+		histogram_add(&sum, counters, gcda_add(a.min, b.min), gcda_add(a.sum, b.sum));
 	}
 	keep_histogram(target, &sum, arena);
 }
 
-static void fold_program(struct gcda_program *target, const struct gcda_program *source,
-                         struct arena *arena)
+static void merge_program(struct gcda_program *target, const struct gcda_program *source,
+                          struct arena *arena)
 {
 	target->extent = MAX(target->extent, source->extent);
 	target->runs += source->runs;
@@ -91,7 +91,7 @@ static void fold_program(struct gcda_program *target, const struct gcda_program 
 	target->run_max = MAX(target->run_max, source->run_max);
 	target->sum_max = gcda_add(target->sum_max, source->sum_max);
 	if (source->num_buckets)
-		fold_histograms(target, source, arena);
+		merge_histograms(target, source, arena);
 }
 
 static uint64_t identity_of(const struct gcda_program *program)
@@ -100,8 +100,8 @@ static uint64_t identity_of(const struct gcda_program *program)
 	                          : (uint64_t)program->checksum << 32 | program->counters;
 }
 
-static void fold_programs(struct gcda_file *target, const struct gcda_file *source,
-                          bool source_is_earlier)
+static void merge_programs(struct gcda_file *target, const struct gcda_file *source,
+                           bool source_is_earlier)
 {
 	const struct gcda_file *in_order[2] = {target, target};
 	in_order[!source_is_earlier] = source;
@@ -115,7 +115,7 @@ static void fold_programs(struct gcda_file *target, const struct gcda_file *sour
 			const struct gcda_program *program = &in_order[side]->programs[i];
 			uint32_t index = table_intern(&by_identity, identity_of(program), count);
 			if (index < count) {
-				fold_program(&all[index], program, arena);
+				merge_program(&all[index], program, arena);
 				continue;
 			}
 			all[count] = *program;
@@ -128,8 +128,8 @@ static void fold_programs(struct gcda_file *target, const struct gcda_file *sour
 	target->num_programs = count;
 }
 
-void gcda_summaries_fold(struct gcda_file *target, const struct gcda_file *source,
-                         bool source_is_earlier)
+void gcda_summaries_merge(struct gcda_file *target, const struct gcda_file *source,
+                          bool source_is_earlier)
 {
 	// A file without a summary does not show who wrote it.
 	if (!target->has_object_summary && !target->num_programs)
@@ -138,7 +138,7 @@ void gcda_summaries_fold(struct gcda_file *target, const struct gcda_file *sourc
 	target->runs += source->runs;
 	target->sum_max += source->sum_max;
 	if (source->num_programs)
-		fold_programs(target, source, source_is_earlier);
+		merge_programs(target, source, source_is_earlier);
 }
 
 static void scale_program(struct gcda_program *program, const struct gcda_scale *scale,
@@ -154,8 +154,8 @@ static void scale_program(struct gcda_program *program, const struct gcda_scale 
 	struct histogram scaled = {0};
 	for (size_t i = 0; i < program->num_buckets; i++) {
 		const struct gcda_bucket *bucket = &program->buckets[i];
-		deposit(&scaled, bucket->counters, gcda_scale_count(scale, bucket->min),
-		        gcda_scale_count(scale, bucket->sum));
+		histogram_add(&scaled, bucket->counters, gcda_scale_count(scale, bucket->min),
+		              gcda_scale_count(scale, bucket->sum));
 	}
 	keep_histogram(program, &scaled, arena);
 }

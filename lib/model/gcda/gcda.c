@@ -1,7 +1,5 @@
 #include "model/gcda/gcda.h"
 
-#include <stdlib.h>
-
 size_t gcda_site_width(enum gcda_rule rule)
 {
 	static const uint8_t widths[GCDA_RULES] = {
@@ -18,36 +16,36 @@ struct gcda_counters gcda_arcs(const struct gcda_file *file, const struct gcda_f
 	return has_arcs ? function->counters[0] : (struct gcda_counters){0};
 }
 
-static void heat_add(struct gcda_heat *heat, struct gcda_heat more)
+static void totals_add(struct gcda_totals *totals, struct gcda_totals more)
 {
-	heat->sum = gcda_add(heat->sum, more.sum);
-	heat->max = MAX(heat->max, more.max);
+	totals->sum = gcda_add(totals->sum, more.sum);
+	totals->max = MAX(totals->max, more.max);
 }
 
-struct gcda_heat gcda_function_heat(const struct gcda_file *file,
-                                    const struct gcda_function *function)
+struct gcda_totals gcda_function_totals(const struct gcda_file *file,
+                                        const struct gcda_function *function)
 {
 	struct gcda_counters arcs = gcda_arcs(file, function);
-	struct gcda_heat heat = {0};
+	struct gcda_totals totals = {0};
 	for (size_t i = 0; arcs.values && i < arcs.count; i++)
-		heat_add(&heat, (struct gcda_heat){arcs.values[i], arcs.values[i]});
-	return heat;
+		totals_add(&totals, (struct gcda_totals){arcs.values[i], arcs.values[i]});
+	return totals;
 }
 
-struct gcda_heat gcda_file_heat(const struct gcda_file *file)
+struct gcda_totals gcda_file_totals(const struct gcda_file *file)
 {
-	struct gcda_heat heat = {0};
+	struct gcda_totals totals = {0};
 	for (size_t i = 0; i < file->num_functions; i++)
-		heat_add(&heat, gcda_function_heat(file, &file->functions[i]));
-	return heat;
+		totals_add(&totals, gcda_function_totals(file, &file->functions[i]));
+	return totals;
 }
 
-struct gcda_heat gcda_tree_heat(const struct gcda_tree *tree)
+struct gcda_totals gcda_tree_totals(const struct gcda_tree *tree)
 {
-	struct gcda_heat heat = {0};
+	struct gcda_totals totals = {0};
 	for (size_t i = 0; i < tree->count; i++)
-		heat_add(&heat, gcda_file_heat(&tree->objects[i].file));
-	return heat;
+		totals_add(&totals, gcda_file_totals(&tree->objects[i].file));
+	return totals;
 }
 
 uint64_t gcda_runs(const struct gcda_file *file)
@@ -71,6 +69,6 @@ void gcda_tree_free(struct gcda_tree *tree)
 {
 	for (size_t i = 0; i < tree->count; i++)
 		gcda_file_free(&tree->objects[i].file);
-	free(tree->objects);
+	memory_free(tree->objects);
 	*tree = (struct gcda_tree){0};
 }

@@ -57,8 +57,8 @@ struct gcda_program {
 	size_t num_buckets;
 };
 
-// A record that is passed on unread.
-struct gcda_extra {
+// A record of a type that is passed on unread.
+struct gcda_unknown_record {
 	uint32_t tag;
 	size_t functions_before;
 	struct span body;
@@ -75,14 +75,14 @@ struct gcda_file {
 	const struct gcda_kind *kinds[GCDA_MAX_KINDS];
 	struct gcda_program *programs;
 	struct gcda_function *functions;
-	struct gcda_extra *extras;
-	size_t num_kinds, num_programs, num_functions, num_extras;
+	struct gcda_unknown_record *unknown;
+	size_t num_kinds, num_programs, num_functions, num_unknown;
 	struct arena arena; // Owns all of the above.
 };
 
 struct gcda_object {
-	const char *path;   // Below the profile's folder. Borrowed.
-	const char *origin; // The first input that had it. Borrowed.
+	const char *path;        // Below the profile's folder. Borrowed.
+	const char *first_input; // The first that had data for it. Borrowed.
 	struct gcda_file file;
 };
 
@@ -92,8 +92,8 @@ struct gcda_tree {
 	size_t count;
 };
 
-// How much some arc counters counted. A zeroed one stands for none.
-struct gcda_heat {
+// Of some arc counters. A zeroed one stands for none.
+struct gcda_totals {
 	int64_t sum, max;
 };
 
@@ -120,10 +120,10 @@ static inline size_t gcda_listed_width(const int64_t *site)
 // Empty for a function that was not linked in.
 struct gcda_counters gcda_arcs(const struct gcda_file *file, const struct gcda_function *function);
 
-struct gcda_heat gcda_function_heat(const struct gcda_file *file,
-                                    const struct gcda_function *function);
-struct gcda_heat gcda_file_heat(const struct gcda_file *file);
-struct gcda_heat gcda_tree_heat(const struct gcda_tree *tree);
+struct gcda_totals gcda_function_totals(const struct gcda_file *file,
+                                        const struct gcda_function *function);
+struct gcda_totals gcda_file_totals(const struct gcda_file *file);
+struct gcda_totals gcda_tree_totals(const struct gcda_tree *tree);
 
 // Of all the programs that linked the object.
 uint64_t gcda_runs(const struct gcda_file *file);

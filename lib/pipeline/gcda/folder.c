@@ -51,12 +51,14 @@ bool gcda_merge_folders(struct merge_run *run, struct error *err)
 		return false;
 	merge_tally_losses(&run->tally, &run->losses, sources);
 	if (!run->options->remove_inputs)
-		return gcda_store(run->context, &tree, output, sources->arena, err);
+		return gcda_store(run->context, &tree, (struct gcda_destination){output},
+		                  sources->arena, err);
 	CLEANUP(vector_free) removals list = {0};
 	list_removals(run, &list);
 	// A folder is replaced a file at a time, so a kill in between leaves nothing to go by.
 	return append_leave_note(run, &list, NULL, err) &&
-	       gcda_store(run->context, &tree, output, sources->arena, err) &&
+	       gcda_store(run->context, &tree, (struct gcda_destination){output}, sources->arena,
+	                  err) &&
 	       (os_sync_tree(output) || error_from_errno(err, output, "sync the folder")) &&
 	       append_leave_note(run, &list, output, err) &&
 	       removals_run(&list, run->context, err) && append_clear_note(run, err);

@@ -1,56 +1,35 @@
 #include "pipeline/gcda/gcda.h"
 
-#include "io/output.h"
 #include "io/path.h"
 #include "io/walk.h"
+#include "os/os.h"
 #include "writer/gcda/gcda.h"
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#define FILES_PER_TASK 8
 
 struct store {
 	const struct gcda_tree *tree;
 	const char **paths;
 	struct output *outputs;
-	bool (*step)(const struct store *store, size_t index, struct error *err);
-	pthread_mutex_t lock;
-	size_t first_failure; // So that the error is the same on any number of threads.
-	struct error *err;
+	struct error *errors;
 };
 
-static bool is_folder(const char *path)
-{
-	struct stat status;
-	return !stat(path, &status) && S_ISDIR(status.st_mode);
-}
-
-// Makes each folder that is followed by a slash in path, from that offset on.
+// Makes each folder that is followed by a separator in path, from that offset on.
 static bool make_folders(const char *path, size_t from, struct arena *paths, struct error *err)
 {
-	for (const char *slash = path + from; (slash = strchr(slash, '/')); slash++) {
-		const char *folder =
-			arena_copy_span(paths, (struct span){path, (size_t)(slash - path)}).data;
-		if (!*folder || !mkdir(folder, 0777))
+	for (size_t end = MAX(from, os_root_length(path)); path[end]; end++) {
+		if (!os_is_separator(path[end]))
+			continue;
+		const char *folder = arena_copy_span(paths, (struct span){path, end}).data;
+		if (os_make_folder(folder))
 			continue;
 		int reason = errno;
-		if (is_folder(folder))
+		if (os_type_of(folder) == OS_FOLDER)
 			continue;
 		errno = reason == EEXIST ? ENOTDIR : reason;
 		return error_from_errno(err, folder, "create the folder");
 	}
 	return true;
-}
-
-static size_t common_prefix(const char *a, const char *b)
-{
-	size_t size = 0;
-	while (a[size] && a[size] == b[size])
-		size++;
-	return size;
 }
 
 static bool prepare_paths(struct store *store, const char *folder, struct arena *paths,
@@ -60,77 +39,72 @@ static bool prepare_paths(struct store *store, const char *folder, struct arena 
 	if (folder)
 		path_put_folder(&path, folder);
 	size_t prefix = path.size;
-	if (!make_folders(buffer_string(&path), 0, paths, err))
-		return false;
-	for (size_t i = 0; i < store->tree->count; i++) {
+	bool ok = make_folders(buffer_string(&path), 0, paths, err);
+	for (size_t i = 0; ok && i < store->tree->count; i++) {
 		path.size = prefix;
 		buffer_put_string(&path, store->tree->objects[i].path);
 		store->paths[i] = arena_copy_span(paths, buffer_span(&path)).data;
-		size_t made = i ? common_prefix(store->paths[i - 1], store->paths[i]) : prefix;
-		if (!make_folders(store->paths[i], made, paths, err))
-			return false;
+		size_t made =
+			i ? path_shared_folders(store->paths[i - 1], store->paths[i]) : prefix;
+		ok = make_folders(store->paths[i], made, paths, err);
+	}
+	return ok;
+}
+
+static void stage_file(void *shared, size_t index)
+{
+	const struct store *store = shared;
+	struct output *out = &store->outputs[index];
+	struct error *err = &store->errors[index];
+	if (output_open(out, store->paths[index], err) &&
+	    gcda_write(&store->tree->objects[index].file, &out->pending, err))
+		output_stage(out, err);
+}
+
+static void commit_file(void *shared, size_t index)
+{
+	const struct store *store = shared;
+	output_commit(&store->outputs[index], &store->errors[index]);
+}
+
+// The error is that of the first file, on any number of threads.
+static bool for_each_file(struct pool *pool, void (*step)(void *shared, size_t index),
+                          struct store *store, struct error *err)
+{
+	pool_for(pool, store->tree->count, step, store);
+	for (size_t i = 0; i < store->tree->count; i++) {
+		if (store->errors[i].code) {
+			error_copy(err, &store->errors[i]);
+			return error_in_file(err, store->paths[i]);
+		}
 	}
 	return true;
 }
 
-static bool stage_file(const struct store *store, size_t index, struct error *err)
+static bool write_files(const struct context *context, const struct gcda_tree *tree,
+                        struct gcda_destination to, struct arena *paths, struct error *err)
 {
-	struct output *out = &store->outputs[index];
-	return output_open(out, store->paths[index], err) &&
-	       gcda_write(&store->tree->objects[index].file, &out->pending, err) &&
-	       output_stage(out, err);
-}
-
-static bool commit_file(const struct store *store, size_t index, struct error *err)
-{
-	return output_commit(&store->outputs[index], err);
-}
-
-static void run_step(void *shared, size_t begin, size_t end)
-{
-	struct store *store = shared;
-	struct error err = {0};
-	size_t index = begin;
-	while (index < end && store->step(store, index, &err))
-		index++;
-	if (index == end)
-		return;
-	error_in_file(&err, store->paths[index]);
-	pthread_mutex_lock(&store->lock);
-	if (index < store->first_failure) {
-		store->first_failure = index;
-		*store->err = err;
-	}
-	pthread_mutex_unlock(&store->lock);
-}
-
-bool gcda_store(const struct context *context, const struct gcda_tree *tree, const char *folder,
-                struct arena *paths, struct error *err)
-{
-	if (folder && !*folder)
-		return error_set(err, ERROR_USAGE, "the name of the output folder is empty");
 	CLEANUP(arena_free) struct arena scratch = {0};
-	struct store store = {.tree = tree,
-	                      .paths = ARENA_ARRAY(&scratch, const char *, tree->count),
-	                      .outputs = ARENA_ZEROED(&scratch, struct output, tree->count),
-	                      .step = stage_file,
-	                      .lock = PTHREAD_MUTEX_INITIALIZER,
-	                      .first_failure = SIZE_MAX,
-	                      .err = err};
-	if (prepare_paths(&store, folder, paths, err))
-		pool_for_ranges(context->pool, tree->count, FILES_PER_TASK, run_step, &store);
-	store.step = commit_file;
-	if (!err->code)
-		pool_for_ranges(context->pool, tree->count, FILES_PER_TASK, run_step, &store);
+	struct store store = {tree, ARENA_ARRAY(&scratch, const char *, tree->count),
+	                      ARENA_ZEROED(&scratch, struct output, tree->count),
+	                      ARENA_ZEROED(&scratch, struct error, tree->count)};
+	bool ok = prepare_paths(&store, to.folder, paths, err) &&
+	          for_each_file(context->pool, stage_file, &store, err) &&
+	          for_each_file(context->pool, commit_file, &store, err);
 	for (size_t i = 0; i < tree->count; i++)
 		output_discard(&store.outputs[i]);
-	pthread_mutex_destroy(&store.lock);
-	return !err->code;
+	return ok;
 }
 
 static int by_path(const void *path, const void *object)
 {
 	return strcmp(path, ((const struct gcda_object *)object)->path);
+}
+
+static bool is_left_over(const struct gcda_tree *tree, const struct walk_file *file)
+{
+	return span_ends_with(span_of(file->relative), span_of(".gcda")) &&
+	       !bsearch(file->relative, tree->objects, tree->count, sizeof *tree->objects, by_path);
 }
 
 static bool lies_behind_link(const struct walk_file *file)
@@ -139,30 +113,47 @@ static bool lies_behind_link(const struct walk_file *file)
 	for (const char *slash = file->relative; (slash = strchr(slash, '/')); slash++) {
 		folder.size = 0;
 		buffer_put(&folder, file->path, (size_t)(slash - file->path));
-		struct stat status;
-		if (lstat(buffer_string(&folder), &status) || S_ISLNK(status.st_mode))
+		CLEANUP(memory_release) char *target = os_link_target(buffer_string(&folder));
+		if (target)
 			return true;
 	}
 	return false;
 }
 
-static bool is_stale(const struct gcda_tree *tree, const struct walk_file *file)
+// Runs under GCOV_PREFIX are merged back into "/", which is too much to search for a warning.
+static bool list_old_files(struct gcda_destination to, struct arena *paths, walk_files *old,
+                           struct error *err)
 {
-	return span_ends_with(span_of(file->relative), span_of(".gcda")) &&
-	       !bsearch(file->relative, tree->objects, tree->count, sizeof *tree->objects,
-	                by_path) &&
-	       !lies_behind_link(file);
+	if (!to.folder || os_type_of(to.folder) != OS_FOLDER)
+		return true;
+	if (to.deletes_others)
+		return walk_folder(to.folder, paths, old, err);
+	if (to.folder[os_root_length(to.folder)])
+		walk_folder(to.folder, paths, old, &(struct error){0});
+	return true;
 }
 
-bool gcda_store_alone(const struct context *context, const struct gcda_tree *tree,
-                      const char *folder, struct arena *paths, struct error *err)
+bool gcda_store(const struct context *context, const struct gcda_tree *tree,
+                struct gcda_destination to, struct arena *paths, struct error *err)
 {
+	if (to.folder && !*to.folder)
+		return error_set(err, ERROR_USAGE, "the name of the output folder is empty");
 	CLEANUP(vector_free) walk_files old = {0};
-	if ((is_folder(folder) && !walk_folder(folder, paths, &old, err)) ||
-	    !gcda_store(context, tree, folder, paths, err))
+	if (!list_old_files(to, paths, &old, err) || !write_files(context, tree, to, paths, err))
 		return false;
-	for (size_t i = 0; i < old.count; i++)
-		if (is_stale(tree, &old.items[i]) && unlink(old.items[i].path))
-			return error_from_errno(err, old.items[i].path, "delete");
+	for (size_t i = 0; i < old.count; i++) {
+		const struct walk_file *file = &old.items[i];
+		struct os_status status;
+		if (!is_left_over(tree, file) || !os_status_of(file->path, &status))
+			continue;
+		if (to.deletes_others && !lies_behind_link(file)) {
+			if (!os_remove(file->path))
+				return error_from_errno(err, file->path, "delete");
+		} else if (status.size) {
+			context_warn(context, WARNING_GENERAL, file->path,
+			             "this old file is not part of the result, but it stays, and a "
+			             "report on the folder will count it");
+		}
+	}
 	return true;
 }

@@ -1,37 +1,34 @@
 #include "pipeline/gcda/gcda.h"
 
 #include "algo/span_set.h"
-#include "merge/gcda/gcda.h"
+#include "os/os.h"
 #include "reader/gcda/gcda.h"
 #include <errno.h>
-#include <stdlib.h>
 
 struct stream_merge {
 	const struct context *context;
-	struct gcda_stream_weights weights;
+	uint64_t file_weight, stream_weight;
 	struct arena *paths;
-	VECTOR(struct gcda_object) objects; // Each origin is the path in its one true spelling.
-	struct span_set origins;
+	VECTOR(struct gcda_object) objects;
+	struct span_set real_paths; // Of the objects.
 };
 
 // Two spellings of one file must share a sum, or the second would overwrite the first. Unlike
-// realpath alone, this also serves for a file that does not exist yet.
-static void put_true_path(struct buffer *out, struct span path)
+// os_real_path alone, this also serves for a file that does not exist yet.
+static void put_real_path(struct buffer *out, struct span path)
 {
-	CLEANUP(memory_release) char *start = realpath(path.data[0] == '/' ? "/" : ".", NULL);
-	buffer_put_string(out, start ? start : ".");
-	bool exists = true;
+	size_t root = os_root_length(path.data);
+	CLEANUP(memory_release) char *start = root ? NULL : os_current_folder();
+	buffer_put_span(out, start ? span_of(start) : (struct span){path.data, root});
+	path = span_from(path, root);
 	for (struct span part; path.size;) {
 		span_split(&path, '/', &part);
 		if (!part.size || span_equal(part, span_of(".")))
 			continue;
 		buffer_put_char(out, '/');
 		buffer_put_span(out, part);
-		if (!exists)
-			continue;
-		CLEANUP(memory_release) char *real = realpath(buffer_string(out), NULL);
-		exists = real;
-		if (exists) {
+		CLEANUP(memory_release) char *real = os_real_path(buffer_string(out));
+		if (real) {
 			out->size = 0;
 			buffer_put_string(out, real);
 		}
@@ -40,8 +37,7 @@ static void put_true_path(struct buffer *out, struct span path)
 
 static bool read_old_file(struct gcda_object *object, uint64_t weight, struct error *err)
 {
-	struct stat status;
-	if (stat(object->path, &status) && errno == ENOENT)
+	if (!os_type_of(object->path) && errno == ENOENT)
 		return true;
 	CLEANUP(input_close) struct input in = {0};
 	if (!input_open(&in, object->path, err) || !gcda_read(in.bytes, &object->file, err))
@@ -53,15 +49,14 @@ static bool read_old_file(struct gcda_object *object, uint64_t weight, struct er
 static struct gcda_object *object_at(struct stream_merge *merge, struct span path,
                                      struct error *err)
 {
-	CLEANUP(buffer_free) struct buffer origin = {0};
-	put_true_path(&origin, path);
-	uint32_t index = span_set_intern(&merge->origins, buffer_span(&origin), merge->paths);
+	CLEANUP(buffer_free) struct buffer real = {0};
+	put_real_path(&real, path);
+	uint32_t index = span_set_intern(&merge->real_paths, buffer_span(&real), merge->paths);
 	if (index < merge->objects.count)
 		return &merge->objects.items[index];
 	struct gcda_object *object = vector_push(&merge->objects);
-	*object = (struct gcda_object){arena_copy_span(merge->paths, path).data,
-	                               merge->origins.list.items[index].data};
-	return read_old_file(object, merge->weights.on_disk, err) ? object : NULL;
+	*object = (struct gcda_object){arena_copy_span(merge->paths, path).data};
+	return read_old_file(object, merge->file_weight, err) ? object : NULL;
 }
 
 static bool add_entry(struct stream_merge *merge, struct cursor *c)
@@ -73,26 +68,26 @@ static bool add_entry(struct stream_merge *merge, struct cursor *c)
 	struct gcda_object *object = object_at(merge, path, c->err);
 	if (!object)
 		return false;
-	gcda_weigh(&file, merge->weights.in_stream);
-	struct gcda_remarks remarks = {0};
+	gcda_weigh(&file, merge->stream_weight);
+	struct gcda_losses losses = {0};
 	struct error refusal = {0};
-	if (!gcda_merge(&object->file, &file, GCDA_AS_GCOV_TOOL, &remarks, &refusal))
+	if (!gcda_merge(&object->file, &file, GCDA_AS_GCOV_TOOL, &losses, &refusal))
 		return error_set(c->err, refusal.code, "the entry for %.*s: %s", SPAN_ARG(path),
 		                 refusal.cause);
-	gcda_warn_of_remarks(merge->context, object->path, &remarks);
+	gcda_record_losses(merge->context, object->path, &losses);
 	return true;
 }
 
 bool gcda_stream_merge(const struct context *context, const struct input *stream,
-                       struct gcda_stream_weights weights, struct arena *paths,
-                       struct gcda_tree *tree, struct error *err)
+                       const uint64_t weights[2], struct arena *paths, struct gcda_tree *tree,
+                       struct error *err)
 {
-	struct stream_merge merge = {context, weights, paths};
+	struct stream_merge merge = {context, weights[0], weights[1], paths};
 	struct cursor c = cursor_over(stream->bytes, err);
 	bool ok = true;
 	while (ok && cursor_left(&c))
 		ok = add_entry(&merge, &c);
 	*tree = (struct gcda_tree){merge.objects.items, merge.objects.count};
-	span_set_free(&merge.origins);
+	span_set_free(&merge.real_paths);
 	return ok || error_in_file(err, stream->path);
 }

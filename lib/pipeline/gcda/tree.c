@@ -4,29 +4,21 @@
 #include "algo/sort.h"
 #include "io/path.h"
 #include "reader/gcda/gcda.h"
-#include <stdlib.h>
 
 // What became of one source. It is reported afterwards, in the order of the sources.
 struct outcome {
 	struct error *err; // NULL if it was merged.
-	struct gcda_remarks remarks;
+	struct gcda_losses losses;
 };
 
 struct tree_merge {
-	enum gcda_manner manner;
+	enum gcda_mode mode;
 	struct merge_source *sources;
 	struct outcome *outcomes;
 	struct sort_item *by_path;
 	size_t *starts; // Of each object's sources in by_path, and of their end.
 	struct gcda_tree *tree;
 };
-
-static struct error *keep_error(const struct error *err)
-{
-	struct error *copy = memory_alloc(1, sizeof *copy);
-	*copy = *err;
-	return copy;
-}
 
 static const char *path_in_tree(const struct merge_source *source)
 {
@@ -51,18 +43,20 @@ static void group_by_path(struct tree_merge *merge, struct pool *pool, size_t co
 		(struct gcda_tree){memory_zeroed(objects, sizeof(struct gcda_object)), objects};
 }
 
-static bool add_source(struct gcda_file *sum, struct merge_source *source, enum gcda_manner manner,
-                       struct gcda_remarks *remarks, struct error *err)
+static void add_source(struct gcda_file *sum, struct merge_source *source, enum gcda_mode mode,
+                       struct outcome *outcome)
 {
 	CLEANUP(input_close) struct input in = {0};
 	CLEANUP(gcda_file_free) struct gcda_file file = {0};
-	if (merge_source_open(source, &in, err) && gcda_read(in.bytes, &file, err) &&
-	    input_is_intact(&in, err)) {
+	struct error err = {0};
+	if (merge_source_open(source, &in, &err) && gcda_read(in.bytes, &file, &err) &&
+	    input_is_intact(&in, &err)) {
 		gcda_weigh(&file, source->weight);
-		gcda_merge(sum, &file, manner, remarks, err);
+		gcda_merge(sum, &file, mode, &outcome->losses, &err);
 	}
-	merge_source_record(source, &in, err);
-	return !err->code;
+	merge_source_record(source, &in, &err);
+	if (err.code)
+		outcome->err = memcpy(memory_alloc(1, sizeof err), &err, sizeof err);
 }
 
 static void merge_object(void *shared, size_t index)
@@ -71,14 +65,12 @@ static void merge_object(void *shared, size_t index)
 	struct gcda_object *object = &merge->tree->objects[index];
 	for (size_t i = merge->starts[index]; i < merge->starts[index + 1]; i++) {
 		struct merge_source *source = &merge->sources[merge->by_path[i].index];
-		struct outcome *outcome = &merge->outcomes[merge->by_path[i].index];
 		if (!object->file.version) {
 			object->path = path_in_tree(source);
-			object->origin = source->path;
+			object->first_input = source->path;
 		}
-		struct error err = {0};
-		if (!add_source(&object->file, source, merge->manner, &outcome->remarks, &err))
-			outcome->err = keep_error(&err);
+		add_source(&object->file, source, merge->mode,
+		           &merge->outcomes[merge->by_path[i].index]);
 	}
 }
 
@@ -91,12 +83,12 @@ static void drop_objects_without_data(struct gcda_tree *tree)
 	tree->count = kept;
 }
 
-bool gcda_tree_merge(const struct context *context, enum gcda_manner manner,
+bool gcda_tree_merge(const struct context *context, enum gcda_mode mode,
                      struct merge_source *sources, size_t count, struct merge_tally *tally,
                      struct gcda_tree *tree, struct error *err)
 {
 	CLEANUP(arena_free) struct arena scratch = {0};
-	struct tree_merge merge = {manner,
+	struct tree_merge merge = {mode,
 	                           sources,
 	                           ARENA_ZEROED(&scratch, struct outcome, count),
 	                           ARENA_ARRAY(&scratch, struct sort_item, count),
@@ -108,13 +100,13 @@ bool gcda_tree_merge(const struct context *context, enum gcda_manner manner,
 	static const struct error none;
 	for (size_t i = 0; i < count; i++) {
 		struct outcome *outcome = &merge.outcomes[i];
-		gcda_warn_of_remarks(context, sources[i].path, &outcome->remarks);
+		gcda_record_losses(context, sources[i].path, &outcome->losses);
 		if (tally)
 			merge_tally_input(tally, context, &sources[i],
 			                  outcome->err ? outcome->err : &none);
 		else if (outcome->err)
 			error_copy(err, outcome->err);
-		free(outcome->err);
+		memory_free(outcome->err);
 	}
 	return tally ? merge_tally_verdict(tally, context, err) : !err->code;
 }

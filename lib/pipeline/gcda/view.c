@@ -1,7 +1,6 @@
 #include "pipeline/gcda/gcda.h"
 
 #include "base/buffer.h"
-#include <stdlib.h>
 
 struct origin {
 	const struct gcda_file *file;
@@ -60,7 +59,7 @@ static void free_source(void *shared)
 	struct source *source = shared;
 	gcda_tree_free(&source->tree);
 	table_free(&source->function_by_ident);
-	free(source);
+	memory_free(source);
 }
 
 static const struct view_provider provider = {.kind = KIND_GCDA,
@@ -135,7 +134,7 @@ static void add_figures(struct view *view, const struct gcda_tree *tree)
 	for (size_t i = 0; i < tree->count; i++)
 		runs = MAX(runs, gcda_runs(&tree->objects[i].file));
 	view_add_figure(view, "counters", "Counters", counters);
-	view_add_figure(view, "max_count", "Largest count", (uint64_t)gcda_tree_heat(tree).max);
+	view_add_figure(view, "max_count", "Largest count", (uint64_t)gcda_tree_totals(tree).max);
 	view_add_figure(view, "files", "Files", tree->count);
 	view_add_figure(view, "runs", "Runs", runs);
 }
@@ -146,9 +145,8 @@ bool gcda_view_load(struct view *view, struct merge_source *sources, size_t coun
 	struct source *source = memory_zeroed(1, sizeof *source);
 	*view = (struct view){.provider = &provider, .source = source};
 	struct gcda_tree *tree = &source->tree;
-	if (!gcda_tree_merge(context, GCDA_AS_RUNTIME, sources, count, NULL, tree, err))
+	if (!gcda_load(context, sources, count, GCDA_MANGLED_NAMES, tree, err))
 		return false;
-	gcda_tree_name_functions(context, tree);
 	size_t most = 0;
 	for (size_t i = 0; i < tree->count; i++)
 		most += tree->objects[i].file.num_functions;

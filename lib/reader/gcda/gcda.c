@@ -6,9 +6,9 @@
 #include "format/magic.h"
 #include "reader/detect.h"
 #include <inttypes.h>
-#include <limits.h>
 
 #define COUNTER_SIZE 8
+#define STREAM_PATH_LIMIT 4096
 #define SUMMARY_WITH_SUMS_SIZE 36
 
 struct record {
@@ -18,8 +18,8 @@ struct record {
 	bool is_omitted;
 };
 
-struct census {
-	size_t functions, linked_functions, summaries, extras, values;
+struct record_counts {
+	size_t functions, linked_functions, summaries, unknown, values;
 	uint32_t kinds; // A bit for each.
 };
 
@@ -29,7 +29,7 @@ struct reader {
 	struct gcda_file *file;
 	struct gcda_counters *free_counters;
 	int64_t *free_values;
-	size_t kinds_due; // The counter records that the current function still lacks.
+	size_t kinds_left; // The counter records that the current function still lacks.
 	size_t expanded_zeros;
 };
 
@@ -67,7 +67,8 @@ static inline bool next_record(struct cursor *c, const struct gcda_layout *layou
 	return cursor_ok(c);
 }
 
-static bool count_counters(struct reader *r, const struct record *record, struct census *census)
+static bool count_counters(struct reader *r, const struct record *record,
+                           struct record_counts *counts)
 {
 	uint32_t number = kind_number(record->tag);
 	if (number >= r->layout->num_kinds && r->layout->branch)
@@ -81,22 +82,22 @@ static bool count_counters(struct reader *r, const struct record *record, struct
 		return error_at_offset(r->c->err, record->offset,
 		                       "a length of %" PRIu64 " bytes does not fit 8-byte counters",
 		                       record->size);
-	census->kinds |= UINT32_C(1) << number;
+	counts->kinds |= UINT32_C(1) << number;
 	if (!record->is_omitted)
-		census->values += (size_t)(record->size / COUNTER_SIZE);
+		counts->values += (size_t)(record->size / COUNTER_SIZE);
 	return true;
 }
 
 // Clang puts its summaries last. So did GCC up to 4.6, but it never cut one short.
 static bool shows_clang(const struct reader *r, const struct record *summary,
-                        const struct census *census)
+                        const struct record_counts *counts)
 {
 	return r->layout->ends_with_summaries ? summary->size < SUMMARY_WITH_SUMS_SIZE
-	                                      : !census->summaries && census->functions;
+	                                      : !counts->summaries && counts->functions;
 }
 
 // Leaves the cursor behind the end marker. Only a bare file, one without a summary, may lack it.
-static bool take_census(struct reader *r, bool needs_end_marker, struct census *census)
+static bool count_records(struct reader *r, bool needs_end_marker, struct record_counts *counts)
 {
 	struct cursor *c = r->c;
 	size_t start = c->pos;
@@ -105,41 +106,41 @@ static bool take_census(struct reader *r, bool needs_end_marker, struct census *
 		if (!record.is_omitted && !cursor_take(c, record.size, 1, "a record"))
 			return false;
 		if (is_counters_tag(record.tag)) {
-			count_counters(r, &record, census);
+			count_counters(r, &record, counts);
 		} else if (record.tag == GCDA_TAG_FUNCTION) {
-			census->functions++;
-			census->linked_functions += record.size > 0;
+			counts->functions++;
+			counts->linked_functions += record.size > 0;
 		} else if (is_summary_tag(record.tag)) {
-			r->file->from_clang |= shows_clang(r, &record, census);
-			census->summaries++;
+			r->file->from_clang |= shows_clang(r, &record, counts);
+			counts->summaries++;
 		} else if (is_tag(record.tag)) {
-			census->extras++;
+			counts->unknown++;
 		} else {
 			error_at_offset(c->err, record.offset, "0x%08" PRIx32 " is no record's tag",
 			                record.tag);
 		}
 	}
 	bool has_end_marker = record.offset < c->pos;
-	if (!has_end_marker && (needs_end_marker || census->summaries || c->pos == start))
+	if (!has_end_marker && (needs_end_marker || counts->summaries || c->pos == start))
 		return error_at_offset(c->err, c->pos, "truncated before the end marker");
 	if (r->file->from_clang)
 		cursor_u32(c, "the end marker");
 	return cursor_ok(c);
 }
 
-static void allocate(struct reader *r, const struct census *census)
+static void allocate(struct reader *r, const struct record_counts *counts)
 {
 	struct gcda_file *file = r->file;
 	for (uint32_t number = 0; number < r->layout->num_kinds; number++)
-		if (census->kinds >> number & 1)
+		if (counts->kinds >> number & 1)
 			file->kinds[file->num_kinds++] = &r->layout->kinds[number];
 	struct arena *arena = &file->arena;
-	file->functions = ARENA_ARRAY(arena, struct gcda_function, census->functions);
-	file->programs = ARENA_ARRAY(arena, struct gcda_program, census->summaries);
-	file->extras = ARENA_ARRAY(arena, struct gcda_extra, census->extras);
+	file->functions = ARENA_ARRAY(arena, struct gcda_function, counts->functions);
+	file->programs = ARENA_ARRAY(arena, struct gcda_program, counts->summaries);
+	file->unknown = ARENA_ARRAY(arena, struct gcda_unknown_record, counts->unknown);
 	r->free_counters = ARENA_ARRAY(arena, struct gcda_counters,
-	                               census->linked_functions * file->num_kinds);
-	r->free_values = ARENA_ARRAY(arena, int64_t, census->values);
+	                               counts->linked_functions * file->num_kinds);
+	r->free_values = ARENA_ARRAY(arena, int64_t, counts->values);
 }
 
 // The low word comes first in either byte order.
@@ -198,14 +199,14 @@ static bool read_counters(struct reader *r, const struct record *record)
 {
 	const struct gcda_file *file = r->file;
 	const struct gcda_kind *kind = &r->layout->kinds[kind_number(record->tag)];
-	if (!r->kinds_due)
+	if (!r->kinds_left)
 		return error_at_offset(r->c->err, record->offset,
 		                       "these %s counters belong to no function", kind->name);
-	const struct gcda_kind *due = file->kinds[file->num_kinds - r->kinds_due--];
-	if (kind != due)
+	const struct gcda_kind *expected = file->kinds[file->num_kinds - r->kinds_left--];
+	if (kind != expected)
 		return error_at_offset(r->c->err, record->offset,
 		                       "%s counters stand where the %s counters should", kind->name,
-		                       due->name);
+		                       expected->name);
 	struct gcda_counters *counters = r->free_counters++;
 	*counters = (struct gcda_counters){.count = (size_t)(record->size / COUNTER_SIZE)};
 	if (!record->is_omitted)
@@ -222,10 +223,10 @@ static bool read_counters(struct reader *r, const struct record *record)
 
 static bool end_function(const struct reader *r, size_t offset)
 {
-	return !r->kinds_due ||
+	return !r->kinds_left ||
 	       error_at_offset(r->c->err, offset, "%sa function lacks its %s counters",
 	                       offset == r->c->size ? "truncated: " : "",
-	                       r->file->kinds[r->file->num_kinds - r->kinds_due]->name);
+	                       r->file->kinds[r->file->num_kinds - r->kinds_left]->name);
 }
 
 static bool end_body(const struct cursor *body, const struct record *record, const char *what)
@@ -252,7 +253,7 @@ static bool read_function(struct reader *r, const struct record *record)
 		function->name = arena_copy_span(
 			&r->file->arena, gcda_take_string(&body, r->layout, "a function's name"));
 	function->counters = r->free_counters;
-	r->kinds_due = r->file->num_kinds;
+	r->kinds_left = r->file->num_kinds;
 	return end_body(&body, record, "a function record");
 }
 
@@ -314,13 +315,13 @@ static bool read_summary(struct reader *r, const struct record *record)
 	return end_body(&body, record, "a summary");
 }
 
-static void read_extra(struct reader *r, const struct record *record)
+static void read_unknown(struct reader *r, const struct record *record)
 {
 	struct gcda_file *file = r->file;
 	struct span body =
 		arena_copy_span(&file->arena, cursor_span(r->c, record->size, "a record"));
-	file->extras[file->num_extras++] =
-		(struct gcda_extra){record->tag, file->num_functions, body};
+	file->unknown[file->num_unknown++] =
+		(struct gcda_unknown_record){record->tag, file->num_functions, body};
 }
 
 static bool read_records(struct reader *r)
@@ -334,7 +335,7 @@ static bool read_records(struct reader *r)
 		else if (is_summary_tag(record.tag))
 			read_summary(r, &record);
 		else
-			read_extra(r, &record);
+			read_unknown(r, &record);
 	}
 	if (!cursor_ok(r->c) || !end_function(r, record.offset))
 		return false;
@@ -369,10 +370,10 @@ static bool read_file(struct cursor *c, bool needs_end_marker, struct gcda_file 
 	if (r.layout->has_checksum)
 		file->checksum = cursor_u32(c, "the checksum");
 	struct cursor records = *c;
-	struct census census = {0};
-	if (!take_census(&r, needs_end_marker, &census))
+	struct record_counts counts = {0};
+	if (!count_records(&r, needs_end_marker, &counts))
 		return false;
-	allocate(&r, &census);
+	allocate(&r, &counts);
 	r.c = &records;
 	return read_records(&r);
 }
@@ -424,7 +425,7 @@ bool gcda_read_stream_entry(struct cursor *c, struct span *path, struct gcda_fil
 		return false;
 	*path = (struct span){name.data, strnlen(name.data, name.size)};
 	// The name says where to write, so it may not lead to any other sort of file.
-	if (name.size != path->size + 1 || name.size > PATH_MAX ||
+	if (name.size != path->size + 1 || name.size > STREAM_PATH_LIMIT ||
 	    !span_ends_with(*path, span_of(".gcda")))
 		return error_at_offset(c->err, start, "this entry does not name a .gcda file");
 	return read_file(c, true, file);

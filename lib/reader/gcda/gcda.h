@@ -1,11 +1,8 @@
-// gcda.h: reads .gcda files.
+// gcda.h: reads .gcda files, and the streams of them that programs without a file system emit.
+// A file owns its memory and borrows nothing from the bytes. Free it after a failure too.
 #pragma once
 #include "base/cursor.h"
-#include "base/error.h"
 #include "model/gcda/gcda.h"
-
-// gcda.c: reads .gcda files, and the streams of them that programs without a file system emit.
-// A file owns its memory and borrows nothing from the bytes. Free it after a failure too.
 
 // Stated limit: the values listed at one top-N site. GCC stops at 32.
 #define GCDA_SITE_PAIRS_LIMIT 1024
@@ -22,8 +19,6 @@ bool gcda_check_arcs(const struct gcda_file *file, struct error *err);
 // Takes the next entry of a stream. path is followed by a NUL, and points into the stream.
 bool gcda_read_stream_entry(struct cursor *c, struct span *path, struct gcda_file *file);
 
-// gcno.c: the names of functions, from the notes that the compiler writes beside an object.
-
-// Gives a name, source file and line to each function whose ident and checksums the notes list.
-// Damaged notes name none.
+// Gives a name, source file and line to each function whose ident and checksums are in the notes,
+// the .gcno file that the compiler writes beside an object. Damaged notes name none.
 bool gcno_name_functions(struct span notes, struct gcda_file *file, struct error *err);

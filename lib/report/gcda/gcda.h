@@ -1,10 +1,7 @@
 // gcda.h: reports on .gcda files.
 #pragma once
-#include "base/buffer.h"
 #include "io/output.h"
 #include "model/gcda/gcda.h"
-
-// overlap.c: how alike the arc counters of two profiles are, in gcov-tool's words.
 
 #define GCDA_DEFAULT_HOT_THRESHOLD 0.005
 
@@ -14,10 +11,9 @@ struct gcda_overlap_options {
 	double hot_threshold; // The share of the profile's sum that makes one counter hot.
 };
 
+// How alike the arc counters of two profiles are, in gcov-tool's words.
 void gcda_overlap(const struct gcda_tree *first, const struct gcda_tree *second,
                   const struct gcda_overlap_options *options, struct buffer *out);
-
-// show.c: describes a .gcda file, or a folder of them, as text.
 
 struct gcda_show_options {
 	bool all_functions, counts;

@@ -6,7 +6,7 @@
 
 #define NAME_WIDTH 36
 
-enum warmth { ZERO, COLD, HOT, WARMTHS };
+enum hotness { ZERO, COLD, HOT, HOTNESS_LEVELS };
 
 // Each is a part of a whole profile's sum.
 struct shares {
@@ -16,10 +16,10 @@ struct shares {
 struct comparison {
 	const struct gcda_overlap_options *options;
 	struct buffer *out;
-	struct gcda_heat heat[2];
+	struct gcda_totals totals[2];
 	struct shares all, listed;
 	size_t files[2], paired;
-	size_t by_warmth[WARMTHS][3]; // In the first profile, in the second, and in common.
+	size_t by_hotness[HOTNESS_LEVELS][3]; // In the first profile, in the second, and in common.
 };
 
 static void shares_add(struct shares *sum, struct shares more)
@@ -29,12 +29,13 @@ static void shares_add(struct shares *sum, struct shares more)
 	sum->of[1] += more.of[1];
 }
 
-static enum warmth warmth_of(const struct comparison *c, size_t side, const struct gcda_file *file)
+static enum hotness hotness_of(const struct comparison *c, size_t side,
+                               const struct gcda_file *file)
 {
-	int64_t max = file ? gcda_file_heat(file).max : 0;
+	int64_t max = file ? gcda_file_totals(file).max : 0;
 	if (!max)
 		return ZERO;
-	double limit = (double)c->heat[side].sum * c->options->hot_threshold;
+	double limit = (double)c->totals[side].sum * c->options->hot_threshold;
 	return limit >= 0x1p63 || (limit > 0 && max <= (int64_t)limit) ? COLD : HOT;
 }
 
@@ -64,8 +65,8 @@ static struct shares compare_function(const struct comparison *c,
 		struct shares one = {0};
 		for (size_t side = 0; side < 2; side++) {
 			int64_t value = i < arcs[side].count ? arcs[side].values[i] : 0;
-			if (value && c->heat[side].sum)
-				one.of[side] = (double)value / (double)c->heat[side].sum;
+			if (value && c->totals[side].sum)
+				one.of[side] = (double)value / (double)c->totals[side].sum;
 			ran |= value != 0;
 			is_hot |= one.of[side] >= c->options->hot_threshold;
 		}
@@ -91,28 +92,28 @@ static void put_shares(struct buffer *out, struct shares shares)
 	              shares.of[0] * 100, shares.of[1] * 100);
 }
 
-// Returns the warmth of the warmer side.
-static enum warmth count_files(struct comparison *c, const struct gcda_file *const files[2])
+// Returns the hotness of the hotter side.
+static enum hotness count_files(struct comparison *c, const struct gcda_file *const files[2])
 {
-	enum warmth warmth[2];
+	enum hotness hotness[2];
 	for (size_t side = 0; side < 2; side++) {
-		warmth[side] = warmth_of(c, side, files[side]);
+		hotness[side] = hotness_of(c, side, files[side]);
 		c->files[side] += files[side] != NULL;
-		c->by_warmth[warmth[side]][side] += files[side] != NULL;
+		c->by_hotness[hotness[side]][side] += files[side] != NULL;
 	}
-	enum warmth warmer = MAX(warmth[0], warmth[1]);
+	enum hotness hotter = MAX(hotness[0], hotness[1]);
 	bool is_paired = files[0] && files[1];
 	c->paired += is_paired;
-	c->by_warmth[warmer][2] += warmer == HOT || (is_paired && warmth[0] == warmth[1]);
-	return warmer;
+	c->by_hotness[hotter][2] += hotter == HOT || (is_paired && hotness[0] == hotness[1]);
+	return hotter;
 }
 
 static void compare_files(struct comparison *c, const char *path, const struct gcda_file *first,
                           const struct gcda_file *second)
 {
 	const struct gcda_file *const files[2] = {first, second};
-	enum warmth warmth = count_files(c, files);
-	if (warmth == ZERO && first && second)
+	enum hotness hotness = count_files(c, files);
+	if (hotness == ZERO && first && second)
 		return;
 	if (c->options->functions) {
 		buffer_put_string(c->out, "\n   processing ");
@@ -123,7 +124,7 @@ static void compare_files(struct comparison *c, const char *path, const struct g
 	for (size_t i = 0; i < (first ? first : second)->num_functions; i++)
 		shares_add(&sum, compare_function(c, files, i));
 	shares_add(&c->all, sum);
-	if (c->options->objects && (warmth == HOT || !c->options->hot_only)) {
+	if (c->options->objects && (hotness == HOT || !c->options->hot_only)) {
 		buffer_put_string(c->out, "   obj=");
 		put_name(c, path);
 		put_shares(c->out, sum);
@@ -145,22 +146,22 @@ static void put_statistics(const struct comparison *c)
 	              c->paired);
 	buffer_printf(out, "  unique files:  %12zu\t%12zu\n", c->files[0] - c->paired,
 	              c->files[1] - c->paired);
-	for (size_t warmth = WARMTHS; warmth--;) {
-		const size_t *row = c->by_warmth[warmth];
-		buffer_printf(out, "%8s files:  %12zu\t%12zu\t%12zu\n", labels[warmth], row[0],
+	for (size_t hotness = HOTNESS_LEVELS; hotness--;) {
+		const size_t *row = c->by_hotness[hotness];
+		buffer_printf(out, "%8s files:  %12zu\t%12zu\t%12zu\n", labels[hotness], row[0],
 		              row[1], row[2]);
 	}
-	buffer_printf(out, "       sum_all:  %12" PRId64 "\t%12" PRId64 "\n", c->heat[0].sum,
-	              c->heat[1].sum);
-	buffer_printf(out, "       run_max:  %12" PRId64 "\t%12" PRId64 "\n", c->heat[0].max,
-	              c->heat[1].max);
+	buffer_printf(out, "       sum_all:  %12" PRId64 "\t%12" PRId64 "\n", c->totals[0].sum,
+	              c->totals[1].sum);
+	buffer_printf(out, "       run_max:  %12" PRId64 "\t%12" PRId64 "\n", c->totals[0].max,
+	              c->totals[1].max);
 	buffer_printf(out, "\nProgram level overlap result is %3.2f%%\n\n", c->all.overlap * 100);
 }
 
 void gcda_overlap(const struct gcda_tree *first, const struct gcda_tree *second,
                   const struct gcda_overlap_options *options, struct buffer *out)
 {
-	struct comparison c = {options, out, {gcda_tree_heat(first), gcda_tree_heat(second)}};
+	struct comparison c = {options, out, {gcda_tree_totals(first), gcda_tree_totals(second)}};
 	for (size_t i = 0, j = 0; i < first->count || j < second->count;) {
 		const struct gcda_object *a = &first->objects[i], *b = &second->objects[j];
 		int order = i == first->count    ? 1

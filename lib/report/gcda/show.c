@@ -52,9 +52,9 @@ static void find_linked_functions(const struct gcda_tree *tree, places *found)
 	}
 }
 
-static struct gcda_heat heat_at(struct place place)
+static struct gcda_totals totals_at(struct place place)
 {
-	return gcda_function_heat(&place.object->file, place.function);
+	return gcda_function_totals(&place.object->file, place.function);
 }
 
 static void put_name(struct buffer *out, const struct gcda_function *function)
@@ -106,13 +106,13 @@ static void put_function(struct buffer *out, struct place place, bool with_count
 		text_put_printable(out, function->source);
 		buffer_printf(out, ":%" PRIu32 "\n", function->line);
 	}
-	struct gcda_heat heat = heat_at(place);
+	struct gcda_totals totals = totals_at(place);
 	buffer_printf(out,
 	              "    Ident: %" PRIu32 "\n    Checksums: 0x%08" PRIx32 " (lines), 0x%08" PRIx32
 	              " (control flow)\n    Arc counters: %zu\n    Maximum arc count: %" PRId64
 	              "\n    Total arc count: %" PRId64 "\n",
 	              function->ident, function->line_checksum, function->cfg_checksum,
-	              gcda_arcs(file, function).count, heat.max, heat.sum);
+	              gcda_arcs(file, function).count, totals.max, totals.sum);
 	for (size_t k = 0; with_counts && k < file->num_kinds; k++) {
 		if (!function->counters[k].count)
 			continue;
@@ -165,16 +165,16 @@ static void put_totals(struct buffer *out, const struct gcda_tree *tree, const p
 	size_t ran = 0;
 	for (size_t i = 0; i < all->count; i++) {
 		struct place place = all->items[i];
-		ran += heat_at(place).max > 0;
+		ran += totals_at(place).max > 0;
 		for (size_t k = 0; k < place.object->file.num_kinds; k++)
 			count_label(&kinds, place.object->file.kinds[k]->name,
 			            place.function->counters[k].count);
 	}
-	struct gcda_heat heat = gcda_tree_heat(tree);
+	struct gcda_totals totals = gcda_tree_totals(tree);
 	buffer_printf(out,
 	              "Total functions: %zu\nFunctions that ran: %zu\nMaximum arc count: %" PRId64
 	              "\nTotal arc count: %" PRId64 "\nCounters by kind:\n",
-	              all->count, ran, heat.max, heat.sum);
+	              all->count, ran, totals.max, totals.sum);
 	for (size_t i = 0; i < kinds.rows.count; i++)
 		buffer_printf(out, "  %s: %" PRIu64 "\n", kinds.rows.items[i].label.data,
 		              kinds.rows.items[i].count);
@@ -184,7 +184,7 @@ static void put_hottest(struct output *out, const places *all, uint64_t wanted)
 {
 	CLEANUP(memory_release) struct sort_item *order = memory_alloc(all->count, sizeof *order);
 	for (size_t i = 0; i < all->count; i++)
-		order[i] = (struct sort_item){~(uint64_t)heat_at(all->items[i]).max, (uint32_t)i};
+		order[i] = (struct sort_item){~(uint64_t)totals_at(all->items[i]).max, (uint32_t)i};
 	sort_by_key(order, all->count);
 	size_t count = (size_t)MIN(wanted, all->count);
 	buffer_printf(&out->pending, "Top %zu functions with the largest arc counts:\n", count);

@@ -128,15 +128,15 @@ static void put_function(struct writer *w, const struct gcda_function *function)
 		put_counters(w, w->file->kinds[k], &function->counters[k]);
 }
 
-static void put_functions_and_extras(struct writer *w)
+static void put_functions_and_unknown(struct writer *w)
 {
 	const struct gcda_file *file = w->file;
 	size_t written = 0;
-	for (size_t i = 0; i < file->num_extras; i++) {
-		while (written < file->extras[i].functions_before)
+	for (size_t i = 0; i < file->num_unknown; i++) {
+		while (written < file->unknown[i].functions_before)
 			put_function(w, &file->functions[written++]);
-		size_t body = begin_record(w, file->extras[i].tag);
-		buffer_put_span(w->out, file->extras[i].body);
+		size_t body = begin_record(w, file->unknown[i].tag);
+		buffer_put_span(w->out, file->unknown[i].body);
 		end_record(w, body);
 	}
 	while (written < file->num_functions)
@@ -158,7 +158,7 @@ bool gcda_write(const struct gcda_file *file, struct buffer *out, struct error *
 	bool ends_with_summaries = file->from_clang || w.layout->ends_with_summaries;
 	if (!ends_with_summaries)
 		put_summaries(&w);
-	put_functions_and_extras(&w);
+	put_functions_and_unknown(&w);
 	if (ends_with_summaries)
 		put_summaries(&w);
 	buffer_put_repeated(out, 0, file->from_clang ? 8 : 4);

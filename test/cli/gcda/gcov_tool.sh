@@ -126,7 +126,7 @@ test_a_link_named_gcov_tool_runs_the_command() {
 test_the_manual_has_every_flag() {
 	proftool gcov-tool merge --help >text
 	contains text --hot_threshold
-	sed -n 's/^  -\(.\), --\([a-z_]*\).*/Fl \1 , Fl -\2/p' text | while read -r entry; do
+	sed -n '/^Help:/q; s/^  -\(.\), --\([a-z_]*\).*/Fl \1 , Fl -\2/p' text | while read -r entry; do
 		contains "$ROOT/man/proftool-gcov-tool.1" "$entry"
 	done
 }

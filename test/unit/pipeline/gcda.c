@@ -22,12 +22,13 @@ static const char *const samples[] = {
 	"testdata/gcda/written/s390x-pgo.gcda",     "testdata/gcda/written/gcc16-paths.gcda",
 };
 
-static size_t expect_fold(enum gcda_rule rule, int64_t *target, size_t target_count,
-                          int64_t *source, size_t source_count, const int64_t *wanted, size_t count)
+static size_t expect_merge(enum gcda_rule rule, int64_t *target, size_t target_count,
+                           int64_t *source, size_t source_count, const int64_t *wanted,
+                           size_t count)
 {
 	CLEANUP(arena_free) struct arena arena = {0};
 	struct gcda_counters sum = {target, target_count, 1};
-	size_t conflicts = gcda_counters_fold(
+	size_t conflicts = gcda_counters_merge(
 		rule, &sum, &(struct gcda_counters){source, source_count, 1}, &arena);
 	cr_assert_eq(sum.count, count);
 	cr_expect_arr_eq(sum.values, wanted, count * sizeof *wanted, "rule %d", rule);
@@ -36,36 +37,37 @@ static size_t expect_fold(enum gcda_rule rule, int64_t *target, size_t target_co
 
 Test(gcda, sums_wrap_and_the_first_call_wins)
 {
-	expect_fold(GCDA_ADD, VALUES(INT64_MAX), VALUES(1), VALUES(INT64_MIN));
-	expect_fold(GCDA_TIME, VALUES(0, 3, 3, 2), VALUES(4, 0, 1, 5), VALUES(4, 3, 1, 2));
+	expect_merge(GCDA_ADD, VALUES(INT64_MAX), VALUES(1), VALUES(INT64_MIN));
+	expect_merge(GCDA_TIME, VALUES(0, 3, 3, 2), VALUES(4, 0, 1, 5), VALUES(4, 3, 1, 2));
 }
 
 Test(gcda, a_tied_vote_keeps_the_target)
 {
-	expect_fold(GCDA_SINGLE, VALUES(1, 5, 9), VALUES(2, 5, 6), VALUES(1, 0, 15));
-	expect_fold(GCDA_DELTA, VALUES(8, 1, 5, 9), VALUES(7, 2, 6, 6), VALUES(8, 2, 1, 15));
+	expect_merge(GCDA_SINGLE, VALUES(1, 5, 9), VALUES(2, 5, 6), VALUES(1, 0, 15));
+	expect_merge(GCDA_DELTA, VALUES(8, 1, 5, 9), VALUES(7, 2, 6, 6), VALUES(8, 2, 1, 15));
 }
 
 Test(gcda, direct_calls_need_a_callee)
 {
-	cr_expect_eq(expect_fold(GCDA_DIRECT_CALL, VALUES(5, 1), VALUES(CALLEE(2), 2),
-	                         VALUES(CALLEE(2), 3)),
+	cr_expect_eq(expect_merge(GCDA_DIRECT_CALL, VALUES(5, 1), VALUES(CALLEE(2), 2),
+	                          VALUES(CALLEE(2), 3)),
 	             0);
 	cr_expect_eq(
-		expect_fold(GCDA_DIRECT_CALL, VALUES(5, 1), VALUES(CALLEE(0), 2), VALUES(0, 0)), 0);
-	cr_expect_eq(expect_fold(GCDA_DIRECT_CALL, VALUES(CALLEE(1), 1), VALUES(CALLEE(2), 2),
-	                         VALUES(CALLEE(1), 3)),
+		expect_merge(GCDA_DIRECT_CALL, VALUES(5, 1), VALUES(CALLEE(0), 2), VALUES(0, 0)),
+		0);
+	cr_expect_eq(expect_merge(GCDA_DIRECT_CALL, VALUES(CALLEE(1), 1), VALUES(CALLEE(2), 2),
+	                          VALUES(CALLEE(1), 3)),
 	             1);
 }
 
 Test(gcda, full_topn_sites_drop_their_rarest_value)
 {
-	expect_fold(GCDA_CALL_TOPN, VALUES(9, 1, 5, 2, 3, 3, 3, 4, 1),
-	            VALUES(8, 5, 3, 4, 9, 0, 0, 0, 0), VALUES(9, 4, 10, 1, 5, 2, 3, 3, 3));
-	expect_fold(GCDA_FIXED_TOPN, VALUES(20, 1, 5, 2, 3, 3, 6, 4, 6),
-	            VALUES(5, 5, 1, 6, 4, 0, 0, 0, 0), VALUES(-25, 1, 5, 6, 4, 3, 6, 4, 6));
-	expect_fold(GCDA_LISTED_TOPN, VALUES(-4, 1, 7, 3), VALUES(3, 2, 8, 1, 7, 2),
-	            VALUES(-7, 2, 7, 5, 8, 1));
+	expect_merge(GCDA_CALL_TOPN, VALUES(9, 1, 5, 2, 3, 3, 3, 4, 1),
+	             VALUES(8, 5, 3, 4, 9, 0, 0, 0, 0), VALUES(9, 4, 10, 1, 5, 2, 3, 3, 3));
+	expect_merge(GCDA_FIXED_TOPN, VALUES(20, 1, 5, 2, 3, 3, 6, 4, 6),
+	             VALUES(5, 5, 1, 6, 4, 0, 0, 0, 0), VALUES(-25, 1, 5, 6, 4, 3, 6, 4, 6));
+	expect_merge(GCDA_LISTED_TOPN, VALUES(-4, 1, 7, 3), VALUES(3, 2, 8, 1, 7, 2),
+	             VALUES(-7, 2, 7, 5, 8, 1));
 }
 
 Test(gcda, a_factor_saturates)
@@ -81,9 +83,9 @@ Test(gcda, other_programs_keep_the_order_of_the_inputs)
 		struct gcda_program first = {.checksum = 1}, second = {.checksum = 2};
 		CLEANUP(gcda_file_free)
 		struct gcda_file target = {.programs = &first, .num_programs = 1};
-		gcda_summaries_fold(&target,
-		                    &(struct gcda_file){.programs = &second, .num_programs = 1},
-		                    source_is_earlier);
+		gcda_summaries_merge(&target,
+		                     &(struct gcda_file){.programs = &second, .num_programs = 1},
+		                     source_is_earlier);
 		cr_assert_eq(target.num_programs, 2);
 		cr_expect_eq(target.programs[0].checksum, source_is_earlier ? 2 : 1);
 	}
@@ -103,7 +105,7 @@ Test(gcda, a_claim_of_many_zeros_is_never_expanded)
 	cr_assert(read_words(&sum, &err, WORDS(GCC_12_HEADER, FUNCTION, ARCS, 0x80000000)));
 	cr_assert(read_words(&next, &err, WORDS(GCC_12_HEADER, FUNCTION, ARCS, 0x80000000)));
 	gcda_weigh(&next, 3);
-	cr_assert(gcda_merge(&sum, &next, GCDA_AS_RUNTIME, &(struct gcda_remarks){0}, &err));
+	cr_assert(gcda_merge(&sum, &next, GCDA_AS_RUNTIME, &(struct gcda_losses){0}, &err));
 	cr_assert(gcda_write(&sum, &out, &err));
 	cr_expect_lt(sum.arena.size + out.size, 64 * KIB);
 	cr_expect_eq(load_u32(out.data + out.size - 8, false), 0x80000000);
@@ -115,15 +117,15 @@ Test(gcda, a_claim_of_many_zeros_is_never_expanded)
 
 Test(gcda, a_function_that_was_not_linked_takes_the_other_side)
 {
-	for (enum gcda_manner manner = GCDA_AS_RUNTIME; manner <= GCDA_AS_GCOV_TOOL; manner++) {
+	for (enum gcda_mode mode = GCDA_AS_RUNTIME; mode <= GCDA_AS_GCOV_TOOL; mode++) {
 		CLEANUP(gcda_file_free) struct gcda_file sum = {0}, next = {0};
 		struct error err = {0};
 		cr_assert(read_words(&sum, &err, WORDS(GCC_12_HEADER, GCDA_TAG_FUNCTION, 0, 0)));
 		cr_assert(read_words(&next, &err, WORDS(GCC_12_HEADER, FUNCTION, ARCS, 8, 5, 0)));
-		cr_assert(gcda_merge(&sum, &next, manner, &(struct gcda_remarks){0}, &err));
+		cr_assert(gcda_merge(&sum, &next, mode, &(struct gcda_losses){0}, &err));
 		gcda_file_free(&next);
 		cr_expect_eq(sum.functions[0].ident, 7);
-		cr_expect_eq(gcda_file_heat(&sum).sum, 5);
+		cr_expect_eq(gcda_file_totals(&sum).sum, 5);
 	}
 }
 
@@ -177,7 +179,7 @@ Test(gcda, whatever_is_merged_from_damaged_files_reads_back)
 			if (!gcda_read(buffer_span(&copy), &next, &err))
 				continue;
 			gcda_weigh(&next, random_next(&random));
-			gcda_merge(&sum, &next, round % 2, &(struct gcda_remarks){0}, &err);
+			gcda_merge(&sum, &next, round % 2, &(struct gcda_losses){0}, &err);
 			if (!survives_writing(&sum))
 				cr_assert_fail("%s, round %d", samples[i], round);
 		}

@@ -4,13 +4,13 @@
 #include "merge/gcda/gcda.h"
 #include "reader/gcda/gcda.h"
 #include "writer/gcda/gcda.h"
-#include <stdlib.h>
 
 static bool read_item(void *state, struct merge_item *item)
 {
-	(void)state;
+	const struct gcda_job *job = state;
 	struct gcda_file *file = item->parsed = ARENA_ZEROED(&item->arena, struct gcda_file, 1);
-	if (!gcda_read(item->input.bytes, file, &item->err))
+	if (!gcda_read(item->input.bytes, file, &item->err) ||
+	    (job->only_checks && !gcda_check_arcs(file, &item->err)))
 		return false;
 	gcda_weigh(file, item->source->weight);
 	item->facts = (struct profile_facts){.kind = KIND_GCDA,
@@ -27,10 +27,10 @@ static void add_items(void *state, struct merge_item *const *items, size_t count
 {
 	struct gcda_job *job = state;
 	for (size_t i = 0; i < count; i++) {
-		struct gcda_remarks remarks = {0};
-		if (gcda_merge(&job->sum, items[i]->parsed, GCDA_AS_RUNTIME, &remarks,
+		struct gcda_losses losses = {0};
+		if (gcda_merge(&job->sum, items[i]->parsed, GCDA_AS_RUNTIME, &losses,
 		               &items[i]->err))
-			gcda_warn_of_remarks(job->job.context, items[i]->source->path, &remarks);
+			gcda_record_losses(job->job.context, items[i]->source->path, &losses);
 	}
 }
 
@@ -56,7 +56,7 @@ static bool write_result(struct job *job, struct output *out, struct error *err)
 static void free_job(struct job *job)
 {
 	gcda_file_free(&((struct gcda_job *)job)->sum);
-	free(job);
+	memory_free(job);
 }
 
 static const struct job_type type = {
@@ -70,9 +70,10 @@ static const struct job_type type = {
 	.free = free_job,
 };
 
-struct job *gcda_job_new(const struct context *context)
+struct job *gcda_job_new(const struct context *context, bool only_checks)
 {
 	struct gcda_job *job = memory_zeroed(1, sizeof *job);
 	job->job = (struct job){&type, context};
+	job->only_checks = only_checks;
 	return &job->job;
 }
