@@ -1,16 +1,59 @@
 // main.c: finds the command, gathers its words and runs it.
 #include "cli/cli.h"
 #include "cli/process.h"
-#include "gcov_tool.h"
+#include "format/llvm_release.h"
+#include "io/path.h"
+#include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 
-#define VERSIONED_LINK "llvm-profdata-"
+// The tools that a link or copy of proftool stands in for. One whose name holds another's is first.
+static const struct {
+	const char *tool;
+	const char *command; // NULL if the first argument names it.
+} stand_ins[] = {
+	{"llvm-profdata", NULL},
+	{"gcov-tool", "gcov-tool"},
+};
 
 struct program {
-	const char *name; // What it was called as, without the folder.
+	uint64_t release; // From the name of the link, or 0.
 	word_list words;
 	struct arena arena;
 };
+
+// The 17 of llvm-profdata17, llvm-profdata-17.exe or llvm-profdata-mp-17, or else 0.
+static uint64_t release_in(const char *suffix)
+{
+	while (*suffix && !isdigit((uint8_t)*suffix)) {
+		suffix += strcspn(suffix, "-");
+		suffix += *suffix == '-';
+	}
+	return strtoull(suffix, NULL, 10);
+}
+
+// What follows the tool in a name such as x86_64-w64-mingw32-gcov-tool-12.exe, or NULL.
+static const char *suffix_after(struct span tool, const char *name)
+{
+	for (const char *at = name; strlen(at) >= tool.size; at++)
+		if ((at == name || at[-1] == '-') && !isalpha((uint8_t)at[tool.size]) &&
+		    span_equal_in_any_case((struct span){at, tool.size}, tool))
+			return at + tool.size;
+	return NULL;
+}
+
+static void read_own_name(struct program *program, const char *path)
+{
+	for (size_t i = 0; i < COUNT_OF(stand_ins); i++) {
+		const char *suffix = suffix_after(span_of(stand_ins[i].tool), path_file_name(path));
+		if (!suffix)
+			continue;
+		program->release = release_in(suffix);
+		if (stand_ins[i].command)
+			*vector_push(&program->words) = stand_ins[i].command;
+		return;
+	}
+}
 
 static const struct command *find_command(const char *name)
 {
@@ -43,11 +86,12 @@ static bool answer_without_command(const char *word, struct error *err)
 static bool parse_merge_defaults(struct program *program, struct call *call, struct error *err)
 {
 	CLEANUP(vector_free) word_list words = {0};
-	struct span name = span_of(program->name), link = span_of(VERSIONED_LINK);
-	uint64_t release;
-	if (span_starts_with(name, link) && span_to_decimal(span_from(name, link.size), &release)) {
-		*vector_push(&words) = "--llvm";
-		*vector_push(&words) = program->name + link.size;
+	if (program->release) {
+		// An unknown release gets what the nearest known one writes.
+		CLEANUP(buffer_free) struct buffer flag = {0};
+		buffer_put_string(&flag, "--llvm=");
+		buffer_put_decimal(&flag, MIN(MAX(program->release, LLVM_OLDEST), LLVM_NEWEST));
+		*vector_push(&words) = arena_copy_span(&program->arena, buffer_span(&flag)).data;
 	}
 	const char *variable = getenv("PROFTOOL_MERGE_FLAGS");
 	if (variable && !words_split(&words, span_of(variable), &program->arena, err))
@@ -77,6 +121,14 @@ static int run_call(struct program *program, struct call *call, size_t first_wor
 	return command->run(call, err);
 }
 
+// The reader of a report may stop early, as head does. A profile that is cut short is lost data.
+static void report_error(const struct command *command, const struct error *err)
+{
+	if (err->system_code == EPIPE && (!command || strcmp(command->name, "merge") != 0))
+		os_end_on_closed_pipe();
+	messages_error(err);
+}
+
 static int run_program(struct program *program, struct error *err)
 {
 	const char *first = program->words.count ? program->words.items[0] : NULL;
@@ -84,7 +136,7 @@ static int run_program(struct program *program, struct error *err)
 	if (!command) {
 		if (answer_without_command(first, err))
 			return 0;
-		messages_error(err);
+		report_error(NULL, err);
 		return 1;
 	}
 	CLEANUP(messages_free) struct messages messages = {0};
@@ -95,20 +147,18 @@ static int run_program(struct program *program, struct error *err)
 	messages_sum_up(&call);
 	// Before the call is freed: the error may borrow a path from it.
 	if (err->code)
-		messages_error(err);
+		report_error(command, err);
 	return err->code ? 1 : status;
 }
 
 int main(int argc, char **argv)
 {
-	process_prepare();
-	const char *slash = argc ? strrchr(argv[0], '/') : NULL;
-	struct program program = {.name = slash ? slash + 1 : argc ? argv[0] : "proftool"};
+	char **arguments = process_prepare(argv);
+	struct program program = {0};
 	struct error err = {0};
-	if (gcov_tool_is_program(program.name))
-		*vector_push(&program.words) = gcov_tool_command.name;
-	for (int i = 1; i < argc && !err.code; i++)
-		words_add(&program.words, argv[i], &program.arena, &err);
+	read_own_name(&program, argc ? *arguments++ : "");
+	for (; *arguments && !err.code; arguments++)
+		words_add(&program.words, *arguments, &program.arena, &err);
 	int status = 1;
 	if (err.code)
 		messages_error(&err);

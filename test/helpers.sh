@@ -5,6 +5,11 @@ proftool() {
 	"$PROFTOOL" "$@"
 }
 
+# link_as NAME: makes ./NAME run proftool under that name.
+link_as() {
+	ln -s "$PROFTOOL" "$1"
+}
+
 fail() {
 	echo "$*" >&2
 	return 1
@@ -28,6 +33,7 @@ contains() {
 
 # lacks FILE TEXT
 lacks() {
+	[ -e "$1" ] || fail "there is no $1" || return
 	! grep -qF -- "$2" "$1" || fail "$1 holds '$2':"$'\n'"$(head -n 20 "$1")"
 }
 

@@ -2,7 +2,8 @@
 # For tests of an installed copy. They use the optimized build, whatever $PROFTOOL is.
 
 project_make() {
-	env -u MAKEFLAGS -u MAKELEVEL make -s -C "$ROOT" "$@"
+	# Tests run side by side, and share the build folder.
+	flock "$SCRATCH/make.lock" env -u MAKEFLAGS -u MAKELEVEL make -s -C "$ROOT" "$@"
 }
 
 # Installs into ./prefix, and sets the environment as docs/install.md says.

@@ -52,7 +52,7 @@ void sort_by_key(struct sort_item *items, size_t count)
 	struct sort_item *spare =
 		count > INSERTION_UP_TO ? memory_alloc(count, sizeof *spare) : NULL;
 	radix_sort(items, spare, count);
-	free(spare);
+	memory_free(spare);
 }
 
 struct name_sort {

@@ -36,12 +36,12 @@ void table_reserve(struct table *table, size_t count)
 	for (size_t i = 0; table->slots && i <= table->mask; i++)
 		if (table->slots[i].value_plus_one)
 			table_add(&grown, table->slots[i].key, table->slots[i].value_plus_one - 1);
-	free(table->slots);
+	memory_free(table->slots);
 	*table = grown;
 }
 
 void table_free(struct table *table)
 {
-	free(table->slots);
+	memory_free(table->slots);
 	*table = (struct table){0};
 }

@@ -60,7 +60,7 @@ void arena_free(struct arena *arena)
 {
 	for (struct arena_block *block = arena->blocks, *next; block; block = next) {
 		next = block->next;
-		free(block);
+		memory_free(block);
 	}
 	*arena = (struct arena){0};
 }

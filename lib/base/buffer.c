@@ -67,6 +67,6 @@ const char *buffer_string(struct buffer *out)
 
 void buffer_free(struct buffer *out)
 {
-	free(out->data);
+	memory_free(out->data);
 	*out = (struct buffer){0};
 }

@@ -1,9 +1,7 @@
 #include "base/cpu.h"
 
 #include "base/buffer.h"
-#include <fcntl.h>
-#include <sched.h>
-#include <unistd.h>
+#include "os/os.h"
 
 #define CGROUP_ROOT "/sys/fs/cgroup"
 
@@ -12,11 +10,11 @@ static struct span read_setting(const char *folder, const char *name, char *room
 {
 	CLEANUP(buffer_free) struct buffer path = {0};
 	buffer_printf(&path, "%s/%s", folder, name);
-	int fd = open(buffer_string(&path), O_RDONLY | O_CLOEXEC);
+	int fd = os_open(buffer_string(&path), OS_READ);
 	if (fd < 0)
 		return span_of("");
-	ssize_t got = read(fd, room, size);
-	close(fd);
+	ptrdiff_t got = os_read(fd, room, size);
+	os_close(fd);
 	return span_trim((struct span){room, got > 0 ? (size_t)got : 0});
 }
 
@@ -76,19 +74,8 @@ static size_t own_quota(void)
 	return lowest;
 }
 
-static size_t allowed_cpus(void)
-{
-#ifdef CPU_COUNT
-	cpu_set_t allowed;
-	if (!sched_getaffinity(0, sizeof allowed, &allowed))
-		return (size_t)CPU_COUNT(&allowed);
-#endif
-	long online = sysconf(_SC_NPROCESSORS_ONLN);
-	return online > 0 ? (size_t)online : 1;
-}
-
 size_t cpu_count(void)
 {
-	size_t cpus = allowed_cpus(), quota = own_quota();
+	size_t cpus = os_cpu_count(), quota = own_quota();
 	return MIN(cpus, quota);
 }

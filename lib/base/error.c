@@ -50,6 +50,7 @@ bool error_from_errno(struct error *err, const char *path, const char *action)
 	if (err->code)
 		return false;
 	err->path = path;
+	err->system_code = errno;
 	return error_set(err, ERROR_IO, "cannot %s: %s", action, strerror(errno));
 }
 

@@ -19,6 +19,7 @@ struct error {
 	enum error_code code;
 	enum error_place place;
 	uint64_t position;
+	int system_code;  // The errno behind an ERROR_IO, if there is one.
 	const char *path; // Borrowed; may be NULL.
 	char cause[480];
 };

@@ -1,12 +1,10 @@
 #include "base/memory.h"
 
+#include "os/os.h"
 #include <setjmp.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
-#define HUGE_PAGE (2 * MIB)
-#define HUGE_FROM (2 * HUGE_PAGE) // Smaller blocks are mostly reused, not faulted in.
-#define SMALL_PAGE (4 * KIB)
+#define HUGE_FROM (4 * MIB) // Smaller blocks are mostly reused, not faulted in.
 #define FIRST_LEDGER_SLOTS 64
 
 struct memory_guard {
@@ -173,15 +171,9 @@ static void *adopt(void *block, size_t size)
 	if (!block)
 		memory_exhausted();
 	list_block(block);
-#ifdef MADV_HUGEPAGE
 	// Faulting in small pages costs several times what filling them does.
-	if (size >= HUGE_FROM) {
-		size_t lead = (uintptr_t)block % SMALL_PAGE;
-		madvise((char *)block - lead, size + lead, MADV_HUGEPAGE);
-	}
-#else
-	(void)size;
-#endif
+	if (size >= HUGE_FROM)
+		os_advise_huge(block, size);
 	return block;
 }
 
@@ -189,12 +181,7 @@ void *memory_alloc(size_t count, size_t width)
 {
 	size_t size = total_size(count, width);
 	reserve_slot();
-	void *block = NULL;
-	if (size < HUGE_FROM)
-		block = malloc(size);
-	else if (posix_memalign(&block, HUGE_PAGE, size))
-		block = NULL;
-	return adopt(block, size);
+	return adopt(size < HUGE_FROM ? malloc(size) : os_alloc_huge(size), size);
 }
 
 void *memory_zeroed(size_t count, size_t width)

@@ -13,19 +13,27 @@ bool compress_size_is_plausible(uint64_t packed_size, uint64_t plain_size)
 	return plain_size <= INFLATE_LIMIT && plain_size / DEFLATE_BEST_RATIO <= packed_size;
 }
 
+static void free_decompressor(void *state)
+{
+	libdeflate_free_decompressor(state);
+}
+
 bool inflater_run(struct inflater *inflater, struct span packed, char *plain, size_t plain_size)
 {
-	if (!inflater->state)
+	if (!inflater->state) {
 		inflater->state = libdeflate_alloc_decompressor();
-	if (!inflater->state)
-		memory_exhausted();
+		if (!inflater->state)
+			memory_exhausted();
+		memory_guard(free_decompressor, inflater->state);
+	}
 	return libdeflate_zlib_decompress(inflater->state, packed.data, packed.size, plain,
 	                                  plain_size, NULL) == LIBDEFLATE_SUCCESS;
 }
 
 void inflater_free(struct inflater *inflater)
 {
-	libdeflate_free_decompressor(inflater->state);
+	memory_unguard(inflater->state);
+	free_decompressor(inflater->state);
 	inflater->state = NULL;
 }
 
@@ -63,11 +71,17 @@ static int gunzip_step(z_stream *stream, struct span *rest, struct buffer *out)
 	return rest->size ? inflateReset(stream) : Z_STREAM_END;
 }
 
+static void end_inflating(void *stream)
+{
+	inflateEnd(stream);
+}
+
 bool compress_gunzip(struct span packed, uint64_t enough, struct buffer *out, struct error *err)
 {
 	z_stream stream = {0};
 	if (inflateInit2(&stream, GZIP_WINDOW_BITS) != Z_OK)
 		memory_exhausted();
+	memory_guard(end_inflating, &stream);
 	struct span rest = packed;
 	int status = Z_OK;
 	while (status == Z_OK && out->size < enough && out->size <= INFLATE_LIMIT)
@@ -80,6 +94,7 @@ bool compress_gunzip(struct span packed, uint64_t enough, struct buffer *out, st
 	else if (status != Z_OK && status != Z_STREAM_END)
 		error_at_offset(err, packed.size - rest.size, "damaged gzip data (%s)",
 		                stream.msg ? stream.msg : "unknown cause");
-	inflateEnd(&stream);
+	memory_unguard(&stream);
+	end_inflating(&stream);
 	return !err->code;
 }

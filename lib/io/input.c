@@ -2,14 +2,65 @@
 
 #include "io/compress.h"
 #include "io/text.h"
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #define MAP_FROM (256 * KIB)
 #define STREAM_STEP (64 * KIB)
+
+// Listed, so that the error for a page that has vanished can name its file.
+struct input_mapping {
+	struct input_mapping *next, **link;
+	struct span bytes;
+	char path[];
+};
+
+static struct input_mapping *mappings;
+static os_mutex mappings_lock = OS_MUTEX_INIT;
+
+static void unmap(void *resource)
+{
+	struct input_mapping *mapping = resource;
+	os_mutex_lock(&mappings_lock);
+	*mapping->link = mapping->next;
+	if (mapping->next)
+		mapping->next->link = mapping->link;
+	os_mutex_unlock(&mappings_lock);
+	os_unmap(mapping->bytes.data, mapping->bytes.size);
+	memory_free(mapping);
+}
+
+static bool map(struct input *in, int fd, size_t size)
+{
+	size_t path_size = strlen(in->path) + 1;
+	struct input_mapping *mapping = memory_alloc(1, sizeof *mapping + path_size);
+	*mapping = (struct input_mapping){.link = &mappings, .bytes = {os_map(fd, size), size}};
+	if (!mapping->bytes.data) {
+		memory_free(mapping);
+		return false;
+	}
+	memcpy(mapping->path, in->path, path_size);
+	os_mutex_lock(&mappings_lock);
+	mapping->next = mappings;
+	if (mappings)
+		mappings->link = &mapping->next;
+	mappings = mapping;
+	os_mutex_unlock(&mappings_lock);
+	memory_guard(unmap, mapping);
+	in->mapping = mapping;
+	in->bytes = mapping->bytes;
+	return true;
+}
+
+const char *input_mapped_at(const void *address)
+{
+	os_mutex_lock(&mappings_lock);
+	const struct input_mapping *mapping = mappings;
+	while (mapping &&
+	       (uintptr_t)address - (uintptr_t)mapping->bytes.data >= mapping->bytes.size)
+		mapping = mapping->next;
+	os_mutex_unlock(&mappings_lock);
+	return mapping ? mapping->path : NULL;
+}
 
 typedef bool (*screen)(struct span head);
 
@@ -30,9 +81,9 @@ static bool pass_screen(screen may_be_profile, struct span head, const char *wha
 
 static bool has_shrunk(const struct input *in)
 {
-	struct stat now;
-	return !stat(in->path, &now) && now.st_ino == in->status.st_ino &&
-	       now.st_dev == in->status.st_dev && now.st_size < in->status.st_size;
+	struct os_status now;
+	return os_status_of(in->path, &now) && os_same_file(now.id, in->file.id) &&
+	       now.size < in->file.size;
 }
 
 static bool report_shrinking(struct error *err)
@@ -46,11 +97,9 @@ static bool read_all(struct input *in, int fd, size_t expected, screen may_be_pr
 	for (;;) {
 		// One byte more than expected shows the end without a second call.
 		size_t room = in->copy.size < expected ? expected - in->copy.size + 1 : STREAM_STEP;
-		ssize_t got = read(fd, buffer_extend(&in->copy, room), room);
+		ptrdiff_t got = os_read(fd, buffer_extend(&in->copy, room), room);
 		in->copy.size -= room - (got > 0 ? (size_t)got : 0);
-		if (got < 0 && errno == EAGAIN)
-			poll(&(struct pollfd){fd, POLLIN}, 1, -1);
-		else if (got < 0 && errno != EINTR)
+		if (got < 0)
 			return error_from_errno(err, in->path, "read");
 		if (!got || (expected && in->copy.size == expected))
 			break;
@@ -73,20 +122,14 @@ static bool load(struct input *in, int fd, bool may_map, screen may_be_profile, 
 {
 	if (fstat(fd, &in->status) || !os_status_of_open(fd, &in->file))
 		return error_from_errno(err, in->path, "read");
-	in->is_stream |= !S_ISREG(in->status.st_mode);
+	in->is_stream |= in->file.type != OS_REGULAR;
 	if (in->is_stream)
 		return read_all(in, fd, 0, may_be_profile, err);
-	if ((uint64_t)in->status.st_size > PTRDIFF_MAX)
+	if (in->file.size > PTRDIFF_MAX)
 		memory_exhausted();
-	size_t size = (size_t)in->status.st_size;
-	bool maps = may_map && size >= MAP_FROM;
-	void *mapping = maps ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
-	if (mapping == MAP_FAILED)
-		return read_all(in, fd, size, NULL, err);
-	in->mapping = mapping;
-	in->mapping_size = size;
-	in->bytes = (struct span){mapping, size};
-	return true;
+	size_t size = (size_t)in->file.size;
+	return (may_map && size >= MAP_FROM && map(in, fd, size)) ||
+	       read_all(in, fd, size, NULL, err);
 }
 
 static void replace_bytes(struct input *in, struct buffer *bytes)
@@ -130,6 +173,12 @@ static bool decode(struct input *in, screen may_be_profile, struct error *err)
 	return true;
 }
 
+static void close_file(void *fd)
+{
+	if (*(int *)fd != OS_STDIN)
+		os_close(*(int *)fd);
+}
+
 bool input_open(struct input *in, const char *path, struct error *err)
 {
 	return input_open_screened(in, path, NULL, err);
@@ -140,12 +189,13 @@ bool input_open_screened(struct input *in, const char *path, screen may_be_profi
 {
 	bool standard = !strcmp(path, "-");
 	*in = (struct input){.path = path, .is_stream = standard};
-	int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+	int fd = standard ? OS_STDIN : os_open(path, OS_READ);
 	if (fd < 0)
 		return error_from_errno(err, path, "open");
+	memory_guard(close_file, &fd);
 	bool loaded = load(in, fd, true, may_be_profile, err);
-	if (!standard)
-		close(fd);
+	memory_unguard(&fd);
+	close_file(&fd);
 	return (loaded && decode(in, may_be_profile, err)) || error_in_file(err, path);
 }
 
@@ -171,19 +221,16 @@ bool input_is_intact(const struct input *in, struct error *err)
 
 void input_evict(const struct input *in, const void *start, size_t size)
 {
-	if (!in->mapping)
-		return;
-	size_t page = (size_t)sysconf(_SC_PAGESIZE);
-	size_t offset = (size_t)((const char *)start - (const char *)in->mapping);
-	size_t begin = divide_up(offset, page) * page, end = (offset + size) / page * page;
-	if (begin < end)
-		madvise((char *)in->mapping + begin, end - begin, MADV_DONTNEED);
+	if (in->mapping)
+		os_evict(start, size);
 }
 
 void input_close(struct input *in)
 {
-	if (in->mapping)
-		munmap(in->mapping, in->mapping_size);
+	if (in->mapping) {
+		memory_unguard(in->mapping);
+		unmap(in->mapping);
+	}
 	in->mapping = NULL;
 	in->bytes = (struct span){0};
 	buffer_free(&in->copy);

@@ -12,8 +12,7 @@ struct input {
 	struct stat status;
 	struct os_status file; // When it was opened.
 	bool is_stream;        // A pipe or the like, which cannot be opened a second time.
-	void *mapping;
-	size_t mapping_size;
+	struct input_mapping *mapping;
 	struct buffer copy;
 };
 
@@ -41,5 +40,8 @@ bool input_from_memory(struct input *in, const char *name, struct span bytes, st
 
 // Lets the system take back the pages of a mapped range. They come back if touched again.
 void input_evict(const struct input *in, const void *start, size_t size);
+
+// The path of the input that is mapped there, or NULL.
+const char *input_mapped_at(const void *address);
 
 void input_close(struct input *in);

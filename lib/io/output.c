@@ -2,20 +2,14 @@
 
 #include "io/path.h"
 #include "io/text.h"
+#include "os/os.h"
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <poll.h>
-#include <pthread.h>
-#include <sched.h>
+#include <inttypes.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define DRAIN_FROM (256 * KIB)
 #define LINK_LIMIT 40
+#define SIBLING_NAME_LIMIT 223 // It leaves room for a prefix and a suffix in a name of 255 bytes.
 
 static size_t folder_length(const char *path)
 {
@@ -27,13 +21,12 @@ static char *follow_links(const char *path)
 {
 	struct buffer result = {0};
 	buffer_put_string(&result, path);
-	char target[PATH_MAX];
 	for (int i = 0; i < LINK_LIMIT; i++) {
-		ssize_t size = readlink(buffer_string(&result), target, sizeof target);
-		if (size <= 0)
+		CLEANUP(memory_release) char *target = os_link_target(buffer_string(&result));
+		if (!target)
 			break;
-		result.size = target[0] == '/' ? 0 : folder_length(result.data);
-		buffer_put(&result, target, (size_t)size);
+		result.size = os_root_length(target) ? 0 : folder_length(result.data);
+		buffer_put_string(&result, target);
 	}
 	buffer_string(&result);
 	return result.data;
@@ -44,10 +37,11 @@ void output_sibling(const char *path, const char *suffix, struct buffer *sibling
 	CLEANUP(memory_release) char *target = follow_links(path);
 	size_t folder = folder_length(target);
 	buffer_put(sibling, target, folder);
-	buffer_printf(sibling, TEMPORARY_PREFIX "%.*s.%s", NAME_MAX - 32, target + folder, suffix);
+	buffer_printf(sibling, TEMPORARY_PREFIX "%.*s.%s", SIBLING_NAME_LIMIT, target + folder,
+	              suffix);
 }
 
-static bool open_temporary(struct output *out, const struct stat *old, struct error *err)
+static bool open_temporary(struct output *out, struct error *err)
 {
 	static atomic_uint serial;
 	out->target = follow_links(out->path);
@@ -55,36 +49,36 @@ static bool open_temporary(struct output *out, const struct stat *old, struct er
 	do {
 		name.size = 0;
 		buffer_put(&name, out->target, folder_length(out->target));
-		buffer_printf(&name, TEMPORARY_PREFIX "%ld-%u.tmp", (long)getpid(),
+		buffer_printf(&name, TEMPORARY_PREFIX "%" PRIu64 "-%u.tmp", os_process_id(),
 		              atomic_fetch_add(&serial, 1));
 		out->temporary = temporary_create(buffer_string(&name), &out->fd);
 	} while (!out->temporary && errno == EEXIST);
 	if (!out->temporary)
 		return error_from_errno(err, out->path, "create");
 	out->mode = OUTPUT_RENAME;
-	if (old)
-		fchmod(out->fd, old->st_mode & 0777);
 	return true;
 }
 
 bool output_open(struct output *out, const char *path, struct error *err)
 {
-	*out = (struct output){.path = path, .fd = STDOUT_FILENO};
+	*out = (struct output){.path = path, .fd = OS_STDOUT};
 	if (!strcmp(path, "-")) {
 		out->path = "standard output";
 		out->mode = OUTPUT_STANDARD;
 		return true;
 	}
-	struct stat old;
-	if (stat(path, &old))
-		return errno == ENOENT ? open_temporary(out, NULL, err)
+	enum os_file_type old = os_type_of(path);
+	if (!old)
+		return errno == ENOENT ? open_temporary(out, err)
 		                       : error_from_errno(err, path, "create");
-	// /dev/stdout and its like name an open file, which a rename would take from its owner.
-	bool names_descriptor = !strncmp(path, "/dev/std", 8) || !strncmp(path, "/dev/fd/", 8) ||
-	                        !strncmp(path, "/proc/self/fd/", 14);
-	if (S_ISREG(old.st_mode) && !names_descriptor)
-		return open_temporary(out, &old, err);
-	out->fd = open(path, O_WRONLY | O_CLOEXEC | (S_ISREG(old.st_mode) ? O_APPEND : 0));
+	// A rename would take /dev/stdout's file from the process that opened it.
+	if (old == OS_REGULAR && !os_names_open_file(path)) {
+		if (!open_temporary(out, err))
+			return false;
+		os_copy_access(out->fd, path);
+		return true;
+	}
+	out->fd = os_open(path, old == OS_REGULAR ? OS_APPEND : OS_WRITE);
 	if (out->fd < 0)
 		return error_from_errno(err, path, "write");
 	out->mode = OUTPUT_IN_PLACE;
@@ -98,7 +92,8 @@ void output_to_memory(struct output *out)
 
 bool output_is_terminal(const struct output *out)
 {
-	return (out->mode == OUTPUT_STANDARD || out->mode == OUTPUT_IN_PLACE) && isatty(out->fd);
+	return (out->mode == OUTPUT_STANDARD || out->mode == OUTPUT_IN_PLACE) &&
+	       os_is_terminal(out->fd);
 }
 
 void output_guard_terminal(struct output *out)
@@ -123,15 +118,8 @@ static void write_all(struct output *out, struct span bytes)
 	CLEANUP(buffer_free) struct buffer escaped = {0};
 	if (out->escapes)
 		bytes = escape(bytes, &escaped);
-	while (bytes.size && !out->write_errno) {
-		ssize_t put = write(out->fd, bytes.data, bytes.size);
-		if (put >= 0)
-			bytes = span_from(bytes, (size_t)put);
-		else if (errno == EAGAIN) // Some CI runners hand down a pipe that does not block.
-			poll(&(struct pollfd){out->fd, POLLOUT}, 1, -1);
-		else if (errno != EINTR)
-			out->write_errno = errno;
-	}
+	if (!out->write_errno && !os_write(out->fd, bytes.data, bytes.size))
+		out->write_errno = errno;
 }
 
 static void flush(struct output *out)
@@ -165,19 +153,19 @@ struct pieces {
 	void *shared;
 	size_t count;
 	atomic_size_t taken, turn;
-	pthread_mutex_t lock;
-	pthread_cond_t turn_passed;
+	os_mutex lock;
+	os_condition turn_passed;
 };
 
 static void await_turn(struct pieces *pieces, size_t index)
 {
 	// A turn is short, unless the reader of a pipe is slow.
 	for (int i = 0; i < 2000 && atomic_load(&pieces->turn) != index; i++)
-		sched_yield();
-	pthread_mutex_lock(&pieces->lock);
+		os_yield();
+	os_mutex_lock(&pieces->lock);
 	while (atomic_load(&pieces->turn) != index)
-		pthread_cond_wait(&pieces->turn_passed, &pieces->lock);
-	pthread_mutex_unlock(&pieces->lock);
+		os_condition_wait(&pieces->turn_passed, &pieces->lock);
+	os_mutex_unlock(&pieces->lock);
 }
 
 static void fill_and_write(void *shared, size_t lane)
@@ -190,10 +178,10 @@ static void fill_and_write(void *shared, size_t lane)
 		pieces->fill(pieces->shared, index, &piece);
 		await_turn(pieces, index);
 		output_write(pieces->out, buffer_span(&piece));
-		pthread_mutex_lock(&pieces->lock);
+		os_mutex_lock(&pieces->lock);
 		atomic_store(&pieces->turn, index + 1);
-		pthread_cond_broadcast(&pieces->turn_passed);
-		pthread_mutex_unlock(&pieces->lock);
+		os_condition_wake_all(&pieces->turn_passed);
+		os_mutex_unlock(&pieces->lock);
 	}
 }
 
@@ -204,11 +192,9 @@ void output_pieces(struct output *out, struct pool *pool, size_t count,
 	                        .fill = fill,
 	                        .shared = shared,
 	                        .count = count,
-	                        .lock = PTHREAD_MUTEX_INITIALIZER,
-	                        .turn_passed = PTHREAD_COND_INITIALIZER};
+	                        .lock = OS_MUTEX_INIT,
+	                        .turn_passed = OS_CONDITION_INIT};
 	pool_for(pool, MIN(count, pool_threads(pool)), fill_and_write, &pieces);
-	pthread_cond_destroy(&pieces.turn_passed);
-	pthread_mutex_destroy(&pieces.lock);
 }
 
 static bool sync_folder(const struct output *out, struct error *err)
@@ -216,25 +202,59 @@ static bool sync_folder(const struct output *out, struct error *err)
 	CLEANUP(buffer_free) struct buffer folder = {0};
 	buffer_put(&folder, out->target, folder_length(out->target));
 	buffer_put_char(&folder, '.');
-	int fd = open(buffer_string(&folder), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (fd < 0 || (fsync(fd) && errno != EINVAL))
-		error_from_errno(err, out->path, "sync the folder");
-	if (fd >= 0)
-		close(fd);
-	return !err->code;
+	return os_sync_folder(buffer_string(&folder)) ||
+	       error_from_errno(err, out->path, "sync the folder");
 }
 
 bool output_stage(struct output *out, struct error *err)
 {
 	flush(out);
 	errno = out->write_errno;
-	if (errno || (out->durable && out->mode == OUTPUT_RENAME && fsync(out->fd)))
+	if (errno || (out->durable && out->mode == OUTPUT_RENAME && !os_sync(out->fd)))
 		return error_from_errno(err, out->path, "write");
 	if (out->mode == OUTPUT_MEMORY || out->mode == OUTPUT_STANDARD)
 		return true;
 	out->mode = OUTPUT_CLOSED;
 	buffer_free(&out->pending);
-	return !close(out->fd) || error_from_errno(err, out->path, "write");
+	return os_close(out->fd) || error_from_errno(err, out->path, "write");
+}
+
+struct copy {
+	int from, to;
+};
+
+static bool copy_content(void *state)
+{
+	const struct copy *copy = state;
+	char block[64 * KIB];
+	uint64_t size = 0;
+	ptrdiff_t got;
+	while ((got = os_read(copy->from, block, sizeof block)) > 0 &&
+	       os_write(copy->to, block, (size_t)got))
+		size += (uint64_t)got;
+	return !got && os_resize(copy->to, size) && os_sync(copy->to);
+}
+
+// A file that is mounted into a container cannot be replaced, only written to.
+static bool overwrite_mounted_file(struct output *out, struct error *err)
+{
+	const char *result = out->temporary->path;
+	struct copy copy = {os_open(result, OS_READ), -1};
+	if (copy.from < 0 || (copy.to = os_open(out->target, OS_WRITE)) < 0) {
+		error_from_errno(err, out->path, "write");
+		os_remove(result);
+	} else if (temporary_without_signals(copy_content, &copy)) {
+		os_remove(result);
+	} else {
+		error_set(err, ERROR_IO,
+		          "cannot write: %s; it is damaged now, but %s has the result",
+		          strerror(errno), result);
+	}
+	if (copy.from >= 0)
+		os_close(copy.from);
+	if (copy.to >= 0)
+		os_close(copy.to);
+	return !err->code || error_in_file(err, out->path);
 }
 
 bool output_commit(struct output *out, struct error *err)
@@ -243,21 +263,23 @@ bool output_commit(struct output *out, struct error *err)
 		return false;
 	if (!out->temporary)
 		return true;
-	if (rename(out->temporary->path, out->target))
+	bool is_renamed = os_rename(out->temporary->path, out->target);
+	if (!is_renamed && errno != EBUSY)
 		return error_from_errno(err, out->path, "replace");
+	bool is_there = is_renamed || overwrite_mounted_file(out, err);
 	temporary_forget(out->temporary);
 	out->temporary = NULL;
-	return !out->durable || sync_folder(out, err);
+	return is_there && (!out->durable || sync_folder(out, err));
 }
 
 void output_discard(struct output *out)
 {
 	if (out->mode == OUTPUT_IN_PLACE || out->mode == OUTPUT_RENAME)
-		close(out->fd);
+		os_close(out->fd);
 	if (out->temporary)
-		unlink(out->temporary->path);
+		os_remove(out->temporary->path);
 	temporary_forget(out->temporary);
-	free(out->target);
+	memory_free(out->target);
 	buffer_free(&out->pending);
 	*out = (struct output){0};
 }

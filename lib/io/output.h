@@ -1,6 +1,6 @@
 // output.h: a result that appears whole or not at all. A zeroed output is safe to discard.
-// A regular file is replaced by rename; a symbolic link stays one. A pipe, a device and "-"
-// (standard output) are written in place.
+// A regular file is replaced by rename, and keeps its owner and permissions; a symbolic link stays
+// one. A pipe, a device and "-" (standard output) are written in place.
 #pragma once
 #include "base/buffer.h"
 #include "base/error.h"

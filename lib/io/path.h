@@ -1,19 +1,22 @@
 // path.h: the parts of a file's path.
 #pragma once
 #include "base/buffer.h"
+#include "os/os.h"
 
 // What follows the last slash, or else the whole path.
 static inline const char *path_file_name(const char *path)
 {
-	const char *slash = strrchr(path, '/');
-	return slash ? slash + 1 : path;
+	const char *name = path + strlen(path);
+	while (name > path && !os_is_separator(name[-1]))
+		name--;
+	return name;
 }
 
 // Appends the folder so that a name can follow: with a slash at its end.
 static inline void path_put_folder(struct buffer *out, const char *folder)
 {
 	buffer_put_string(out, folder);
-	if (!span_ends_with(span_of(folder), span_of("/")))
+	if (!*folder || *path_file_name(folder))
 		buffer_put_char(out, '/');
 }
 

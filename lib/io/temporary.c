@@ -2,38 +2,31 @@
 
 #include "base/memory.h"
 #include "base/span.h"
+#include "os/os.h"
 #include <errno.h>
-#include <fcntl.h>
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 static struct temporary *first;
-static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_uint visitors;
-static atomic_bool ending;
+static os_mutex list_lock = OS_MUTEX_INIT;
+static atomic_uint changing_threads;
+static atomic_bool is_ending;
 
-// A visitor takes no signals, so a handler can wait for all of them to leave.
-static void enter(sigset_t *old)
+// Signals are blocked during a change, so the handler never sees the list half changed: it runs on
+// another thread, and waits.
+static void begin_change(void)
 {
-	sigset_t all;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, old);
-	atomic_fetch_add(&visitors, 1);
-	if (!atomic_load(&ending))
+	os_block_signals();
+	atomic_fetch_add(&changing_threads, 1);
+	if (!atomic_load(&is_ending))
 		return;
-	atomic_fetch_sub(&visitors, 1);
-	for (;;)
-		pause();
+	atomic_fetch_sub(&changing_threads, 1);
+	os_sleep_forever();
 }
 
-static void leave(const sigset_t *old)
+static void end_change(void)
 {
-	atomic_fetch_sub(&visitors, 1);
-	pthread_sigmask(SIG_SETMASK, old, NULL);
+	atomic_fetch_sub(&changing_threads, 1);
+	os_unblock_signals();
 }
 
 static struct temporary *new_entry(const char *path)
@@ -46,28 +39,27 @@ static struct temporary *new_entry(const char *path)
 
 static void insert(struct temporary *entry)
 {
-	pthread_mutex_lock(&list_lock);
+	os_mutex_lock(&list_lock);
 	entry->next = first;
 	entry->link = &first;
 	if (first)
 		first->link = &entry->next;
 	first = entry;
-	pthread_mutex_unlock(&list_lock);
+	os_mutex_unlock(&list_lock);
 }
 
 struct temporary *temporary_create(const char *path, int *fd)
 {
 	struct temporary *entry = new_entry(path);
-	sigset_t old;
-	enter(&old);
-	*fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	begin_change();
+	*fd = os_open(path, OS_CREATE);
 	int reason = errno;
 	if (*fd >= 0)
 		insert(entry);
-	leave(&old);
+	end_change();
 	if (*fd >= 0)
 		return entry;
-	free(entry);
+	memory_free(entry);
 	errno = reason;
 	return NULL;
 }
@@ -75,10 +67,9 @@ struct temporary *temporary_create(const char *path, int *fd)
 struct temporary *temporary_adopt(const char *path)
 {
 	struct temporary *entry = new_entry(path);
-	sigset_t old;
-	enter(&old);
+	begin_change();
 	insert(entry);
-	leave(&old);
+	end_change();
 	return entry;
 }
 
@@ -86,24 +77,31 @@ void temporary_forget(struct temporary *temporary)
 {
 	if (!temporary)
 		return;
-	sigset_t old;
-	enter(&old);
-	pthread_mutex_lock(&list_lock);
+	begin_change();
+	os_mutex_lock(&list_lock);
 	*temporary->link = temporary->next;
 	if (temporary->next)
 		temporary->next->link = temporary->link;
-	pthread_mutex_unlock(&list_lock);
-	leave(&old);
-	free(temporary);
+	os_mutex_unlock(&list_lock);
+	end_change();
+	memory_free(temporary);
+}
+
+bool temporary_without_signals(bool (*work)(void *state), void *state)
+{
+	begin_change();
+	bool done = work(state);
+	end_change();
+	return done;
 }
 
 void temporary_remove_all(void)
 {
-	atomic_store(&ending, true);
-	while (atomic_load(&visitors))
-		sched_yield();
+	atomic_store(&is_ending, true);
+	while (atomic_load(&changing_threads))
+		os_yield();
 	for (const struct temporary *entry = first; entry; entry = entry->next)
-		unlink(entry->path);
+		os_remove(entry->path);
 }
 
 bool temporary_is_own_name(const char *name)

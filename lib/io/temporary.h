@@ -21,6 +21,9 @@ struct temporary *temporary_adopt(const char *path);
 // Takes it off the list and frees it. The file stays. NULL is allowed.
 void temporary_forget(struct temporary *temporary);
 
+// Lets no signal end the process while work runs. work may neither allocate nor touch the list.
+bool temporary_without_signals(bool (*work)(void *state), void *state);
+
 // Deletes every listed file. It is safe in a signal handler, and the process must end next: any
 // thread that touches the list afterwards stops for good.
 void temporary_remove_all(void);

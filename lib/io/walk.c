@@ -4,10 +4,9 @@
 #include "base/buffer.h"
 #include "io/path.h"
 #include "io/temporary.h"
-#include <dirent.h>
+#include "os/os.h"
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 struct walk {
 	struct arena *arena;
@@ -19,8 +18,7 @@ struct walk {
 
 struct ancestor {
 	const struct ancestor *parent;
-	dev_t device;
-	ino_t inode;
+	struct os_file_id id;
 };
 
 typedef VECTOR(const char *) paths;
@@ -30,41 +28,43 @@ static void add_file(struct walk *walk, const char *path)
 	*vector_push(walk->files) = (struct walk_file){path, path + walk->root_size};
 }
 
+struct listing {
+	struct walk *walk;
+	struct buffer path;
+	size_t folder_size;
+	paths *others; // All that is not known to be a regular file.
+};
+
+static void add_entry(void *state, const char *name, bool is_regular)
+{
+	struct listing *listing = state;
+	if (temporary_is_own_name(name))
+		return;
+	listing->path.size = listing->folder_size;
+	buffer_put_string(&listing->path, name);
+	const char *path = arena_copy_span(listing->walk->arena, buffer_span(&listing->path)).data;
+	if (is_regular)
+		add_file(listing->walk, path);
+	else
+		*vector_push(listing->others) = path;
+}
+
 // The folder is closed before any below it is opened, so depth costs no descriptors.
 static bool list_folder(struct walk *walk, const char *folder, paths *others)
 {
-	DIR *listing = opendir(folder);
-	if (!listing)
-		return error_from_errno(walk->err, folder, "open the folder");
-	CLEANUP(buffer_free) struct buffer path = {0};
-	path_put_folder(&path, folder);
-	size_t prefix = path.size;
-	for (;;) {
-		errno = 0;
-		const struct dirent *entry = readdir(listing);
-		if (!entry)
-			break;
-		if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..") ||
-		    temporary_is_own_name(entry->d_name))
-			continue;
-		path.size = prefix;
-		buffer_put_string(&path, entry->d_name);
-		const char *kept = arena_copy_span(walk->arena, buffer_span(&path)).data;
-		if (entry->d_type == DT_REG)
-			add_file(walk, kept);
-		else
-			*vector_push(others) = kept;
-	}
-	if (errno)
+	struct listing listing = {.walk = walk, .others = others};
+	path_put_folder(&listing.path, folder);
+	listing.folder_size = listing.path.size;
+	if (!os_list_folder(folder, add_entry, &listing))
 		error_from_errno(walk->err, folder, "read the folder");
-	closedir(listing);
+	buffer_free(&listing.path);
 	return !walk->err->code;
 }
 
-static bool count_visit(struct walk *walk, const char *path, const struct stat *folder)
+static bool count_visit(struct walk *walk, const char *path, struct os_file_id folder)
 {
 	struct table_probe probe =
-		table_probe(&walk->visits, table_key_of_pair(folder->st_dev, folder->st_ino));
+		table_probe(&walk->visits, table_key_of_pair(folder.volume, folder.number));
 	size_t earlier = 0;
 	while (table_next(&probe) != TABLE_ABSENT)
 		earlier++;
@@ -78,24 +78,24 @@ static bool count_visit(struct walk *walk, const char *path, const struct stat *
 
 static bool visit(struct walk *walk, const char *path, const struct ancestor *parent)
 {
-	struct stat status;
-	if (stat(path, &status)) // A dangling link is no file, so it is passed over.
+	struct os_status status;
+	if (!os_status_of(path, &status)) // A dangling link is no file, so it is passed over.
 		return (parent && errno == ENOENT) || error_from_errno(walk->err, path, "open");
-	if (parent && !S_ISDIR(status.st_mode)) {
-		if (S_ISREG(status.st_mode))
+	if (parent && status.type != OS_FOLDER) {
+		if (status.type == OS_REGULAR)
 			add_file(walk, path);
 		return true;
 	}
 	for (const struct ancestor *above = parent; above; above = above->parent) {
-		if (above->device == status.st_dev && above->inode == status.st_ino) {
+		if (os_same_file(above->id, status.id)) {
 			error_set(walk->err, ERROR_IO,
 			          "this link loops back to a folder that holds it");
 			return error_in_file(walk->err, path);
 		}
 	}
-	const struct ancestor self = {parent, status.st_dev, status.st_ino};
+	const struct ancestor self = {parent, status.id};
 	CLEANUP(vector_free) paths others = {0};
-	bool ok = count_visit(walk, path, &status) && list_folder(walk, path, &others);
+	bool ok = count_visit(walk, path, status.id) && list_folder(walk, path, &others);
 	for (size_t i = 0; ok && i < others.count; i++)
 		ok = visit(walk, others.items[i], &self);
 	return ok;

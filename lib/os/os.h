@@ -77,7 +77,8 @@ bool os_remove(const char *path); // Safe in a signal handler.
 
 enum os_writer { OS_NO_WRITER, OS_HAS_WRITER, OS_WRITER_UNKNOWN };
 
-// Whether some process has the file open or mapped for writing.
+// Whether some process has the file open or mapped for writing. It is unknown if none was seen
+// but some are hidden, as are those of other users and machines.
 enum os_writer os_find_writer(const char *path);
 
 // Folders
@@ -179,8 +180,30 @@ size_t os_cpu_count(void);
 
 uint64_t os_wall_ns(void); // From some fixed moment. It never goes back.
 uint64_t os_cpu_ns(void);  // Used by all threads of this process.
+uint64_t os_thread_cpu_ns(void);
 
 // The process
+
+struct os_handlers {
+	// A signal or Ctrl-C ends the process once this returns. It may not allocate or use stdio.
+	void (*stopped)(const char *signal_name);
+	// A page of a mapped file could not be read. It must not return.
+	void (*page_lost)(const void *address);
+};
+
+// For a program, not a library: prepares the standard streams and catches fatal signals. A write to
+// a closed pipe then fails with EPIPE. It gives main's arguments as a POSIX shell would pass them.
+char **os_start_program(char **arguments, const struct os_handlers *handlers);
+
+// Keeps the handlers off this thread for a moment. The pairs do not nest.
+void os_block_signals(void);
+void os_unblock_signals(void);
+
+// For a thread that must not go on while another ends the process.
+_Noreturn void os_sleep_forever(void);
+
+// Ends without a word, as SIGPIPE ends other programs.
+_Noreturn void os_end_on_closed_pipe(void);
 
 uint64_t os_process_id(void);
 

@@ -143,5 +143,5 @@ void demangle_all(struct pool *pool, struct arena *arena, struct span *first, si
 	pool_for_ranges(pool, count, PIECE_NAMES, demangle_piece, &batch);
 	for (size_t i = 0; i < pieces; i++)
 		arena_adopt(arena, &batch.arenas[i]);
-	free(batch.arenas);
+	memory_free(batch.arenas);
 }

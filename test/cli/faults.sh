@@ -92,7 +92,8 @@ test_a_signal_leaves_no_temporary_file_and_no_lock() {
 	functions 10 | tee input >out/result
 	mkfifo gate
 	set -m # Otherwise a job in the background ignores SIGINT.
-	for signal in INT TERM HUP; do
+	ulimit -c 0
+	for signal in INT TERM HUP QUIT ALRM USR1 USR2 XCPU VTALRM ABRT; do
 		env --default-signal "$PROFTOOL" merge --append input gate -o out/result 2>stderr &
 		eventually has_temporary
 		kill -$signal $!
@@ -122,7 +123,34 @@ test_a_kill_at_any_moment_leaves_a_whole_output() {
 	done
 }
 
-test_a_closed_pipe_is_an_error() {
+test_a_closed_pipe_ends_a_report_quietly() {
+	functions 50000 >input
+	for flag in --all-functions --json; do
+		status=0
+		proftool show $flag input 2>stderr | true || status=$?
+		equal "$status $(cat stderr)" '141 '
+	done
+}
+
+test_an_output_that_is_a_mount_point_is_written_in_place() {
+	needs strace
+	prepare 10
+	functions 1000 >out/result
+	injected /^rename error=EBUSY merge input -o out/result
+	proftool merge input | cmp - out/result
+	equal "$(ls -A out)" result
+}
+
+test_a_replaced_output_keeps_its_owner_and_permissions() {
+	prepare 10
+	chmod 640 out/result
+	chown 1:1 out/result 2>/dev/null || chgrp "$(id -G | awk '{ print $NF }')" out/result
+	before=$(stat -c %u:%g:%a out/result)
+	proftool merge input -o out/result
+	equal "$(stat -c %u:%g:%a out/result)" "$before"
+}
+
+test_a_closed_pipe_is_an_error_for_a_profile() {
 	functions 50000 >input
 	{ refuses 'standard output: cannot write: Broken pipe' proftool merge --text input; } | true
 }

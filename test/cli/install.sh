@@ -8,7 +8,8 @@ test_a_staged_install_names_only_the_prefix_and_uninstall_leaves_nothing() {
 	ls bin/proftool include/proftool.h lib/libproftool.{a,so,so.0} share/man/man1/proftool{,-merge}.1 \
 		share/{bash-completion/completions/proftool,zsh/site-functions/_proftool} \
 		share/fish/vendor_completions.d/proftool.fish
-	equal "$(readlink libexec/proftool/llvm-profdata)" /opt/p/bin/proftool
+	equal "$(readlink libexec/proftool/llvm-profdata)" ../../bin/proftool
+	libexec/proftool/llvm-profdata --version
 	contains lib/pkgconfig/proftool.pc libdir=/opt/p/lib
 	cd ../../.. || return
 	project_make uninstall DESTDIR="$PWD/the stage" PREFIX=/opt/p

@@ -56,3 +56,23 @@ test_a_flag_that_needs_another_says_so() {
 		proftool show --detailed-summary-cutoffs=990000 in >report
 	quietly proftool show --detailed-summary-cutoffs=990000 --hot-func-list in >report
 }
+
+test_a_word_that_only_starts_with_help_is_an_unknown_command() {
+	proftool help >shown
+	contains shown merge
+	refuses "unknown command 'helpless'" proftool helpless
+}
+
+test_the_name_of_a_link_chooses_the_tool_and_the_nearest_known_release() {
+	local run=$DATA/instr/clang22/ir.1.profraw link
+	for link in llvm-profdata{-17,17,-17.exe,-17.0.6,-mp-17}:17 LLVM-PROFDATA-15.EXE:15 \
+		x86_64-linux-gnu-llvm-profdata-16:16 llvm-profdata-{99,99999999999999999999}:23 \
+		llvm-profdata-8:9; do
+		link_as "${link%:*}"
+		"./${link%:*}" merge "$run" -o got
+		proftool merge --llvm="${link#*:}" "$run" | cmp - got
+	done
+	link_as x86_64-w64-mingw32-gcov-tool-12.exe
+	./x86_64-w64-mingw32-gcov-tool-12.exe rewrite -s 2 "$DATA/gcda/runs/a" -o doubled
+	test -s doubled/gcc12-pgo.gcda
+}

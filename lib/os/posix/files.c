@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,9 +12,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#ifdef __linux__
-#include <sys/vfs.h>
-#endif
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
@@ -89,44 +85,6 @@ bool os_remove(const char *path)
 {
 	return !unlink(path);
 }
-
-#ifdef __linux__
-// These refuse a lease for other reasons than a writer.
-static bool is_on_network(int fd)
-{
-	const uint32_t nfs = 0x6969, cifs = 0xff534d42, smb2 = 0xfe534d42;
-	struct statfs system;
-	if (fstatfs(fd, &system))
-		return true;
-	uint32_t type = (uint32_t)system.f_type;
-	return type == nfs || type == cifs || type == smb2;
-}
-
-// A read lease is refused while there is a writer. That also finds a program in continuous mode,
-// whose counts change in a mapping and leave the file's time as it was.
-enum os_writer os_find_writer(const char *path)
-{
-	int fd = os_open(path, OS_READ_NO_WAIT);
-	if (fd < 0)
-		return errno == ENOENT ? OS_NO_WRITER : OS_WRITER_UNKNOWN;
-	enum os_writer answer = OS_WRITER_UNKNOWN;
-	// A writer that comes before the close sends a signal. SIGURG is ignored by default.
-	if (!is_on_network(fd) && !fcntl(fd, F_SETSIG, SIGURG)) {
-		if (!fcntl(fd, F_SETLEASE, F_RDLCK))
-			answer = OS_NO_WRITER;
-		else if (errno == EAGAIN)
-			answer = OS_HAS_WRITER;
-	}
-	close(fd);
-	return answer;
-}
-#else
-enum os_writer os_find_writer(const char *path)
-{
-	(void)path;
-	return OS_WRITER_UNKNOWN;
-}
-#endif
 
 bool os_make_folder(const char *path)
 {

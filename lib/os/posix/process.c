@@ -102,6 +102,11 @@ uint64_t os_cpu_ns(void)
 	return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
+uint64_t os_thread_cpu_ns(void)
+{
+	return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
 uint64_t os_process_id(void)
 {
 	return (uint64_t)getpid();
