@@ -19,7 +19,7 @@ OWN_CPPFLAGS := -Ilib -Icmd -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DWITH_ELF=$(WI
 OWN_CFLAGS := -std=c11 -pthread -ffp-contract=off
 # One set of objects serves the program and the library. Hidden names keep -fPIC free of cost.
 OWN_CFLAGS += -fPIC -fvisibility=hidden
-LIBS := -liberty -ldeflate -lz -lmd -lm -lyaml
+LIBS := -liberty -ldeflate -lzstd -lz -lmd -lm -lyaml -lunistring
 ifneq ($(WITH_ELF),0)
 LIBS := -ldw -lelf $(LIBS)
 endif
@@ -35,11 +35,11 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
 
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
-LINK_SHARED = $(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
+LINK_shared = $(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
 # Still position-independent: the hash tables take their seed from the load address.
-LINK_STATIC = $(LINK) -static-pie -o $@ $^ $(LIBS) $(ELF_LIBS) $(LDLIBS)
+LINK_static = $(LINK) -static-pie -o $@ $^ $(LIBS) $(ELF_LIBS) $(LDLIBS)
 # What elfutils itself links differs from system to system.
-ELF_LIBS = $(if $(filter -ldw,$(LIBS)),$(shell $(PKG_CONFIG) --static --libs libdw 2>/dev/null))
+ELF_LIBS = $(if $(filter -ldw,$(LIBS)),$(shell $(PKG_CONFIG) --static --libs libdw))
 
 # A short line stands for each long command, unless V=1. `make -s` prints neither.
 SILENT := $(findstring s,$(filter-out -%,$(firstword $(MAKEFLAGS))))
@@ -54,9 +54,9 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 all: $(BUILD)/proftool ## build build/proftool, optimized
 
 # Loading ten shared libraries takes longer than a small merge, and some callers start one process
-# for each profile. So the program holds its libraries wherever their archives are installed.
+# for each profile. So the program holds its libraries, unless LINKAGE=shared.
 $(BUILD)/proftool: $(CMD_OBJECTS) $(LIB_OBJECTS)
-	$(call brief,link)$(if $(filter static,$(LINKAGE)),$(LINK_STATIC) 2>/dev/null || )$(LINK_SHARED)
+	$(call brief,link)$(LINK_$(LINKAGE))
 
 $(BUILD)/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)

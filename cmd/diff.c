@@ -1,6 +1,6 @@
 #include "report/diff/diff.h"
 #include "cli/cli.h"
-#include "io/colour.h"
+#include "io/text.h"
 #include "kinds/kind.h"
 #include "reader/symbol_remapping.h"
 

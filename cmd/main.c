@@ -1,6 +1,5 @@
 // main.c: finds the command, gathers its words and runs it.
 #include "cli/cli.h"
-#include "cli/process.h"
 #include "format/llvm_release.h"
 #include "io/path.h"
 #include <ctype.h>

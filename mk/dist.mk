@@ -9,13 +9,13 @@ static: $(BUILD)/static/proftool ## build build/static/proftool, which needs no 
 
 $(BUILD)/static/proftool: $(CMD_OBJECTS) $(LIB_OBJECTS)
 	@mkdir -p $(@D)
-	$(LINK_STATIC)
+	$(LINK_static)
 	$(STRIP) $@
 
 # A package gets its libraries' security fixes only if it loads them.
 $(BUILD)/shared/proftool: $(CMD_OBJECTS) $(LIB_OBJECTS)
 	@mkdir -p $(@D)
-	$(LINK_SHARED)
+	$(LINK_shared)
 
 dist: ## pack the last commit into build/proftool-VERSION.tar.gz
 	@mkdir -p $(BUILD)

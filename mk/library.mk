@@ -1,6 +1,6 @@
 # libproftool is linked from the program's own objects.
 
-VERSION := $(shell sed -n 's/.*PROFTOOL_VERSION_STRING "\(.*\)"/\1/p' lib/base/version.h)
+VERSION := $(shell sed -n 's/.*PROFTOOL_VERSION_STRING "\(.*\)"/\1/p' lib/base/common.h)
 # The number changes only if proftool.h breaks a promise.
 SONAME := libproftool.so.0
 OBJCOPY ?= objcopy

@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 
-#include "base/version.h"
+#include "base/common.h"
 #include "format/llvm_release.h"
 #include "io/output.h"
 

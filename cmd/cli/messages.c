@@ -1,6 +1,5 @@
 #include "cli/cli.h"
 
-#include "io/colour.h"
 #include "io/text.h"
 #include "os/os.h"
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "cli/process.h"
+#include "cli/cli.h"
 
 #include "io/input.h"
 #include "io/temporary.h"

@@ -1,7 +1,7 @@
 #include "api/status.h"
 
 #include "base/buffer.h"
-#include "base/version.h"
+#include "base/common.h"
 #include <stdio.h>
 
 static const proftool_status statuses[] = {

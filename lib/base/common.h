@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#define PROFTOOL_VERSION_STRING "0.1.0"
+
 #define CLEANUP(release) __attribute__((cleanup(release)))
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -114,17 +114,13 @@ static enum encoding detect_text(struct span bytes)
 	               : ENCODING_OTHER_TEXT;
 }
 
-// Its first 8 bytes have no control character, and no byte that cannot be UTF-8 there.
+// Its first 8 bytes are UTF-8, without a control character.
 static bool starts_as_text(struct span bytes)
 {
-	for (size_t i = 0; i < MIN(bytes.size, 8); i++) {
-		uint8_t byte = (uint8_t)bytes.data[i];
-		bool is_control = (byte < ' ' && (byte < '\t' || byte > '\r')) || byte == 0x7f;
-		bool stray_continuation =
-			(byte & 0xc0) == 0x80 && (!i || !(bytes.data[i - 1] & 0x80));
-		bool lone_lead =
-			byte >= 0xc0 && (i + 1 == bytes.size || (bytes.data[i + 1] & 0xc0) != 0x80);
-		if (is_control || stray_continuation || lone_lead || byte > 0xf4)
+	for (struct span rest = bytes; rest.size && bytes.size - rest.size < 8;) {
+		uint32_t code = text_take_character(&rest);
+		bool is_control = (code < ' ' && (code < '\t' || code > '\r')) || code == 0x7f;
+		if (is_control || code == TEXT_NO_CHARACTER)
 			return false;
 	}
 	return true;

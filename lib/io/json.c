@@ -1,28 +1,20 @@
 #include "io/json.h"
 
+#include "io/text.h"
 #include <math.h>
 
-// Takes one character of two or more bytes, or else the longest start of one, as Unicode advises.
-static size_t take_multibyte(const uint8_t *bytes, size_t left, bool *valid)
+// The size of the character that starts the text, and whether it is UTF-8.
+static size_t measure_character(struct span text, bool *is_valid)
 {
-	uint8_t lead = bytes[0];
-	size_t wanted = lead < 0xc2 ? 0 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : lead < 0xf5 ? 4 : 0;
-	// These bounds shut out overlong forms, surrogates and what lies past U+10FFFF.
-	uint8_t low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-	uint8_t high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-	size_t size = 1;
-	for (; size < MIN(wanted, left) && bytes[size] >= low && bytes[size] <= high; size++) {
-		low = 0x80;
-		high = 0xbf;
-	}
-	*valid = size == wanted;
-	return size;
+	size_t size = text.size;
+	*is_valid = text_take_character(&text) != TEXT_NO_CHARACTER;
+	return size - text.size;
 }
 
 static void put_escaped(struct buffer *out, uint8_t byte)
 {
 	if (byte >= 0x80)
-		buffer_put_string(out, "\xef\xbf\xbd");
+		buffer_put_string(out, TEXT_REPLACEMENT);
 	else if (byte == '"' || byte == '\\')
 		buffer_printf(out, "\\%c", byte);
 	else if (byte == '\t' || byte == '\n' || byte == '\r')
@@ -38,7 +30,7 @@ void json_put_quoted(struct buffer *out, struct span text)
 	buffer_put_char(out, '"');
 	for (size_t at = 0, size; at < text.size; at += size) {
 		bool plain = bytes[at] >= ' ' && bytes[at] != '"' && bytes[at] != '\\';
-		size = bytes[at] < 0x80 ? 1 : take_multibyte(bytes + at, text.size - at, &plain);
+		size = bytes[at] < 0x80 ? 1 : measure_character(span_from(text, at), &plain);
 		if (plain)
 			continue;
 		buffer_put(out, bytes + copied, at - copied);

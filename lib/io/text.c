@@ -1,18 +1,14 @@
 #include "io/text.h"
 
+#include <stdlib.h>
+#include <unistr.h>
+
+#define INCOMPLETE (-2) // What libunistring says of bytes that could begin a character.
+
 bool text_is_utf16(struct span bytes)
 {
 	return span_starts_with(bytes, span_of("\xff\xfe")) ||
 	       span_starts_with(bytes, span_of("\xfe\xff"));
-}
-
-static void put_utf8(struct buffer *out, uint32_t point)
-{
-	static const uint8_t leads[] = {0x00, 0xc0, 0xe0, 0xf0};
-	uint32_t more = (uint32_t)((point >= 0x80) + (point >= 0x800) + (point >= 0x10000));
-	buffer_put_char(out, (char)(leads[more] | point >> 6 * more));
-	while (more--)
-		buffer_put_char(out, (char)(0x80 | (point >> 6 * more & 0x3f)));
 }
 
 // iconv would do this, but a static binary cannot load its converters.
@@ -21,18 +17,30 @@ bool text_from_utf16(struct span bytes, struct buffer *out, struct error *err)
 	bool swap = (bytes.data[0] == '\xfe') != HOST_IS_BIG_ENDIAN;
 	if (bytes.size % 2)
 		return error_at_offset(err, bytes.size, "truncated inside a UTF-16 character");
-	for (size_t at = 2; at < bytes.size; at += 2) {
-		uint32_t point = load_u16(bytes.data + at, swap);
-		uint32_t low = at + 2 < bytes.size ? load_u16(bytes.data + at + 2, swap) : 0;
-		if ((point & 0xfc00) == 0xd800 && (low & 0xfc00) == 0xdc00) {
-			point = 0x10000 + ((point & 0x3ff) << 10 | (low & 0x3ff));
-			at += 2;
-		} else if ((point & 0xf800) == 0xd800) {
-			return error_at_offset(err, at, "half of a UTF-16 surrogate pair");
-		}
-		put_utf8(out, point);
-	}
+	size_t count = bytes.size / 2 - 1, size = 3 * count + 1;
+	CLEANUP(memory_release) uint16_t *units = memory_alloc(count, sizeof *units);
+	for (size_t i = 0; i < count; i++)
+		units[i] = load_u16(bytes.data + 2 + 2 * i, swap);
+	const uint16_t *bad = u16_check(units, count);
+	if (bad)
+		return error_at_offset(err, 2 + 2 * (uint64_t)(bad - units),
+		                       "half of a UTF-16 surrogate pair");
+	size_t start = out->size;
+	u16_to_u8(units, count, (uint8_t *)buffer_extend(out, size), &size);
+	out->size = start + size;
 	return true;
+}
+
+uint32_t text_take_character(struct span *text)
+{
+	const uint8_t *bytes = (const uint8_t *)text->data;
+	ucs4_t code;
+	int whole = u8_mbtoucr(&code, bytes, text->size);
+	size_t size = whole > 0 ? (size_t)whole : 1;
+	while (whole < 0 && size < text->size && u8_mbtoucr(&code, bytes, size + 1) == INCOMPLETE)
+		size++;
+	*text = span_from(*text, size);
+	return whole > 0 ? code : TEXT_NO_CHARACTER;
 }
 
 struct span text_without_bom(struct span text)
@@ -82,4 +90,10 @@ bool lines_next_content(struct lines *lines, struct span *line)
 		if (line->size && line->data[0] != '#')
 			return true;
 	return false;
+}
+
+bool colour_is_welcome(void)
+{
+	const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+	return !(refusal && *refusal) && !(terminal && !strcmp(terminal, "dumb"));
 }

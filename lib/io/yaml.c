@@ -1,11 +1,11 @@
 #include "io/yaml.h"
 
+#include "io/text.h"
 #include <inttypes.h>
 
 #define KEY_WIDTH 16
 #define WRAP_COLUMN 80
 #define DIGITS "0123456789"
-#define REPLACEMENT_CHARACTER 0xfffd
 
 enum quoting { BARE, SINGLE_QUOTES, DOUBLE_QUOTES };
 
@@ -73,23 +73,6 @@ static enum quoting quoting_of(struct span text)
 	return quoting;
 }
 
-// Takes one character. A byte that starts none gives the replacement character.
-static uint32_t take_character(struct span *text)
-{
-	static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-	const uint8_t *bytes = (const uint8_t *)text->data;
-	size_t size = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : bytes[0] >= 0xc0 ? 2 : 1;
-	uint32_t code = size == 1 ? bytes[0] : bytes[0] & 0xffU >> size;
-	bool sound = size == 1 ? code < 0x80 : size <= text->size;
-	for (size_t i = 1; sound && i < size; i++) {
-		sound = (bytes[i] & 0xc0) == 0x80;
-		code = code << 6 | (bytes[i] & 0x3f);
-	}
-	sound = sound && code >= least[size] && code <= 0x10ffff && code >> 11 != 0xd800 >> 11;
-	*text = span_from(*text, sound ? size : 1);
-	return sound ? code : REPLACEMENT_CHARACTER;
-}
-
 static char short_escape(uint32_t code)
 {
 	static const struct {
@@ -109,13 +92,13 @@ static void put_double_quoted(struct buffer *out, struct span text)
 	buffer_put_char(out, '"');
 	while (text.size) {
 		const char *start = text.data;
-		uint32_t code = take_character(&text);
+		uint32_t code = text_take_character(&text);
 		if (short_escape(code))
 			buffer_printf(out, "\\%c", short_escape(code));
 		else if (code < ' ' || (code >= 0x7f && code < 0xa0))
 			buffer_printf(out, "\\x%02" PRIX32, code);
-		else if (code == REPLACEMENT_CHARACTER)
-			buffer_put_string(out, "\xef\xbf\xbd");
+		else if (code == TEXT_NO_CHARACTER)
+			buffer_put_string(out, TEXT_REPLACEMENT);
 		else
 			buffer_put(out, start, (size_t)(text.data - start));
 	}

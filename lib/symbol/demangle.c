@@ -2,10 +2,26 @@
 
 #include "symbol/mangled.h"
 #include <setjmp.h>
-#include <stdlib.h>
 
 #define PIECE_NAMES 2048
 #define MOST_NODES ((uint64_t)1 << 18)
+
+struct span static_name_path(struct span symbol)
+{
+	struct span rest = symbol, path, none = {symbol.data, 0};
+	if (span_split(&rest, ';', &path))
+		return path;
+	// The colons of an Objective-C method belong to its selector.
+	if (span_starts_with(symbol, span_of("-[")) || span_starts_with(symbol, span_of("+[")))
+		return none;
+	bool has_drive = symbol.size > 2 && symbol.data[1] == ':' &&
+	                 (symbol.data[2] == '\\' || symbol.data[2] == '/');
+	size_t drive_size = has_drive ? 2 : 0;
+	rest = span_from(symbol, drive_size);
+	if (!span_split(&rest, ':', &path) || span_starts_with(rest, span_of(":")))
+		return none;
+	return (struct span){symbol.data, drive_size + path.size};
+}
 
 struct span demangle_find_symbol(struct span name)
 {
@@ -63,9 +79,10 @@ static bool has_endless_pack(struct span symbol)
 	while (mark < COUNT_OF(marks) && !span_contains(symbol, span_of(marks[mark])))
 		mark++;
 	CLEANUP(mangled_free) struct mangled mangled = {0};
+	// Of a symbol that does not parse here, nothing is known.
 	return mark < COUNT_OF(marks) &&
-	       mangled_parse(&mangled, MANGLED_ENCODING, span_from(symbol, 2)) &&
-	       mangled_fold(&mangled, count_nodes, NULL) == MOST_NODES;
+	       (!mangled_parse(&mangled, MANGLED_ENCODING, span_from(symbol, 2)) ||
+	        mangled_walk(&mangled, count_nodes, NULL) == MOST_NODES);
 }
 
 // In a Rust symbol, "FG" or "DG" and a number declare that many lifetimes. libiberty counts through

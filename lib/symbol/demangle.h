@@ -1,4 +1,4 @@
-// demangle.h: readable names for C++ and Rust symbols.
+// demangle.h: the parts of a function's name in a profile, and readable C++ and Rust symbols.
 #pragma once
 #include "base/arena.h"
 #include "base/buffer.h"
@@ -6,6 +6,11 @@
 
 // Stated limit: a symbol whose readable form is longer than this stays as it is.
 #define DEMANGLE_LIMIT (64 * KIB)
+
+// Profiles tell static functions apart by a source path before the name. This gives the PATH of
+// "PATH;NAME", or of "PATH:NAME" as front-end profiles and clang up to 17 have it; else it is
+// empty.
+struct span static_name_path(struct span symbol);
 
 // The C++ or Rust symbol that ends a profile's name, after the "FILE;" or "FILE:" that a static
 // function has. It is empty, and lies at the name's end, if there is none.

@@ -1,34 +1,94 @@
 #include "symbol/mangled.h"
 
 #include "algo/table.h"
-#include <stdlib.h>
 
-// cplus_demangle_v3_components never sets the local flag that chooses between two grammars for
-// dependent names ("sr"). Any value but 0 chooses clang's, so leave such values where it will lie.
-__attribute__((noinline, no_sanitize_address)) static void prime_stack(void)
+#define MASKED_S '\1'
+
+static size_t count_digits(struct span text, size_t at)
 {
-	volatile uint32_t words[128];
-	for (size_t i = 0; i < COUNT_OF(words); i++)
-		words[i] = 1;
+	size_t end = at;
+	while (end < text.size && text.data[end] >= '0' && text.data[end] <= '9')
+		end++;
+	return end - at;
+}
+
+// The length of what starts the text, if it is one of the codes whose digits begin no identifier.
+static size_t numbered_code(struct span text)
+{
+	char first = text.data[0];
+	if (text.size < 2)
+		return 1;
+	if (first == 'C' || first == 'D')
+		return 1 + MIN(count_digits(text, 1), 1);
+	if (first == 'T' || first == 'A')
+		return 1 + count_digits(text, 1);
+	if (first == 'L' && text.data[1] >= 'a' && text.data[1] <= 'z') {
+		size_t sign = text.size > 2 && text.data[2] == 'n';
+		return 2 + sign + count_digits(text, 2 + sign);
+	}
+	if (first != 'S' || text.data[1] >= 'a')
+		return 1;
+	const char *end = memchr(text.data, '_', text.size);
+	return end ? (size_t)(end - text.data) : text.size;
+}
+
+struct mangled_token mangled_take_token(struct span *text)
+{
+	struct mangled_token token = {.text = {text->data, count_digits(*text, 0)}};
+	uint64_t length;
+	if (span_to_decimal(token.text, &length) && length <= text->size - token.text.size)
+		token.identifier = (struct span){text->data + token.text.size, (size_t)length};
+	token.text.size =
+		token.text.size ? token.text.size + token.identifier.size : numbered_code(*text);
+	*text = span_from(*text, token.text.size);
+	return token;
+}
+
+// For a dependent name ("sr"), cplus_demangle_v3_components reads a flag that it never sets. So it
+// gets an expression of the same shape, which takes the same back references: "sr TYPE NAME"
+// becomes the cast "cc TYPE NAME", and clang's "sr SCOPES E NAME" the member of a list, "dt il
+// SCOPES E NAME". Any other "sr", as in an identifier, is masked.
+static void put_without_dependent_names(struct buffer *out, struct span text, bool has_scope_lists)
+{
+	while (text.size) {
+		if (span_starts_with(text, span_of("sr"))) {
+			text = span_from(text, 2);
+			buffer_put_string(out,
+			                  has_scope_lists && count_digits(text, 0) ? "dtil" : "cc");
+		} else {
+			buffer_put_span(out, mangled_take_token(&text).text);
+		}
+	}
+	buffer_string(out);
+	for (char *at = out->data; (at = strstr(at, "sr"));)
+		*at = MASKED_S;
+}
+
+static bool parse(struct mangled *mangled, enum mangled_kind kind, struct span text,
+                  bool has_scope_lists)
+{
+	mangled->text.size = 0;
+	buffer_put_string(&mangled->text, kind == MANGLED_ENCODING ? "_Z" : "");
+	put_without_dependent_names(&mangled->text, text, has_scope_lists);
+	mangled->root = cplus_demangle_v3_components(
+		mangled->text.data, DMGL_PARAMS | DMGL_ANSI | DMGL_TYPES, &mangled->nodes);
+	for (char *at = mangled->text.data; (at = strchr(at, MASKED_S));)
+		*at = 's';
+	return mangled->root;
 }
 
 bool mangled_parse(struct mangled *mangled, enum mangled_kind kind, struct span text)
 {
 	if (!text.size || text.size > MANGLED_LIMIT || memchr(text.data, 0, text.size) ||
-	    text.data[0] == '_')
+	    memchr(text.data, MASKED_S, text.size) || text.data[0] == '_')
 		return false;
-	buffer_put_string(&mangled->text, kind == MANGLED_ENCODING ? "_Z" : "");
-	buffer_put_span(&mangled->text, text);
-	const char *symbol = buffer_string(&mangled->text);
-	prime_stack();
-	mangled->root = cplus_demangle_v3_components(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_TYPES,
-	                                             &mangled->nodes);
-	return mangled->root;
+	return parse(mangled, kind, text, true) ||
+	       (span_contains(text, span_of("sr")) && parse(mangled, kind, text, false));
 }
 
 void mangled_free(struct mangled *mangled)
 {
-	free(mangled->nodes);
+	memory_free(mangled->nodes);
 	buffer_free(&mangled->text);
 	*mangled = (struct mangled){0};
 }
@@ -65,7 +125,7 @@ static struct children children_of(const struct demangle_component *node)
 	}
 }
 
-struct folding {
+struct walk {
 	mangled_visit *visit;
 	void *shared;
 	// Back references make nodes shared, and the paths to them exponentially many.
@@ -73,26 +133,26 @@ struct folding {
 	VECTOR(uint64_t) values;
 };
 
-static uint64_t fold(struct folding *folding, const struct demangle_component *node)
+static uint64_t visit_once(struct walk *walk, const struct demangle_component *node)
 {
 	if (!node)
 		return 0;
-	uint32_t next = (uint32_t)folding->values.count;
-	uint32_t index = table_intern(&folding->index_by_node, (uintptr_t)node, next);
+	uint32_t next = (uint32_t)walk->values.count;
+	uint32_t index = table_intern(&walk->index_by_node, (uintptr_t)node, next);
 	if (index != next)
-		return folding->values.items[index];
-	*vector_push(&folding->values) = 0;
+		return walk->values.items[index];
+	*vector_push(&walk->values) = 0;
 	struct children children = children_of(node);
-	uint64_t left = fold(folding, children.left), right = fold(folding, children.right);
-	return folding->values.items[index] = folding->visit(folding->shared, node, left, right);
+	uint64_t left = visit_once(walk, children.left), right = visit_once(walk, children.right);
+	return walk->values.items[index] = walk->visit(walk->shared, node, left, right);
 }
 
-uint64_t mangled_fold(const struct mangled *mangled, mangled_visit *visit, void *shared)
+uint64_t mangled_walk(const struct mangled *mangled, mangled_visit *visit, void *shared)
 {
-	struct folding folding = {visit, shared};
-	table_reserve(&folding.index_by_node, mangled->text.size);
-	uint64_t value = fold(&folding, mangled->root);
-	table_free(&folding.index_by_node);
-	vector_free(&folding.values);
+	struct walk walk = {visit, shared};
+	table_reserve(&walk.index_by_node, mangled->text.size);
+	uint64_t value = visit_once(&walk, mangled->root);
+	table_free(&walk.index_by_node);
+	vector_free(&walk.values);
 	return value;
 }

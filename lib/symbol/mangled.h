@@ -15,6 +15,14 @@ struct mangled {
 	void *nodes;
 };
 
+struct mangled_token {
+	struct span text;
+	struct span identifier; // The "abc" of "3abc". Empty for any other token.
+};
+
+// Takes an identifier or a letter off a text that is not empty, without parsing the rest.
+struct mangled_token mangled_take_token(struct span *text);
+
 // False unless all of the text parses.
 bool mangled_parse(struct mangled *mangled, enum mangled_kind kind, struct span text);
 void mangled_free(struct mangled *mangled);
@@ -25,4 +33,4 @@ typedef uint64_t mangled_visit(void *shared, const struct demangle_component *no
 
 // Visits each node once, from the leaves up, and gives the root's value. A constructor or
 // destructor counts as a leaf, since its class precedes it in the tree.
-uint64_t mangled_fold(const struct mangled *mangled, mangled_visit *visit, void *shared);
+uint64_t mangled_walk(const struct mangled *mangled, mangled_visit *visit, void *shared);

@@ -102,7 +102,7 @@ static bool hash_fragment(struct hashing *hashing, enum fragment_kind kind, stru
 	if (!mangled_parse(&mangled, as_type ? MANGLED_TYPE : MANGLED_ENCODING, text) ||
 	    (kind == FRAGMENT_NAME && mangled.root->type == DEMANGLE_COMPONENT_TYPED_NAME))
 		return false;
-	*hash = mangled_fold(&mangled, hash_node, hashing);
+	*hash = mangled_walk(&mangled, hash_node, hashing);
 	return true;
 }
 
@@ -143,51 +143,17 @@ enum rule_verdict symbol_remapping_add(struct symbol_remapping *remapping, enum 
 	return RULE_ADDED;
 }
 
-static size_t count_digits(struct span text, size_t at)
-{
-	size_t end = at;
-	while (end < text.size && text.data[end] >= '0' && text.data[end] <= '9')
-		end++;
-	return end - at;
-}
-
-// The length of what starts the text, if it is one of the codes whose digits begin no identifier.
-static size_t numbered_code(struct span text)
-{
-	char first = text.data[0];
-	if (text.size < 2)
-		return 1;
-	if (first == 'C' || first == 'D')
-		return 1 + MIN(count_digits(text, 1), 1);
-	if (first == 'T' || first == 'A')
-		return 1 + count_digits(text, 1);
-	if (first == 'L' && text.data[1] >= 'a' && text.data[1] <= 'z') {
-		size_t sign = text.size > 2 && text.data[2] == 'n';
-		return 2 + sign + count_digits(text, 2 + sign);
-	}
-	if (first != 'S' || text.data[1] >= 'a')
-		return 1;
-	const char *end = memchr(text.data, '_', text.size);
-	return end ? (size_t)(end - text.data) : text.size;
-}
-
 // For a symbol that libiberty cannot parse, as happens with the newest manglings: only the rules
 // between single identifiers apply.
 static uint64_t hash_by_identifiers(const struct hashing *hashing, struct span text)
 {
-	uint64_t hash = 0, length;
+	uint64_t hash = 0;
 	while (text.size) {
-		struct span token = {text.data, count_digits(text, 0)};
-		bool is_identifier =
-			span_to_decimal(token, &length) && length <= text.size - token.size;
-		if (is_identifier)
-			token = (struct span){text.data + token.size, (size_t)length};
-		else if (!token.size)
-			token.size = numbered_code(text);
-		hash = table_key_of_pair(hash, is_identifier
-		                                       ? apply_rules(hashing, hash_of_name(token))
-		                                       : table_key_of_bytes(token));
-		text = span_from(text, (size_t)(token.data - text.data) + token.size);
+		struct mangled_token token = mangled_take_token(&text);
+		hash = table_key_of_pair(
+			hash, token.identifier.size
+				      ? apply_rules(hashing, hash_of_name(token.identifier))
+				      : table_key_of_bytes(token.text));
 	}
 	return hash;
 }

@@ -1,6 +1,6 @@
 #include "merge/gcda/internal.h"
 
-#include "algo/stable_sort.h"
+#include "algo/sort.h"
 
 #define SLOTS ((size_t)4)
 #define LISTED_PAIRS ((size_t)32)

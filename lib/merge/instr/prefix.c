@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "hash/md5.h"
 #include "merge/instr/internal.h"
-#include "symbol/static_name.h"
+#include "symbol/demangle.h"
 
 bool prefix_map_init(struct prefix_map *map, const char *const *rules, size_t count,
                      struct error *err)

@@ -1,5 +1,5 @@
 // records.c: the key of each kind of record, and how two records with one key add up.
-#include "algo/stable_sort.h"
+#include "algo/sort.h"
 #include "model/coverage/coverage.h"
 
 #define INLINED __attribute__((always_inline)) static inline

@@ -1,6 +1,6 @@
 #include "model/sample/fold.h"
 
-#include "algo/stable_sort.h"
+#include "algo/sort.h"
 
 static void add_to(struct sample_folder *folder, uint64_t *sum, uint64_t amount)
 {

@@ -1,6 +1,6 @@
 #include "model/sample/sample.h"
 
-#include "algo/stable_sort.h"
+#include "algo/sort.h"
 #include "hash/md5.h"
 #include <stdlib.h>
 

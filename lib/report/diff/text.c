@@ -1,6 +1,5 @@
 #include "report/diff/diff.h"
 
-#include "io/colour.h"
 #include "io/text.h"
 #include <inttypes.h>
 

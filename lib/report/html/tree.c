@@ -1,7 +1,7 @@
 #include "report/html/internal.h"
 
 #include "algo/sort.h"
-#include "symbol/static_name.h"
+#include "symbol/demangle.h"
 
 // Stated limit: a graph holds the heaviest nodes, and folds the rest.
 #define NODE_LIMIT 20000

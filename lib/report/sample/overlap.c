@@ -1,5 +1,5 @@
 // The order of the floating-point steps is LLVM's, so that the last printed digits agree.
-#include "algo/stable_sort.h"
+#include "algo/sort.h"
 #include "report/sample/internal.h"
 #include "report/sample/sample.h"
 #include <inttypes.h>

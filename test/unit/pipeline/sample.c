@@ -1,7 +1,7 @@
 // Properties of random sample profiles.
 #include "pipeline/sample/sample.h"
 #include "algo/random.h"
-#include "algo/stable_sort.h"
+#include "algo/sort.h"
 #include "reader/sample/sample.h"
 #include <criterion/criterion.h>
 

@@ -73,6 +73,10 @@ Test(symbol_remapping, joins_what_differs_only_by_the_rules)
 		{"encoding 6memcpy 7memmove", "memcpy", "memmove"},
 		// A dependent name in clang's grammar.
 		{"type i l", "_Z1fIiEN1BIXsr3stdE1vIT_EEE1tEv", "_Z1fIlEN1BIXsr3stdE1vIT_EEE1tEv"},
+		{"name 1a 3src", "_Z1fIiEN1BIXsr1a1XE1vEE1tES0_",
+	         "_Z1fIiEN1BIXsr3src1XE1vEE1tES0_"},
+		// And in GCC's.
+		{"type i l", "_Z1fIiEN1BIXsr1AIT_E1vEE1tEv", "_Z1fIlEN1BIXsr1AIT_E1vEE1tEv"},
 		// libiberty may not know "Tn".
 		{"name 1a 3abc", "_Z1fITniLi3EEvN1a1XES1_A2_i", "_Z1fITniLi3EEvN3abc1XES1_A2_i"},
 	};
