@@ -100,10 +100,10 @@ extern const struct flag_group sample_supplement_flags;
 bool sample_supplement_check(const struct call *call, const struct kind *kind,
                              const struct sources *sources, struct error *err);
 
-bool sample_show(const struct call *call, struct sources *sources, struct output *out,
-                 struct error *err);
-bool sample_show_overlap(const struct call *call, struct sources *sources, struct output *out,
-                         struct error *err);
+bool sample_run_show(const struct call *call, struct sources *sources, struct output *out,
+                     struct error *err);
+bool sample_run_overlap(const struct call *call, struct sources *sources, struct output *out,
+                        struct error *err);
 
 // MemProf profiles
 

@@ -1,7 +1,7 @@
 #include "kinds/kind.h"
 
 #include "pipeline/memprof/memprof.h"
-#include "report/memprof/show.h"
+#include "report/memprof/memprof.h"
 
 #define FIELD(name) offsetof(struct memprof_options, name)
 

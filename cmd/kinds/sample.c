@@ -67,8 +67,8 @@ struct sample_read_options sample_read_options_of(const struct call *call)
 	                                    !args->contextless};
 }
 
-static bool settle_threshold(const struct call *call, const char *count_flag,
-                             struct sample_threshold *threshold, struct error *err)
+static bool check_threshold(const struct call *call, const char *count_flag,
+                            struct sample_threshold *threshold, struct error *err)
 {
 	threshold->has_count = call_has(call, count_flag);
 	return threshold->cutoff < SUMMARY_SCALE ||
@@ -80,7 +80,7 @@ bool sample_hot_threshold_of(const struct call *call, struct sample_threshold *t
                              struct error *err)
 {
 	*threshold = ((const struct read_args *)call_args(call, &sample_read_flags))->hot;
-	return settle_threshold(call, "profile-summary-hot-count", threshold, err);
+	return check_threshold(call, "profile-summary-hot-count", threshold, err);
 }
 
 struct sample_merge_args {
@@ -187,9 +187,45 @@ static struct job *new_job(const struct call *call, struct error *err)
 		error_set(err, ERROR_USAGE,
 		          "--sample-frame-depth-for-cold-context must be at least 1");
 	if (err->code ||
-	    !settle_threshold(call, "profile-summary-cold-count", &options.cold_threshold, err))
+	    !check_threshold(call, "profile-summary-cold-count", &options.cold_threshold, err))
 		return NULL;
 	return sample_job_new(&options, &call->context, err);
+}
+
+#define SUPPLEMENT(name) offsetof(struct supplement_options, name)
+
+static const struct flag supplement_flags[] = {
+	{"supplement-instr-with-sample", NULL, FLAG_PATH, SUPPLEMENT(path), "FILE",
+         "raise the cold functions that FILE's samples saw"},
+	{"zero-counter-threshold", NULL, FLAG_REAL, SUPPLEMENT(zero_share), "SHARE",
+         "with more zeros, only mark them (default: 0.7)",
+         .needs = {"supplement-instr-with-sample"}},
+	{"suppl-min-size-threshold", NULL, FLAG_NUMBER, SUPPLEMENT(least_counters), "N",
+         "leave those of under N counters (default: 10)",
+         .needs = {"supplement-instr-with-sample"}},
+	{"instr-prof-cold-threshold", NULL, FLAG_NUMBER, SUPPLEMENT(cold_count), "N",
+         "take those with no counter above N for cold", .needs = {"supplement-instr-with-sample"}},
+	{0},
+};
+
+const struct flag_group sample_supplement_flags = {
+	.title = "Samples as a supplement to instrumentation",
+	.flags = supplement_flags,
+	.size = sizeof(struct supplement_options),
+	.defaults = &(const struct supplement_options){.zero_share = 0.7, .least_counters = 10},
+	.only_for = FOR_INSTR,
+};
+
+bool sample_supplement_check(const struct call *call, const struct kind *kind,
+                             const struct sources *sources, struct error *err)
+{
+	const struct supplement_options *options = call_args(call, &sample_supplement_flags);
+	if (!options->path || (kind == &instr_kind && !instr_raw_is_wanted(call) &&
+	                       sources->files.count == 1 && sources->files.items->weight == 1))
+		return true;
+	return error_set(err, ERROR_USAGE,
+	                 "--supplement-instr-with-sample takes one instrumentation profile of "
+	                 "weight 1, and no --raw");
 }
 
 static bool load_view(const struct call *call, const struct view_request *request,
@@ -203,5 +239,7 @@ static bool load_view(const struct call *call, const struct view_request *reques
 	                        request->pairing, &call->context, err);
 }
 
-const struct kind sample_kind = {
-	.new_job = new_job, .show = sample_show, .overlap = sample_show_overlap, .view = load_view};
+const struct kind sample_kind = {.new_job = new_job,
+                                 .show = sample_run_show,
+                                 .overlap = sample_run_overlap,
+                                 .view = load_view};

@@ -3,7 +3,7 @@
 #include "merge/sample/sample.h"
 
 struct rewriter {
-	struct sample_folder folder;
+	struct sample_adder adder;
 	struct sample_profile *profile;
 	uint32_t cut_bits; // Of discriminators.
 	const struct sample_name *(*convert)(struct rewriter *rewriter,
@@ -48,7 +48,7 @@ static const struct sample_name *new_name(struct rewriter *rewriter, const struc
 static uint64_t new_location(struct rewriter *rewriter, uint64_t location)
 {
 	uint32_t discriminator = sample_discriminator_of(location);
-	rewriter->folder.cut_discriminators |= (discriminator & rewriter->cut_bits) != 0;
+	rewriter->adder.cut_discriminators |= (discriminator & rewriter->cut_bits) != 0;
 	return sample_location(sample_line_of(location), discriminator & ~rewriter->cut_bits);
 }
 
@@ -64,13 +64,13 @@ static void rewrite_tree(struct rewriter *rewriter, struct sample_function *func
 	}
 	for (size_t i = 0; i < function->num_callees; i++)
 		rewrite_tree(rewriter, &function->callees[i]);
-	sample_settle(&rewriter->folder, function);
+	sample_normalize(&rewriter->adder, function);
 }
 
-static struct sample_folder rewrite(struct sample_profile *profile, struct rewriter rewriter)
+static struct sample_adder rewrite(struct sample_profile *profile, struct rewriter rewriter)
 {
-	rewriter.folder = (struct sample_folder){&profile->arena,
-	                                         rewriter.convert ? SAMPLE_RECORDS : SAMPLE_PARTS};
+	rewriter.adder = (struct sample_adder){&profile->arena, rewriter.convert ? SAMPLE_OTHER_RUNS
+	                                                                         : SAMPLE_SAME_RUN};
 	rewriter.profile = profile;
 	for (size_t i = 0; i < profile->roots.count; i++) {
 		struct sample_root *root = &profile->roots.items[i];
@@ -78,40 +78,40 @@ static struct sample_folder rewrite(struct sample_profile *profile, struct rewri
 			root->callers[k].name = new_name(&rewriter, root->callers[k].name);
 		rewrite_tree(&rewriter, &root->function);
 	}
-	sample_settle_roots(&rewriter.folder, &profile->roots);
+	sample_combine_roots(&rewriter.adder, &profile->roots);
 	table_free(&rewriter.known);
 	vector_free(&rewriter.results);
-	return rewriter.folder;
+	return rewriter.adder;
 }
 
-struct sample_folder sample_rename(struct sample_profile *profile, const struct renames *renames)
+struct sample_adder sample_rename(struct sample_profile *profile, const struct renames *renames)
 {
 	if (profile->traits.hashed || !renames->list.count)
-		return (struct sample_folder){0};
+		return (struct sample_adder){0};
 	return rewrite(profile, (struct rewriter){.convert = renamed, .renames = renames});
 }
 
-struct sample_folder sample_hash_names(struct sample_profile *profile)
+struct sample_adder sample_hash_names(struct sample_profile *profile)
 {
 	if (profile->traits.hashed)
-		return (struct sample_folder){0};
+		return (struct sample_adder){0};
 	profile->traits.hashed = true;
 	return rewrite(profile, (struct rewriter){.convert = hashed});
 }
 
-struct sample_folder sample_drop_source_files(struct sample_profile *profile)
+struct sample_adder sample_drop_source_files(struct sample_profile *profile)
 {
 	if (!(profile->traits.parts & PART_SOURCE_FILES) || profile->traits.hashed)
-		return (struct sample_folder){0};
+		return (struct sample_adder){0};
 	return rewrite(profile, (struct rewriter){.convert = without_file});
 }
 
-struct sample_folder sample_mask_discriminators(struct sample_profile *profile, uint32_t mask)
+struct sample_adder sample_mask_discriminators(struct sample_profile *profile, uint32_t mask)
 {
 	return rewrite(profile, (struct rewriter){.cut_bits = ~mask});
 }
 
-void sample_record_outcome(struct sample_folder outcome, const struct context *context,
+void sample_record_outcome(struct sample_adder outcome, const struct context *context,
                            const char *path)
 {
 	if (outcome.mismatched)

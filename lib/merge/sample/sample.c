@@ -1,10 +1,105 @@
 #include "merge/sample/sample.h"
 
-#include "merge/sample/internal.h"
 #include <stdatomic.h>
-#include <stdlib.h>
 
 #define ROOTS_AT_A_TIME 64
+
+// What merge_list needs to know of counts, or of callees.
+struct list_type {
+	size_t width;
+	int (*order)(const void *a, const void *b);
+	void (*start)(void *sum, const void *from); // Gives sum from's key, and no counts.
+	void (*add)(struct sample_adder *adder, void *sum, const void *from, uint64_t weight);
+};
+
+// Adds one ordered list to another, and returns where the sum now lies. Runs of one program mostly
+// sample the same places, so a first pass adds what both lists have. Only if something is missing
+// does a second pass, from the end, insert it.
+__attribute__((always_inline)) static inline void *merge_list(struct list_type type,
+                                                              struct sample_adder *adder, char *sum,
+                                                              uint32_t *count, const char *from,
+                                                              size_t from_count, uint64_t weight)
+{
+	size_t width = type.width, old = *count, missing = 0;
+	for (size_t i = 0, at = 0; i < from_count; i++) {
+		int order = 1;
+		while (at < old && (order = type.order(sum + at * width, from + i * width)) < 0)
+			at++;
+		if (order)
+			missing++;
+		else
+			type.add(adder, sum + at++ * width, from + i * width, weight);
+	}
+	if (!missing)
+		return sum;
+	if (old + missing > sample_room(old)) {
+		char *grown = arena_alloc(adder->arena, sample_room(old + missing), width);
+		sum = old ? memcpy(grown, sum, old * width) : grown;
+	}
+	*count += (uint32_t)missing;
+	for (size_t to = *count; to > old; to--) {
+		const char *last = from + (from_count - 1) * width;
+		char *slot = sum + (to - 1) * width;
+		int order = old ? type.order(sum + (old - 1) * width, last) : -1;
+		from_count -= order <= 0;
+		if (order >= 0) {
+			memcpy(slot, sum + --old * width, width);
+			continue;
+		}
+		type.start(slot, last);
+		type.add(adder, slot, last, weight);
+	}
+	return sum;
+}
+
+static inline void start_count(void *sum, const void *from)
+{
+	const struct sample_count *count = from;
+	*(struct sample_count *)sum = (struct sample_count){count->place, 0, count->name};
+}
+
+static inline void add_number(struct sample_adder *adder, uint64_t *sum, uint64_t amount,
+                              uint64_t weight)
+{
+	*sum = saturating_add(*sum, amount, weight, UINT64_MAX, &adder->overflowed);
+}
+
+static inline void add_count(struct sample_adder *adder, void *sum, const void *from,
+                             uint64_t weight)
+{
+	add_number(adder, &((struct sample_count *)sum)->value,
+	           ((const struct sample_count *)from)->value, weight);
+}
+
+static void start_function(void *sum, const void *from)
+{
+	const struct sample_function *function = from;
+	*(struct sample_function *)sum =
+		(struct sample_function){.name = function->name,
+	                                 .location = function->location,
+	                                 .attributes = function->attributes};
+}
+
+// Follows SAMPLE_OTHER_RUNS. What the sum lacks is copied to the adder's arena.
+static void add_function(struct sample_adder *adder, void *to, const void *addend, uint64_t weight)
+{
+	static const struct list_type counts = {sizeof(struct sample_count), sample_count_order,
+	                                        start_count, add_count};
+	static const struct list_type callees = {sizeof(struct sample_function),
+	                                         sample_callee_order, start_function, add_function};
+	struct sample_function *sum = to;
+	const struct sample_function *from = addend;
+	if (!sample_accept_checksum(sum, from)) {
+		adder->mismatched = true;
+		return;
+	}
+	add_number(adder, &sum->total, from->total, weight);
+	add_number(adder, &sum->head, from->head, weight);
+	sum->callees = merge_list(callees, adder, (char *)sum->callees, &sum->num_callees,
+	                          (const char *)from->callees, from->num_callees, weight);
+	sum->counts = merge_list(counts, adder, (char *)sum->counts, &sum->num_counts,
+	                         (const char *)from->counts, from->num_counts, weight);
+}
 
 // Where one of an input's roots goes, and how that went.
 struct match {
@@ -25,12 +120,14 @@ static uint32_t position_of(struct sample_sum *sum, const struct sample_root *ro
 {
 	sample_root_list *roots = &sum->profile.roots;
 	uint32_t position = sample_index_intern(&sum->roots, roots->items, root, roots->count);
-	if (position == roots->count)
-		*vector_push(roots) =
-			(struct sample_root){sample_blank(&root->function),
-		                             arena_copy(&sum->profile.arena, root->callers,
-		                                        root->num_callers, sizeof *root->callers),
-		                             root->num_callers};
+	if (position == roots->count) {
+		struct sample_root *added = vector_push(roots);
+		*added = (struct sample_root){
+			.callers = arena_copy(&sum->profile.arena, root->callers, root->num_callers,
+		                              sizeof *root->callers),
+			.num_callers = root->num_callers};
+		start_function(&added->function, &root->function);
+	}
 	sample_join_roots(&roots->items[position], root);
 	return position;
 }
@@ -39,19 +136,19 @@ static void add_share(void *shared, size_t thread)
 {
 	struct addition *addition = shared;
 	struct sample_root *sums = addition->sum->profile.roots.items;
-	struct arena arena = addition->sum->arenas[thread];
+	struct arena arena = addition->sum->arenas.items[thread];
 	size_t count = addition->from->count;
 	for (size_t begin; (begin = atomic_fetch_add(&addition->taken, ROOTS_AT_A_TIME)) < count;) {
 		for (size_t i = begin; i < MIN(begin + ROOTS_AT_A_TIME, count); i++) {
 			struct match *match = &addition->matches[i];
-			struct sample_folder folder = {&arena, SAMPLE_RECORDS};
-			sample_add(&folder, &sums[match->position].function,
-			           &addition->from->items[i].function, addition->weight);
-			match->overflowed = folder.overflowed;
-			match->mismatched = folder.mismatched;
+			struct sample_adder adder = {&arena, SAMPLE_OTHER_RUNS};
+			add_function(&adder, &sums[match->position].function,
+			             &addition->from->items[i].function, addition->weight);
+			match->overflowed = adder.overflowed;
+			match->mismatched = adder.mismatched;
 		}
 	}
-	addition->sum->arenas[thread] = arena;
+	addition->sum->arenas.items[thread] = arena;
 }
 
 static void warn_of(struct match match, const struct sample_root *root,
@@ -72,17 +169,15 @@ static void warn_of(struct match match, const struct sample_root *root,
 static void add_roots(struct sample_sum *sum, const sample_root_list *roots, uint64_t weight,
                       const struct context *context, const char *path)
 {
-	if (!sum->arenas) {
-		sum->num_arenas = pool_threads(context->pool);
-		sum->arenas = memory_zeroed(sum->num_arenas, sizeof *sum->arenas);
-	}
+	while (sum->arenas.count < pool_threads(context->pool))
+		*vector_push(&sum->arenas) = (struct arena){0};
 	if (sum->roots.count != sum->profile.roots.count)
 		sample_index_build(&sum->roots, &sum->profile.roots);
 	CLEANUP(memory_release) struct match *matches = memory_alloc(roots->count, sizeof *matches);
 	for (size_t i = 0; i < roots->count; i++)
 		matches[i].position = position_of(sum, &roots->items[i]);
 	struct addition addition = {sum, roots, weight, matches};
-	pool_for(context->pool, MIN(sum->num_arenas, divide_up(roots->count, ROOTS_AT_A_TIME)),
+	pool_for(context->pool, MIN(sum->arenas.count, divide_up(roots->count, ROOTS_AT_A_TIME)),
 	         add_share, &addition);
 	for (size_t i = 0; i < roots->count; i++)
 		if (matches[i].overflowed || matches[i].mismatched)
@@ -153,12 +248,11 @@ bool sample_sum_add(struct sample_sum *sum, struct sample_profile *profile, uint
 	return true;
 }
 
-void sample_sum_free(struct sample_sum *sum)
+void sample_sum_finish(struct sample_sum *sum)
 {
-	sample_profile_free(&sum->profile);
 	table_free(&sum->roots);
 	table_free(&sum->symbols);
-	for (size_t i = 0; i < sum->num_arenas; i++)
-		arena_free(&sum->arenas[i]);
-	free(sum->arenas);
+	for (size_t i = 0; i < sum->arenas.count; i++)
+		arena_adopt(&sum->profile.arena, &sum->arenas.items[i]);
+	vector_free(&sum->arenas);
 }

@@ -5,7 +5,6 @@
 #include "merge/filter.h"
 #include "model/instr/instr.h"
 #include "model/renames.h"
-#include "model/sample/fold.h"
 #include "model/sample/sample.h"
 
 // sample.c: the running sum of sample profiles.
@@ -14,9 +13,8 @@
 struct sample_sum {
 	struct sample_profile profile;
 	struct table roots, symbols; // Indexes into the profile.
-	struct arena *arenas;        // One for each thread.
-	size_t num_arenas;
-	bool has_complete_input; // One that is not marked partial.
+	VECTOR(struct arena) arenas; // One for each thread.
+	bool has_complete_input;     // One that is not marked partial.
 };
 
 // Adds weight times the profile, which may be changed or emptied. Warnings name path. It fails,
@@ -28,7 +26,8 @@ bool sample_sum_add(struct sample_sum *sum, struct sample_profile *profile, uint
 bool sample_traits_agree(struct sample_traits earlier, struct sample_traits later,
                          struct error *err);
 
-void sample_sum_free(struct sample_sum *sum);
+// Leaves only the profile, for the caller to free.
+void sample_sum_finish(struct sample_sum *sum);
 
 // supplement.c: raises the functions that an instrumented run missed and sampling saw.
 
@@ -47,16 +46,17 @@ void sample_supplement(struct instr_profile *profile, const struct sample_profil
 // run beside each other on profiles that share their names, so they only return their outcome.
 
 // Hashes and symbols are not renamed.
-struct sample_folder sample_rename(struct sample_profile *profile, const struct renames *renames);
-struct sample_folder sample_hash_names(struct sample_profile *profile);
-struct sample_folder sample_drop_source_files(struct sample_profile *profile);
-struct sample_folder sample_mask_discriminators(struct sample_profile *profile, uint32_t mask);
+struct sample_adder sample_rename(struct sample_profile *profile, const struct renames *renames);
+struct sample_adder sample_hash_names(struct sample_profile *profile);
+struct sample_adder sample_drop_source_files(struct sample_profile *profile);
+struct sample_adder sample_mask_discriminators(struct sample_profile *profile, uint32_t mask);
 
 // Warns of an outcome, and records what it lost.
-void sample_record_outcome(struct sample_folder outcome, const struct context *context,
+void sample_record_outcome(struct sample_adder outcome, const struct context *context,
                            const char *path);
 
-// The rest want sorted roots, and leave trees that may share parts and must not be added to.
+// select.c and layout.c: these want sorted roots. They leave trees that may share lists, so nothing
+// may be added afterwards.
 
 struct sample_cold_options {
 	bool trim;       // Drop the roots whose total is below the threshold.

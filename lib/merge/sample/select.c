@@ -18,7 +18,7 @@ static struct sample_root shortened(struct sample_root root, uint64_t frames,
 void sample_reduce_cold(struct sample_profile *profile, uint64_t threshold,
                         struct sample_cold_options options, const struct context *context)
 {
-	struct sample_folder folder = {&profile->arena, SAMPLE_RECORDS};
+	struct sample_adder adder = {&profile->arena, SAMPLE_OTHER_RUNS};
 	sample_root_list *roots = &profile->roots;
 	bool merge = options.merge && profile->traits.contexts;
 	if (!merge && !options.trim)
@@ -33,7 +33,7 @@ void sample_reduce_cold(struct sample_profile *profile, uint64_t threshold,
 		else
 			sample_lose_root(context, &roots->items[i]);
 	}
-	sample_settle_roots(&folder, &cold);
+	sample_combine_roots(&adder, &cold);
 	roots->count = num_warm;
 	CLEANUP(table_free) struct table warm = {0};
 	sample_index_build(&warm, roots);
@@ -43,8 +43,8 @@ void sample_reduce_cold(struct sample_profile *profile, uint64_t threshold,
 			*vector_push(roots) = cold.items[i];
 		else
 			sample_lose_root(context, &cold.items[i]);
-	sample_settle_roots(&folder, roots);
-	sample_record_outcome(folder, context, NULL);
+	sample_combine_roots(&adder, roots);
+	sample_record_outcome(adder, context, NULL);
 }
 
 static bool is_hash_of(const struct name_pattern *pattern, const struct sample_root *root)

@@ -3,9 +3,8 @@
 #include "format/sample/sample.h"
 #include "hash/md5.h"
 #include "model/instr/summary.h"
-#include "model/sample/summary.h"
+#include "model/sample/sample.h"
 #include <md5.h>
-#include <strings.h>
 
 #define HEADROOM 3 // A raised function lands this many times above its threshold.
 #define DIGITS_OF_128_BITS 39
@@ -76,7 +75,8 @@ static size_t file_prefix_size(struct span name)
 		return 0;
 	for (size_t i = 0; i < COUNT_OF(endings); i++)
 		for (size_t size = strlen(endings[i]), end = size; end <= name.size; end++)
-			if (!strncasecmp(name.data + end - size, endings[i], size))
+			if (span_equal_in_any_case((struct span){name.data + end - size, size},
+			                           span_of(endings[i])))
 				return end;
 	return 0;
 }
@@ -112,8 +112,7 @@ static void add_alias(struct supplement *all, struct span name, bool samples_are
 	if (!prefix)
 		return;
 	struct span alias = span_from(name, prefix);
-	const char *suffix =
-		memmem(alias.data, alias.size, SAMPLE_UNIQUE_SUFFIX, strlen(SAMPLE_UNIQUE_SUFFIX));
+	const char *suffix = span_find(alias, span_of(SAMPLE_UNIQUE_SUFFIX));
 	if (suffix && !samples_are_unique)
 		alias.size = (size_t)(suffix - alias.data);
 	CLEANUP(buffer_free) struct buffer text = {0};
@@ -151,7 +150,7 @@ static void credit_tree(struct supplement *all, const struct sample_function *fu
 	else if (own.num_aliased == 1)
 		owner = own.aliased;
 	struct entry *credited = entry_of(all, owner);
-	uint64_t peak = sample_weigh_lines(function, 0).max;
+	uint64_t peak = sample_tally_lines(function, 0).max;
 	credited->is_owner = true;
 	credited->peak = MAX(credited->peak, peak);
 	if (own.num_records == 1 || own.num_aliased)

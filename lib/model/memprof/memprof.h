@@ -143,3 +143,70 @@ bool memprof_has_callees(const struct memprof_profile *profile);
 void memprof_record_free(struct memprof_record *record);
 void memprof_data_access_free(struct memprof_data_access *data);
 void memprof_free(struct memprof_profile *profile);
+
+// summary.c: the allocation contexts of a profile, and which of them are cold.
+
+// In the order of a version 4 section.
+enum memprof_summary_field {
+	SUMMARY_CONTEXTS,
+	SUMMARY_COLD_CONTEXTS,
+	SUMMARY_HOT_CONTEXTS,
+	SUMMARY_LARGEST_COLD,
+	SUMMARY_LARGEST_WARM,
+	SUMMARY_LARGEST_HOT,
+	MEMPROF_SUMMARY_FIELDS
+};
+
+struct memprof_summary {
+	uint64_t fields[MEMPROF_SUMMARY_FIELDS];
+};
+
+// LLVM's summary: each call stack counts once, with the statistics of its first site.
+// With ignores_inlining, stacks that differ only in their inline marks are one.
+struct memprof_summary memprof_summarize(const struct memprof_profile *profile,
+                                         bool ignores_inlining);
+
+// One call stack that allocates, with the totals of all runs.
+struct memprof_context {
+	uint32_t stack;
+	uint64_t alloc_count, total_size, total_lifetime, total_lifetime_density;
+};
+
+typedef VECTOR(struct memprof_context) memprof_context_list;
+
+// Appends each context once, in the order of first appearance. The sums saturate.
+void memprof_contexts(const struct memprof_profile *profile, memprof_context_list *contexts);
+
+// By clang's default thresholds: long-lived and seldom touched.
+bool memprof_is_cold(const struct memprof_context *context);
+
+// One input as it was read. A zeroed one is empty.
+
+enum memprof_encoding { MEMPROF_NONE, MEMPROF_RAW, MEMPROF_YAML, MEMPROF_INDEXED };
+
+// Executable memory of the profiled process.
+struct memprof_segment {
+	uint64_t start, end, bias;
+	struct span build_id;
+};
+
+struct memprof_file {
+	struct memprof_profile profile;
+	enum memprof_encoding encoding;
+	uint32_t version;                      // Of the dump or the section.
+	uint32_t schema;                       // Bit N says that it has field N.
+	struct memprof_summary stored_summary; // From section version 4 on.
+	// The profile lacks some of it: a context that the binary cannot name, or a repeated
+	// record.
+	bool is_partly_read;
+
+	// Of a raw file.
+	struct memprof_segment *segments;
+	size_t num_segments, num_stacks;
+	bool has_histograms; // No other encoding holds them.
+};
+
+static inline void memprof_file_free(struct memprof_file *file)
+{
+	memprof_free(&file->profile);
+}

@@ -1,4 +1,4 @@
-#include "model/memprof/summary.h"
+#include "model/memprof/memprof.h"
 
 #define COLD_DENSITY 0.05F      // Accesses per byte per second.
 #define COLD_LIFETIME 200000.0F // Milliseconds.
@@ -85,7 +85,7 @@ static size_t copies_in_record(const struct memprof_profile *profile, uint32_t s
 
 void memprof_contexts(const struct memprof_profile *profile, memprof_context_list *contexts)
 {
-	// Only the first record that lists a stack speaks for it.
+	// Only the first record that lists a stack counts for it.
 	struct owner {
 		size_t record, context, copies, sites;
 	};

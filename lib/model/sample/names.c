@@ -5,10 +5,9 @@
 #include "algo/table.h"
 #include "base/arena.h"
 #include "hash/md5.h"
+#include "os/os.h"
 #include "symbol/demangle.h"
-#include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 #define FIRST_SLOTS 256
 #define MOST_DIGITS 20
@@ -22,7 +21,7 @@ struct slots {
 
 struct sample_names {
 	_Atomic(struct slots *) slots;
-	pthread_mutex_t lock;
+	os_mutex lock;
 	VECTOR(struct sample_name *) list;
 	struct arena arena; // Also keeps the outgrown slots, which a thread may still be reading.
 };
@@ -48,7 +47,7 @@ static void grow(struct sample_names *names, size_t count)
 struct sample_names *sample_names_new(void)
 {
 	struct sample_names *names = memory_zeroed(1, sizeof *names);
-	pthread_mutex_init(&names->lock, NULL);
+	names->lock = OS_MUTEX_INIT;
 	grow(names, FIRST_SLOTS);
 	return names;
 }
@@ -57,10 +56,9 @@ void sample_names_release(struct sample_names **names)
 {
 	if (!*names)
 		return;
-	pthread_mutex_destroy(&(*names)->lock);
 	vector_free(&(*names)->list);
 	arena_free(&(*names)->arena);
-	free(*names);
+	memory_free(*names);
 }
 
 static inline const struct sample_name *find(struct sample_names *names,
@@ -103,10 +101,10 @@ static inline const struct sample_name *intern(struct sample_names *names,
 	const struct sample_name *name = find(names, &wanted);
 	if (name)
 		return name;
-	pthread_mutex_lock(&names->lock);
+	os_mutex_lock(&names->lock);
 	name = find(names, &wanted);
 	name = name ? name : add(names, &wanted);
-	pthread_mutex_unlock(&names->lock);
+	os_mutex_unlock(&names->lock);
 	return name;
 }
 

@@ -1,7 +1,6 @@
 #include "model/sample/sample.h"
 
 #include "algo/sort.h"
-#include "hash/md5.h"
 #include <stdlib.h>
 
 void sample_profile_free(struct sample_profile *profile)
@@ -69,18 +68,6 @@ struct sample_function *sample_find_callee(const struct sample_function *functio
 	               sample_callee_order);
 }
 
-struct sample_root sample_find_root(const struct sample_profile *profile, struct span name)
-{
-	uint64_t hash = md5_name(name);
-	for (size_t i = 0; !profile->traits.contexts && i < profile->roots.count; i++) {
-		const struct sample_name *candidate = profile->roots.items[i].function.name;
-		if (span_equal(candidate->text, name) ||
-		    (candidate->is_hash && candidate->hash == hash))
-			return profile->roots.items[i];
-	}
-	return (struct sample_root){0};
-}
-
 static int descending_value(const void *a, const void *b)
 {
 	return compare_u64(((const struct sample_count *)b)->value,
@@ -117,30 +104,30 @@ uint64_t sample_entries(const struct sample_function *function, bool has_context
 	return entries ? entries : function->total > 0;
 }
 
-struct sample_weight sample_weigh_lines(const struct sample_function *function, uint64_t hot)
+struct sample_tally sample_tally_lines(const struct sample_function *function, uint64_t hot)
 {
-	struct sample_weight weight = {0};
+	struct sample_tally tally = {0};
 	for (size_t i = 0; i < function->num_counts; i++) {
 		const struct sample_count *count = &function->counts[i];
 		if (sample_role_of(count) != SAMPLE_LINE)
 			continue;
-		weight.sum += count->value;
-		weight.max = MAX(weight.max, count->value);
-		weight.num_hot += count->value >= hot;
+		tally.sum += count->value;
+		tally.max = MAX(tally.max, count->value);
+		tally.num_hot += count->value >= hot;
 	}
-	return weight;
+	return tally;
 }
 
-struct sample_weight sample_weigh_tree(const struct sample_function *function, uint64_t hot)
+struct sample_tally sample_tally_tree(const struct sample_function *function, uint64_t hot)
 {
-	struct sample_weight weight = sample_weigh_lines(function, hot);
+	struct sample_tally tally = sample_tally_lines(function, hot);
 	for (size_t i = 0; i < function->num_callees; i++) {
-		struct sample_weight below = sample_weigh_tree(&function->callees[i], hot);
-		weight.sum += below.sum;
-		weight.max = MAX(weight.max, below.max);
-		weight.num_hot += below.num_hot;
+		struct sample_tally below = sample_tally_tree(&function->callees[i], hot);
+		tally.sum += below.sum;
+		tally.max = MAX(tally.max, below.max);
+		tally.num_hot += below.num_hot;
 	}
-	return weight;
+	return tally;
 }
 
 static struct sample_frame frame_at(const struct sample_root *root, size_t index)

@@ -1,6 +1,7 @@
 // sample.h: a sample profile (AutoFDO, CSSPGO), free of its encoding.
-// A profile is a list of roots. Each is a function with its counts and, as a tree, the callees
-// that were inlined into it. Walk a tree by recursion: SAMPLE_DEPTH_LIMIT bounds it.
+// A profile is a list of top-level functions, here called roots. Each has its counts and, as a
+// tree, the callees that were inlined into it. Walk a tree by recursion: SAMPLE_DEPTH_LIMIT bounds
+// it.
 #pragma once
 #include "algo/table.h"
 #include "base/arena.h"
@@ -215,9 +216,6 @@ bool sample_find_site(const struct sample_function *function, uint64_t location,
 struct sample_function *sample_find_callee(const struct sample_function *function,
                                            uint64_t location, const struct sample_name *name);
 
-// The root without a context that has that name or its hash; zeroed if there is none.
-struct sample_root sample_find_root(const struct sample_profile *profile, struct span name);
-
 // The site's targets by descending count, as files and reports list them.
 const struct sample_count *sample_rank_targets(const struct sample_site *site,
                                                sample_count_list *scratch);
@@ -226,13 +224,13 @@ const struct sample_count *sample_rank_targets(const struct sample_site *site,
 uint64_t sample_entries(const struct sample_function *function, bool has_contexts);
 
 // The sum, modulo 2^64, and the largest of the counts of lines, and how many reach a threshold.
-struct sample_weight {
+struct sample_tally {
 	uint64_t sum, max, num_hot;
 };
 
 // Of the function's own lines, and of those with all its callees'.
-struct sample_weight sample_weigh_lines(const struct sample_function *function, uint64_t hot);
-struct sample_weight sample_weigh_tree(const struct sample_function *function, uint64_t hot);
+struct sample_tally sample_tally_lines(const struct sample_function *function, uint64_t hot);
+struct sample_tally sample_tally_tree(const struct sample_function *function, uint64_t hot);
 
 // Of two roots, frame by frame. Fits qsort.
 int sample_key_order(const void *first, const void *second);
@@ -255,3 +253,59 @@ void sample_put_key(struct buffer *out, const struct sample_root *root);
 
 // " NAME:COUNT" for each.
 void sample_put_named_counts(struct buffer *out, const struct sample_count *counts, size_t count);
+
+// combine.c: restores the order of the lists, and adds up what shares a key. It sorts rather than
+// inserts, so any number of repeats takes n log n steps.
+
+enum sample_rule {
+	// Repeated entries of one profile. The last checksum and attributes that are given hold.
+	SAMPLE_SAME_RUN,
+	// Functions from different runs. The first one's attributes hold, and one whose checksum
+	// differs from an earlier one's is dropped.
+	SAMPLE_OTHER_RUNS,
+};
+
+// How functions are added up, and what went wrong in that.
+struct sample_adder {
+	struct arena *arena;
+	enum sample_rule rule;
+	bool overflowed, mismatched; // Set when it happens, and never cleared.
+	bool cut_discriminators;
+	uint64_t overflow_line; // sample_combine_roots: that of the first root to overflow.
+};
+
+// Applies SAMPLE_OTHER_RUNS to the checksum. False if from is to be dropped.
+static inline bool sample_accept_checksum(struct sample_function *sum,
+                                          const struct sample_function *from)
+{
+	if (!sum->checksum)
+		sum->checksum = from->checksum;
+	return sum->checksum == from->checksum;
+}
+
+// Stable, and nothing is added up.
+void sample_sort_counts(struct sample_count *counts, size_t count);
+
+// Sorts the function's own two lists in place, and adds up their repeats. The callees' lists must
+// be in order already.
+void sample_normalize(struct sample_adder *adder, struct sample_function *function);
+
+// Leaves one root for each key, where the first stood. It changes no tree, but may share parts.
+void sample_combine_roots(struct sample_adder *adder, sample_root_list *roots);
+
+// Leaves one root, without a context, for each leaf name.
+void sample_drop_contexts(struct sample_adder *adder, sample_root_list *roots);
+
+// summary.c: the summary, and the hot and cold thresholds that it gives.
+
+// A threshold is a count that was given outright, or else the least count within a cutoff.
+struct sample_threshold {
+	uint64_t cutoff, count;
+	bool has_count;
+};
+
+// Replaces profile->summary. Contexts count as one function for each leaf, unless per_context.
+void sample_summarize(struct sample_profile *profile, bool per_context, struct pool *pool);
+
+uint64_t sample_threshold_of(const struct sample_summary *summary,
+                             struct sample_threshold threshold);

@@ -1,6 +1,4 @@
-#include "model/sample/summary.h"
-
-#include "model/sample/fold.h"
+#include "model/sample/sample.h"
 
 #define ROOTS_FOR_A_THREAD 1024
 
@@ -77,7 +75,7 @@ void sample_summarize(struct sample_profile *profile, bool per_context, struct p
 	vector_reserve(&leaves, profile->roots.count);
 	for (size_t i = 0; i < profile->roots.count; i++)
 		*vector_push(&leaves) = profile->roots.items[i];
-	sample_drop_contexts(&(struct sample_folder){&scratch, SAMPLE_RECORDS}, &leaves);
+	sample_drop_contexts(&(struct sample_adder){&scratch, SAMPLE_OTHER_RUNS}, &leaves);
 	profile->summary = summarize(&leaves, rows, pool);
 }
 

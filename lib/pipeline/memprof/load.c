@@ -4,8 +4,8 @@
 #include "format/memprof/memprof.h"
 #include "hash/md5.h"
 #include "merge/memprof/memprof.h"
+#include "pipeline/instr/load.h"
 #include "reader/detect.h"
-#include "reader/instr/instr.h"
 #include "reader/memprof/memprof.h"
 
 // The counters of a static function are named FILE;NAME, and its frames just NAME.
@@ -13,7 +13,7 @@ static void take_names(struct memprof_profile *profile, const struct instr_profi
 {
 	for (size_t i = 0; i < counts->num_records; i++) {
 		struct span name = instr_name(&counts->records[i]);
-		const char *mark = memrchr(name.data, ';', name.size);
+		const char *mark = span_find_last(name, ';');
 		if (mark)
 			name = span_from(name, (size_t)(mark + 1 - name.data));
 		name = memprof_canonical_name(name);
@@ -21,66 +21,87 @@ static void take_names(struct memprof_profile *profile, const struct instr_profi
 	}
 }
 
-static bool load_indexed(struct memprof_file *file, struct span bytes, bool wants_names,
-                         struct pool *pool, struct error *err)
+struct loader {
+	const struct context *context;
+	struct memprof_binary *binary;
+	bool wants_names;
+	struct memprof_sum sum;
+	uint32_t schema;
+};
+
+static bool read_indexed(const struct loader *loader, const struct input *in,
+                         struct memprof_file *file, struct error *err)
 {
-	CLEANUP(arena_free) struct arena arena = {0};
-	struct instr_file counts = {0};
-	if (!instr_indexed_read(bytes, NULL, pool, &arena, &counts, err))
+	struct merge_source source = {in->path, 1, .opened = &(struct input){in->path, in->bytes}};
+	CLEANUP(instr_loaded_free) struct instr_loaded counts = {0};
+	if (!instr_load_open(&counts, &source, 1, LOAD_AS_STORED, loader->context, err) ||
+	    !instr_load_list(&counts, err))
 		return false;
-	if (!counts.memprof_offset)
+	if (!counts.file.memprof_offset)
 		return error_set(err, ERROR_INCOMPATIBLE,
 		                 "this indexed profile has no MemProf section; leave out --memory");
-	if (wants_names) {
-		instr_file_flatten(&counts, &arena);
-		take_names(&file->profile, &counts.profile);
+	if (loader->wants_names)
+		take_names(&file->profile, &counts.file.profile);
+	return memprof_section_read(in->bytes, counts.file.memprof_offset, file, err);
+}
+
+static bool read_file(const struct loader *loader, const struct input *in,
+                      struct memprof_file *file, struct error *err)
+{
+	enum encoding encoding = detect_encoding(in->bytes);
+	if (encoding == ENCODING_MEMPROF_RAW)
+		return memprof_raw_read(in->bytes, loader->binary, file, err);
+	if (encoding != ENCODING_MEMPROF_YAML && encoding != ENCODING_INSTR_INDEXED)
+		return detect_refuse(in->bytes, KIND_MEMPROF, err);
+	bool ok = encoding == ENCODING_MEMPROF_YAML ? memprof_yaml_read(in->bytes, file, err)
+	                                            : read_indexed(loader, in, file, err);
+	return ok && (!loader->wants_names ||
+	              memprof_binary_name_all(loader->binary, &file->profile, err));
+}
+
+static bool read_item(void *loader, struct merge_item *item)
+{
+	item->parsed = ARENA_ZEROED(&item->arena, struct memprof_file, 1);
+	return read_file(loader, &item->input, item->parsed, &item->err);
+}
+
+static void add_items(void *state, struct merge_item *const *items, size_t count)
+{
+	struct loader *loader = state;
+	for (size_t i = 0; i < count; i++) {
+		struct memprof_file *file = items[i]->parsed;
+		// Of a dump, the sum shows the fields that a merge would keep.
+		loader->schema |= file->encoding == MEMPROF_RAW ? memprof_schema_default().bits
+		                                                : file->schema;
+		memprof_sum_add(&loader->sum, &file->profile);
 	}
-	return memprof_section_read(bytes, counts.memprof_offset, file, err);
 }
 
-static bool load_one(struct memprof_file *file, struct merge_source *source,
-                     const char *binary_path, bool wants_names, const struct context *context,
-                     struct error *err)
+static void release_item(void *loader, struct merge_item *item)
 {
-	CLEANUP(input_close) struct input in = {0};
-	if (!merge_source_open(source, &in, err))
-		return false;
-	struct memprof_binary *binary = memprof_binary_new(binary_path);
-	bool ok;
-	if (detect_encoding(in.bytes) == ENCODING_INSTR_INDEXED)
-		ok = load_indexed(file, in.bytes, wants_names, context->pool, err);
-	else if (memprof_is_all_of(in.bytes))
-		ok = memprof_read(in.bytes, 0, binary, file, err);
-	else
-		ok = detect_refuse(in.bytes, KIND_MEMPROF, err);
-	if (ok && wants_names && file->encoding != MEMPROF_RAW)
-		ok = memprof_binary_name_all(binary, &file->profile, err);
-	memprof_binary_free(binary);
-	return ok || error_in_file(err, source->path);
-}
-
-// Of a dump, those that a merge would keep.
-static uint32_t fields_to_show(const struct memprof_file *file)
-{
-	return file->encoding == MEMPROF_RAW ? memprof_schema_default().bits : file->schema;
+	(void)loader;
+	if (item->parsed)
+		memprof_file_free(item->parsed);
 }
 
 bool memprof_load_sum(struct memprof_file *file, struct merge_source *sources, size_t count,
                       const char *binary, bool wants_names, const struct context *context,
                       struct error *err)
 {
-	if (count == 1)
-		return load_one(file, sources, binary, wants_names, context, err);
-	CLEANUP(memprof_sum_free) struct memprof_sum sum = {0};
-	file->encoding = MEMPROF_YAML;
-	for (size_t i = 0; i < count; i++) {
-		CLEANUP(memprof_file_free) struct memprof_file one = {0};
-		if (!load_one(&one, &sources[i], binary, wants_names, context, err))
-			return false;
-		file->schema |= fields_to_show(&one);
-		memprof_sum_add(&sum, &one.profile);
+	static const struct merge_steps steps = {read_item, add_items, release_item,
+	                                         .input_per_thread = true};
+	struct loader loader = {context, memprof_binary_new(binary), wants_names};
+	CLEANUP(input_close) struct input in = {0};
+	if (count != 1) {
+		merge_drive(context, &steps, &loader, sources, count,
+		            &(struct merge_tally){.purpose = TALLY_FOR_REPORT}, err);
+		*file = (struct memprof_file){*memprof_sum_finish(&loader.sum), MEMPROF_YAML,
+		                              .schema = loader.schema};
+		loader.sum.profile = (struct memprof_profile){0};
+	} else if (!merge_source_open(sources, &in, err) || !read_file(&loader, &in, file, err)) {
+		error_in_file(err, sources->path);
 	}
-	file->profile = *memprof_sum_finish(&sum);
-	sum.profile = (struct memprof_profile){0};
-	return true;
+	memprof_sum_free(&loader.sum);
+	memprof_binary_free(loader.binary);
+	return !err->code;
 }

@@ -79,11 +79,15 @@ bool memprof_half_read(struct memprof_half *half, struct merge_item *item,
 		return true;
 	*file = ARENA_ZEROED(&item->arena, struct memprof_file, 1);
 	struct span bytes = item->input.bytes;
-	bool skips_binary =
-		half->options.only_checks && detect_encoding(bytes) == ENCODING_MEMPROF_RAW;
-	if (skips_binary
-	            ? !memprof_raw_check(bytes, *file, &item->err)
-	            : !memprof_read(bytes, counts->memprof_offset, half->binary, *file, &item->err))
+	bool is_raw = detect_encoding(bytes) == ENCODING_MEMPROF_RAW;
+	if (is_raw)
+		memprof_raw_read(bytes, half->options.only_checks ? NULL : half->binary, *file,
+		                 &item->err);
+	else if (is_alone)
+		memprof_yaml_read(bytes, *file, &item->err);
+	else
+		memprof_section_read(bytes, counts->memprof_offset, *file, &item->err);
+	if (item->err.code)
 		return false;
 	if (is_alone)
 		item->facts = facts_of(*file, &item->arena);
@@ -94,7 +98,7 @@ bool memprof_half_read(struct memprof_half *half, struct merge_item *item,
 		return error_set(&item->err, ERROR_USAGE,
 		                 "--append keeps the total's format, but merge writes MemProf data "
 		                 "only to indexed files");
-	item->facts.lacks_functions = skips_binary;
+	item->facts.lacks_functions = is_raw && half->options.only_checks;
 	counts->wanted_version = origin_of(*file)->indexed_version;
 	if (half->options.has_version && !half->options.version)
 		counts->wanted_version = MIN(counts->wanted_version, INDEXED_VERSION_OF_OLD_USERS);

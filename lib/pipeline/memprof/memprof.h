@@ -3,7 +3,7 @@
 #include "format/llvm_release.h"
 #include "merge/memprof/memprof.h"
 #include "model/instr/file.h"
-#include "model/memprof/file.h"
+#include "model/memprof/memprof.h"
 #include "model/view.h"
 #include "pipeline/driver.h"
 

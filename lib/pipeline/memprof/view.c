@@ -2,7 +2,6 @@
 
 #include "base/buffer.h"
 #include <inttypes.h>
-#include <stdlib.h>
 
 struct source {
 	struct memprof_file file;
@@ -29,7 +28,7 @@ static void free_source(void *shared)
 	struct source *source = shared;
 	memprof_file_free(&source->file);
 	vector_free(&source->contexts);
-	free(source);
+	memory_free(source);
 }
 
 static const struct view_provider provider = {

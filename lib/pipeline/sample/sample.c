@@ -19,8 +19,23 @@ struct sample_job {
 
 struct parsed {
 	struct sample_file file;
-	struct sample_folder masking, renaming;
+	struct sample_adder masking, renaming;
 };
+
+bool sample_parse(const struct input *in, const struct sample_read_options *options,
+                  struct pool *pool, struct sample_file *file, struct sample_adder *masking,
+                  struct error *err)
+{
+	struct sample_profile *profile = &file->profile;
+	if (!sample_read(in, pool, file, err))
+		return false;
+	if (file->format.encoding != SAMPLE_EXTENSIBLE)
+		profile->traits.flow_sensitive = options->flow_sensitive;
+	if (profile->traits.flow_sensitive && options->discriminator_bits)
+		*masking = sample_mask_discriminators(
+			profile, UINT32_MAX >> (32 - options->discriminator_bits));
+	return true;
+}
 
 static bool read_item(void *state, struct merge_item *item)
 {
@@ -151,6 +166,7 @@ static bool finish(struct job *base, struct error *err)
 	const struct sample_job_options *options = &job->options;
 	const struct context *context = base->context;
 	struct sample_profile *profile = &job->sum.profile;
+	sample_sum_finish(&job->sum);
 	follow_inputs(job);
 	if (!sample_write_keeps_source_files(&options->write))
 		sample_record_outcome(sample_drop_source_files(profile), context, NULL);
@@ -186,7 +202,8 @@ static bool write_result(struct job *base, struct output *out, struct error *err
 static void free_job(struct job *base)
 {
 	struct sample_job *job = (struct sample_job *)base;
-	sample_sum_free(&job->sum);
+	sample_sum_finish(&job->sum);
+	sample_profile_free(&job->sum.profile);
 	name_filter_free(&job->filter);
 	renames_free(&job->renames);
 	sample_names_release(&job->names);
@@ -230,7 +247,16 @@ struct job *sample_job_new(const struct sample_job_options *options, const struc
 	return NULL;
 }
 
-struct sample_profile *sample_job_profile(struct job *job)
+bool sample_job_sum(struct sample_profile *profile, struct merge_source *sources, size_t count,
+                    const struct sample_read_options *options, const struct context *context,
+                    struct error *err)
 {
-	return &((struct sample_job *)job)->sum.profile;
+	struct sample_job job = {.job = {&type, context},
+	                         .options.read = *options,
+	                         .names = profile->names,
+	                         .sum.profile = *profile};
+	bool ok = job_sum(&job.job, sources, count, err);
+	sample_sum_finish(&job.sum);
+	*profile = job.sum.profile;
+	return ok;
 }

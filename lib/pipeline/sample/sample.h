@@ -1,15 +1,12 @@
 // sample.h: joins the stages for sample profiles.
 #pragma once
 #include "merge/sample/sample.h"
-#include "model/sample/fold.h"
-#include "model/sample/summary.h"
+#include "model/sample/sample.h"
 #include "model/view.h"
 #include "pipeline/driver.h"
 #include "pipeline/job.h"
 #include "reader/sample/sample.h"
 #include "writer/sample/sample.h"
-
-// load.c: one sample profile as it is, for a report or as a supplement.
 
 // Zeroed, it reads a file as it is.
 struct sample_read_options {
@@ -18,19 +15,20 @@ struct sample_read_options {
 	bool summary_per_context;
 };
 
-// sample_read, and then the options. masking learns what cutting the discriminators lost.
-bool sample_parse(const struct input *in, const struct sample_read_options *options,
-                  struct pool *pool, struct sample_file *file, struct sample_folder *masking,
-                  struct error *err);
+// load.c: sample profiles in memory, for a report or as a supplement.
 
-// Reads one file into a profile that is zeroed but for its names. The result is sorted, and has
-// the file's own summary or else a fresh one. Free it even on failure.
-bool sample_load(const struct context *context, struct merge_source *source,
-                 const struct sample_read_options *options, struct sample_profile *profile,
+// Reads one file, or the sum of several, into a profile that is zeroed but for its names. The
+// result is sorted, and has the one file's own summary or else a fresh one. Free it even on
+// failure.
+bool sample_load(struct sample_profile *profile, struct merge_source *sources, size_t count,
+                 const struct sample_read_options *options, const struct context *context,
                  struct error *err);
 
-// Readies two loaded profiles to be compared: if one is hashed, both become so.
-bool sample_align(struct sample_profile *base, struct sample_profile *test, struct error *err);
+// Loads two files that are to be compared. They must share their names. If one is hashed, both
+// become so.
+bool sample_load_pair(struct sample_profile *base, struct sample_profile *test,
+                      struct merge_source sources[2], const struct sample_read_options *options,
+                      const struct context *context, struct error *err);
 
 // The section table; empty unless the file is extensible binary.
 bool sample_load_sections(struct merge_source *source, sample_section_list *sections,
@@ -63,9 +61,15 @@ struct sample_job_options {
 struct job *sample_job_new(const struct sample_job_options *options, const struct context *context,
                            struct error *err);
 
-// The sum, after the job's finish: sorted, and valid until the job is freed. It has no summary
-// until sample_summarize gives it one.
-struct sample_profile *sample_job_profile(struct job *job);
+// sample_read, and then the options. masking learns what cutting the discriminators lost.
+bool sample_parse(const struct input *in, const struct sample_read_options *options,
+                  struct pool *pool, struct sample_file *file, struct sample_adder *masking,
+                  struct error *err);
+
+// For sample_load: the plain sum, by a job that borrows the profile's names.
+bool sample_job_sum(struct sample_profile *profile, struct merge_source *sources, size_t count,
+                    const struct sample_read_options *options, const struct context *context,
+                    struct error *err);
 
 // view.c: sample profiles as a view. A function is a top-level one, in all its contexts and
 // with all that was inlined into it. Its counts are those of its lines.

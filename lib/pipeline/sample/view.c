@@ -1,7 +1,5 @@
 #include "pipeline/sample/sample.h"
 
-#include <stdlib.h>
-
 #define PIECE_FUNCTIONS 128
 #define PIECE_NAMES 1024
 
@@ -9,12 +7,6 @@
 struct link {
 	const struct sample_root *root;
 	const struct link *next;
-};
-
-struct source {
-	const struct sample_profile *profile; // The job's, or the loaded one.
-	struct job *job;
-	struct sample_profile loaded;
 };
 
 // A profile does not say which calls are indirect, but those with several targets must be.
@@ -46,14 +38,14 @@ static void add_inline_tree(struct view_tree *tree, uint32_t parent,
                             const struct sample_function *function)
 {
 	uint32_t node = view_tree_add(tree, parent, function->name->text,
-	                              sample_weigh_lines(function, 0).sum);
+	                              sample_tally_lines(function, 0).sum);
 	for (size_t i = 0; i < function->num_callees; i++)
 		add_inline_tree(tree, node, &function->callees[i]);
 }
 
 static void grow_tree(const void *shared, struct view_tree *tree)
 {
-	const sample_root_list *roots = &((const struct source *)shared)->profile->roots;
+	const sample_root_list *roots = &((const struct sample_profile *)shared)->roots;
 	for (size_t i = 0; i < roots->count; i++) {
 		const struct sample_root *root = &roots->items[i];
 		uint32_t node = VIEW_NO_PARENT;
@@ -74,12 +66,10 @@ static bool entry_count(const void *source, const struct view_function *function
 
 static void free_source(void *shared)
 {
-	struct source *source = shared;
-	struct sample_names *names = source->loaded.names;
-	job_release(&source->job);
-	sample_profile_free(&source->loaded);
-	sample_names_release(&names);
-	free(source);
+	struct sample_profile *profile = shared;
+	sample_profile_free(profile);
+	sample_names_release(&profile->names);
+	memory_free(profile);
 }
 
 static const struct view_provider provider = {.kind = KIND_SAMPLE,
@@ -108,8 +98,8 @@ static void key_names(void *shared, size_t begin, size_t end)
 	}
 }
 
-static uint64_t step(const struct building *building, uint64_t path, uint64_t location,
-                     const struct sample_name *name)
+static uint64_t extend_path(const struct building *building, uint64_t path, uint64_t location,
+                            const struct sample_name *name)
 {
 	return table_key_of_pair(table_key_of_pair(path, location),
 	                         building->name_keys[name->index]);
@@ -128,7 +118,8 @@ static void list_lines(const struct building *building, const struct sample_func
 	for (size_t i = 0; i < function->num_callees; i++) {
 		const struct sample_function *callee = &function->callees[i];
 		struct view_place inner = {
-			place.context, step(building, place.spot, callee->location, callee->name)};
+			place.context,
+			extend_path(building, place.spot, callee->location, callee->name)};
 		list_lines(building, callee, inner, list);
 	}
 }
@@ -144,9 +135,9 @@ static void describe_piece(void *shared, size_t begin, size_t end)
 			const struct sample_root *root = link->root;
 			struct view_place place = {0};
 			for (size_t k = 0; k < root->num_callers; k++)
-				place.context =
-					step(building, place.context, root->callers[k].location,
-				             root->callers[k].name);
+				place.context = extend_path(building, place.context,
+				                            root->callers[k].location,
+				                            root->callers[k].name);
 			list_lines(building, &root->function, place, &list);
 			function->hash = function->hash ? function->hash : root->function.checksum;
 			function->ran |= root->function.total || root->function.head;
@@ -190,32 +181,15 @@ static void add_functions(struct view *view, const struct sample_profile *profil
 		arena_adopt(&view->arena, &arenas[i]);
 }
 
-static bool load(struct source *source, struct merge_source *sources, size_t count,
-                 const struct sample_read_options *options, const struct context *context,
-                 struct error *err)
-{
-	if (count == 1) {
-		source->loaded.names = sample_names_new();
-		source->profile = &source->loaded;
-		return sample_load(context, sources, options, &source->loaded, err);
-	}
-	struct job *job = source->job =
-		sample_job_new(&(struct sample_job_options){*options}, context, err);
-	if (!job || !job_sum(job, sources, count, err))
-		return false;
-	source->profile = sample_job_profile(job);
-	return true;
-}
-
 bool sample_view_load(struct view *view, struct merge_source *sources, size_t count,
                       const struct sample_read_options *options, struct view_pairing pairing,
                       const struct context *context, struct error *err)
 {
-	struct source *source = memory_zeroed(1, sizeof *source);
-	*view = (struct view){.provider = &provider, .source = source};
-	if (!load(source, sources, count, options, context, err))
+	struct sample_profile *profile = memory_zeroed(1, sizeof *profile);
+	profile->names = sample_names_new();
+	*view = (struct view){.provider = &provider, .source = profile};
+	if (!sample_load(profile, sources, count, options, context, err))
 		return false;
-	const struct sample_profile *profile = source->profile;
 	add_functions(view, profile, pairing, context->pool);
 	view_sum_up(view);
 	view->lacks_names = profile->traits.hashed;

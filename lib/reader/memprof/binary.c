@@ -2,12 +2,11 @@
 
 #include "base/buffer.h"
 #include "format/memprof/memprof.h"
-#include <pthread.h>
-#include <stdlib.h>
+#include "os/os.h"
 
 struct memprof_binary {
 	const char *path;
-	pthread_mutex_t lock;
+	os_mutex lock;
 	struct elf_file elf;
 	struct memprof_dwarf *dwarf;
 	struct error failure;            // Why it cannot be used.
@@ -20,7 +19,7 @@ struct memprof_binary *memprof_binary_new(const char *path)
 {
 	struct memprof_binary *binary = memory_zeroed(1, sizeof *binary);
 	binary->path = path;
-	pthread_mutex_init(&binary->lock, NULL);
+	binary->lock = OS_MUTEX_INIT;
 	return binary;
 }
 
@@ -33,8 +32,7 @@ void memprof_binary_free(struct memprof_binary *binary)
 	vector_free(&binary->known);
 	table_free(&binary->known_index);
 	arena_free(&binary->arena);
-	pthread_mutex_destroy(&binary->lock);
-	free(binary);
+	memory_free(binary);
 }
 
 static bool open_once(struct memprof_binary *binary, struct error *err)
@@ -163,9 +161,9 @@ bool memprof_binary_resolve(struct memprof_binary *binary, const struct memprof_
 	if (!binary->path)
 		return ask_for_binary(file, err);
 	struct error cause = {0};
-	pthread_mutex_lock(&binary->lock);
+	os_mutex_lock(&binary->lock);
 	bool ok = resolve(binary, file, places, count, &cause), is_usable = binary->dwarf;
-	pthread_mutex_unlock(&binary->lock);
+	os_mutex_unlock(&binary->lock);
 	if (ok)
 		return true;
 	CLEANUP(buffer_free) struct buffer wanted = {0};
@@ -181,8 +179,8 @@ bool memprof_binary_name_all(struct memprof_binary *binary, struct memprof_profi
 {
 	if (!binary->path)
 		return true;
-	pthread_mutex_lock(&binary->lock);
+	os_mutex_lock(&binary->lock);
 	bool ok = open_once(binary, err) && memprof_dwarf_name_all(binary->dwarf, profile, err);
-	pthread_mutex_unlock(&binary->lock);
+	os_mutex_unlock(&binary->lock);
 	return ok || error_in_file(err, binary->path);
 }

@@ -115,7 +115,7 @@ static void join_stats(struct memprof_stats *sum, const struct memprof_stats *la
 			id, join_field(memprof_fields[id].join, old[id], next[id]));
 }
 
-// Asks for the slot of the id that lies so far ahead. A wrong guess of its place does no harm.
+// Prefetches the table slot of the id that probably lies so many bytes ahead.
 __attribute__((always_inline)) static inline void prefetch_id(const struct cursor *c, size_t ahead,
                                                               const struct table *table)
 {

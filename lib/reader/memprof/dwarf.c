@@ -6,7 +6,6 @@
 #include "io/path.h"
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <stdlib.h>
 
 #define NOTHING UINT32_MAX
 
@@ -134,11 +133,11 @@ void memprof_dwarf_free(struct memprof_dwarf *dwarf)
 	for (size_t i = 0; i < dwarf->units.count; i++) {
 		vector_free(&dwarf->units.items[i].scopes);
 		vector_free(&dwarf->units.items[i].scope_map);
-		free(dwarf->units.items[i].damage);
+		memory_free(dwarf->units.items[i].damage);
 	}
 	vector_free(&dwarf->units);
 	vector_free(&dwarf->unit_map);
-	free(dwarf);
+	memory_free(dwarf);
 }
 
 // Definitions may be nested in namespaces, types and blocks, so it enters everything.

@@ -1,11 +1,9 @@
-// internal.h: what the files of this folder share.
+// internal.h: what the files of this adder share.
 #pragma once
 #include "base/cursor.h"
-#include "base/error.h"
-#include "base/span.h"
 #include "format/memprof/memprof.h"
-#include "model/memprof/file.h"
-#include "model/memprof/memprof.h"
+#include "reader/memprof/memprof.h"
+#include <yaml.h>
 
 // data_access.c: reads the part of a MemProf section that says which globals were touched.
 
@@ -27,8 +25,8 @@ struct dump_block {
 // A zeroed one is empty.
 struct memprof_dump {
 	const struct memprof_raw_version *version;
-	VECTOR(struct dump_block)
-	blocks; // One for each stack id, in the order of first appearance.
+	// One for each stack id, in the order of first appearance.
+	VECTOR(struct dump_block) blocks;
 	VECTOR(struct dump_stack) stacks;
 	struct table block_index, stack_index;
 };
@@ -38,59 +36,25 @@ bool memprof_dump_read(struct span bytes, struct memprof_dump *dump, struct memp
                        struct error *err);
 void memprof_dump_free(struct memprof_dump *dump);
 
-// yaml.c: reads the YAML form of a heap profile.
-
-bool memprof_yaml_read(struct span text, struct memprof_file *file, struct error *err);
-
-// One attempt, with the quick scanner or with libyaml. The tests hold the two equal.
-bool memprof_yaml_read_with(struct span text, bool quickly, struct memprof_file *file,
-                            struct error *err);
-
-// yaml_quick.c: the fast path of yaml_input, for the YAML that programs write: block and flow
-// collections, comments, and scalars of printable ASCII on one line, without escapes.
-// On anything else it gives up: then there are no more keys or items, and finishing fails.
-
-#define YAML_QUICK_DEPTH 12
-
-enum yaml_collection { COLLECTION_MAPPING, COLLECTION_SEQUENCE };
-
-struct yaml_quick {
-	const char *at, *end;
-	const char *line;       // The start of the current one.
-	const char *line_first; // Its first character that is no space, once that is reached.
-	struct yaml_level {
-		bool is_flow, is_sequence, has_entries;
-		size_t column;
-	} levels[YAML_QUICK_DEPTH];
-	size_t depth;
-	bool gave_up;
-};
-
-void yaml_quick_open(struct yaml_quick *q, struct span text);
-bool yaml_quick_finish(struct yaml_quick *q);
-void yaml_quick_enter(struct yaml_quick *q, enum yaml_collection sort);
-bool yaml_quick_item(struct yaml_quick *q);
-bool yaml_quick_key(struct yaml_quick *q, struct span *key);
-struct span yaml_quick_scalar(struct yaml_quick *q);
-
 // yaml_input.c: reads one YAML document whose shape the caller knows, with a sticky error.
 // The caller walks it: it enters a mapping or sequence, and takes keys or items until there are
 // none, reading each one's value. After a failure there are no more of anything.
 
-// A zeroed one is safe to close.
+enum yaml_collection { COLLECTION_MAPPING, COLLECTION_SEQUENCE };
+
 struct yaml_input {
-	struct yaml_quick quick;
-	struct yaml_library *library; // NULL while the quick scanner reads.
+	yaml_parser_t parser;
+	yaml_event_t event;
+	bool is_held;  // The event was only looked at, and is still to be taken.
+	bool is_empty; // The collection just entered is a missing value.
 	struct error *err;
 };
 
-// libyaml reads any style. The quick scanner, several times as fast, reads the usual ones and
-// fails on the others without a useful error: then start again without it.
-void yaml_input_open(struct yaml_input *in, struct span text, bool quickly, struct error *err);
+void yaml_input_open(struct yaml_input *in, struct span text, struct error *err);
 
 // Checks that no second document follows.
 bool yaml_input_finish(struct yaml_input *in);
-void yaml_input_close(struct yaml_input *in);
+void yaml_input_close(void *input);
 
 // what names the value in errors. A missing value is an empty collection.
 void yaml_input_enter(struct yaml_input *in, enum yaml_collection sort, const char *what);

@@ -1,7 +1,7 @@
 // memprof.h: reads MemProf profiles.
 #pragma once
 #include "base/error.h"
-#include "model/memprof/file.h"
+#include "format/encoding.h"
 #include "model/memprof/memprof.h"
 #include "object/elf_file.h"
 
@@ -58,20 +58,19 @@ bool memprof_binary_resolve(struct memprof_binary *binary, const struct memprof_
 bool memprof_binary_name_all(struct memprof_binary *binary, struct memprof_profile *profile,
                              struct error *err);
 
-// memprof.c: reads a heap profile in any encoding.
-
 // Whether these are a raw dump or YAML, which the instrumentation reader must not see.
-bool memprof_is_all_of(struct span bytes);
+static inline bool memprof_is_all_of(struct span bytes)
+{
+	return detect_kind(detect_encoding(bytes)) == KIND_MEMPROF;
+}
 
-// section is the offset of an indexed file's MemProf section, or 0 for a raw dump or YAML.
-bool memprof_read(struct span bytes, uint64_t section, struct memprof_binary *binary,
-                  struct memprof_file *file, struct error *err);
+// yaml.c: reads the YAML form.
+
+bool memprof_yaml_read(struct span text, struct memprof_file *file, struct error *err);
 
 // raw.c: reads a raw MemProf file, and turns its addresses into records.
 
-// Does the checks that need no binary. The file gets no records.
-bool memprof_raw_check(struct span bytes, struct memprof_file *file, struct error *err);
-
+// Without a binary it does only the checks that need none, and the file gets no records.
 bool memprof_raw_read(struct span bytes, struct memprof_binary *binary, struct memprof_file *file,
                       struct error *err);
 

@@ -148,8 +148,8 @@ static bool build_records(struct builder *b, struct error *err)
 	for (size_t i = 0; i < b->dump.blocks.count; i++) {
 		const size_t *start = &b->starts[b->dump.blocks.items[i].stack];
 		for (size_t at = start[0]; at < start[1]; at++) {
-			size_t from =
-				at == start[0]; // The innermost frame allocates; it is no call.
+			// The innermost frame allocates; it is no call.
+			size_t from = at == start[0];
 			if (from < b->uses[b->steps[at]].listed_from)
 				add_call_sites(b, b->steps[at], from);
 		}
@@ -157,29 +157,17 @@ static bool build_records(struct builder *b, struct error *err)
 	return true;
 }
 
-static bool read_dump(struct span bytes, struct memprof_dump *dump, struct memprof_file *file,
-                      struct error *err)
-{
-	if (!memprof_dump_read(bytes, dump, file, err))
-		return false;
-	file->encoding = MEMPROF_RAW;
-	file->version = dump->version->number;
-	file->schema = memprof_schema_up_to(dump->version->last_field).bits;
-	return true;
-}
-
-bool memprof_raw_check(struct span bytes, struct memprof_file *file, struct error *err)
-{
-	CLEANUP(memprof_dump_free) struct memprof_dump dump = {0};
-	return read_dump(bytes, &dump, file, err);
-}
-
 bool memprof_raw_read(struct span bytes, struct memprof_binary *binary, struct memprof_file *file,
                       struct error *err)
 {
 	CLEANUP(builder_free) struct builder b = {.profile = &file->profile};
-	if (!read_dump(bytes, &b.dump, file, err))
+	if (!memprof_dump_read(bytes, &b.dump, file, err))
 		return false;
+	file->encoding = MEMPROF_RAW;
+	file->version = b.dump.version->number;
+	file->schema = memprof_schema_up_to(b.dump.version->last_field).bits;
+	if (!binary)
+		return true;
 	gather_places(&b);
 	if (!memprof_binary_resolve(binary, file, b.places.items, b.places.count, err))
 		return false;

@@ -12,15 +12,14 @@ struct reader {
 	uint32_t schema;         // The fields that any block has, as bits.
 	VECTOR(uint32_t) frames; // Of the stack being read.
 	const char *field_names[MEMPROF_FIELDS_END];
-	struct table guid_by_name; // Indexes of the profile's names, by their bytes.
 	bool drops_data;
 };
 
 static void reader_free(struct reader *r)
 {
+	memory_unguard(&r->in);
 	yaml_input_close(&r->in);
 	vector_free(&r->frames);
-	table_free(&r->guid_by_name);
 }
 
 #define REFUSE(r, ...) error_at_line((r)->in.err, yaml_input_line(&(r)->in), __VA_ARGS__)
@@ -42,14 +41,9 @@ static struct mapping enter(struct reader *r, const char *what, const char *cons
 	return (struct mapping){what, keys, required, .line = yaml_input_line(&r->in)};
 }
 
-// Keys mostly come in their usual order, so the search starts at the last one.
 static bool find_key(struct mapping *m, struct span key)
 {
-	size_t start = m->key + (m->seen != 0);
-	for (m->key = start; m->keys[m->key]; m->key++)
-		if (span_equal(key, span_of(m->keys[m->key])))
-			return true;
-	for (m->key = 0; m->key < start; m->key++)
+	for (m->key = 0; m->keys[m->key]; m->key++)
 		if (span_equal(key, span_of(m->keys[m->key])))
 			return true;
 	return false;
@@ -101,22 +95,6 @@ static bool read_bool(struct reader *r, const char *what)
 	return REFUSE(r, "%s must be true or false, not '%.*s'", what, SPAN_ARG(text));
 }
 
-// Each name is hashed once.
-static uint64_t guid_of_name(struct reader *r, struct span name)
-{
-	struct memprof_profile *profile = r->profile;
-	struct table_probe probe = table_probe(&r->guid_by_name, table_key_of_bytes(name));
-	for (uint32_t index; (index = table_next(&probe)) != TABLE_ABSENT;)
-		if (span_equal(profile->names.items[index].name, name))
-			return profile->names.items[index].guid;
-	uint64_t guid = md5_name(name);
-	size_t known = profile->names.count;
-	memprof_set_name(profile, guid, name);
-	if (profile->names.count > known)
-		table_add(&r->guid_by_name, probe.key, (uint32_t)known);
-	return guid;
-}
-
 static uint64_t read_guid(struct reader *r, const char *what)
 {
 	struct span text = yaml_input_scalar(&r->in, what);
@@ -132,7 +110,10 @@ static uint64_t read_guid(struct reader *r, const char *what)
 	if (digits == text.size)
 		REFUSE(r, "%s must be a function's name, or a GUID in hex after 0x, not '%.*s'",
 		       what, SPAN_ARG(text));
-	return guid_of_name(r, memprof_canonical_name(text));
+	struct span name = memprof_canonical_name(text);
+	guid = md5_name(name);
+	memprof_set_name(r->profile, guid, name);
+	return guid;
 }
 
 static uint32_t read_frame(struct reader *r)
@@ -252,7 +233,7 @@ static struct span read_symbol(struct reader *r, const char *what)
 {
 	static const char unique[] = ".__uniq.";
 	struct span name = read_listed_name(r, what);
-	const char *mark = memmem(name.data, name.size, unique, strlen(unique));
+	const char *mark = span_find(name, span_of(unique));
 	const char *from = mark ? mark + strlen(unique) : name.data;
 	const char *dot = memchr(from, '.', name.size - (size_t)(from - name.data));
 	if (dot && dot != name.data)
@@ -330,8 +311,7 @@ static void read_data_access(struct reader *r, const char *what)
 	}
 }
 
-bool memprof_yaml_read_with(struct span text, bool quickly, struct memprof_file *file,
-                            struct error *err)
+bool memprof_yaml_read(struct span text, struct memprof_file *file, struct error *err)
 {
 	enum { RECORDS, DATA_ACCESS };
 	static const char *const keys[] = {"HeapProfileRecords", "DataAccessProfiles", NULL};
@@ -339,7 +319,7 @@ bool memprof_yaml_read_with(struct span text, bool quickly, struct memprof_file 
 	for (size_t id = MEMPROF_ALLOC_COUNT; id < MEMPROF_FIELDS_END; id++)
 		r.field_names[id - MEMPROF_ALLOC_COUNT] = memprof_fields[id].name;
 	file->encoding = MEMPROF_YAML;
-	yaml_input_open(&r.in, text, quickly, err);
+	yaml_input_open(&r.in, text, err);
 	for (struct mapping m = enter(&r, "a MemProf document", keys, 0); next_key(&r, &m);) {
 		if (m.key == RECORDS)
 			read_each(&r, key_name(&m), read_record);
@@ -352,12 +332,4 @@ bool memprof_yaml_read_with(struct span text, bool quickly, struct memprof_file 
 		return false;
 	return file->profile.records.count || memprof_has_data_access(&file->profile) ||
 	       error_set(err, ERROR_MALFORMED, "this YAML has no data");
-}
-
-bool memprof_yaml_read(struct span text, struct memprof_file *file, struct error *err)
-{
-	if (memprof_yaml_read_with(text, true, file, &(struct error){0}))
-		return true;
-	memprof_file_free(file);
-	return memprof_yaml_read_with(text, false, file, err);
 }

@@ -1,21 +1,5 @@
 #include "reader/memprof/internal.h"
 
-#include "base/memory.h"
-#include <stdlib.h>
-#include <yaml.h>
-
-struct yaml_library {
-	yaml_parser_t parser;
-	yaml_event_t event;
-	bool is_held;  // The event was only looked at, and is still to be taken.
-	bool is_empty; // The collection just entered is a missing value.
-};
-
-static bool give_up(struct yaml_input *in)
-{
-	return error_set(in->err, ERROR_UNSUPPORTED, "this style of YAML needs libyaml");
-}
-
 static void report_syntax(const yaml_parser_t *parser, struct error *err)
 {
 	if (parser->error == YAML_MEMORY_ERROR)
@@ -30,29 +14,28 @@ static void report_syntax(const yaml_parser_t *parser, struct error *err)
 
 static yaml_event_type_t peek(struct yaml_input *in)
 {
-	struct yaml_library *library = in->library;
-	if (!in->err->code && !library->is_held) {
-		yaml_event_delete(&library->event);
-		library->is_held = true;
-		if (!yaml_parser_parse(&library->parser, &library->event))
-			report_syntax(&library->parser, in->err);
-		else if (library->event.type == YAML_ALIAS_EVENT)
+	if (!in->err->code && !in->is_held) {
+		yaml_event_delete(&in->event);
+		in->is_held = true;
+		if (!yaml_parser_parse(&in->parser, &in->event))
+			report_syntax(&in->parser, in->err);
+		else if (in->event.type == YAML_ALIAS_EVENT)
 			error_at_line(in->err, yaml_input_line(in),
 			              "YAML aliases are not supported");
 	}
-	return in->err->code ? YAML_NO_EVENT : library->event.type;
+	return in->err->code ? YAML_NO_EVENT : in->event.type;
 }
 
 static bool take(struct yaml_input *in, yaml_event_type_t type)
 {
 	bool matches = peek(in) == type;
-	in->library->is_held &= !matches;
+	in->is_held &= !matches;
 	return matches;
 }
 
 static bool take_missing_value(struct yaml_input *in)
 {
-	const yaml_event_t *event = &in->library->event;
+	const yaml_event_t *event = &in->event;
 	return peek(in) == YAML_SCALAR_EVENT && !event->data.scalar.length &&
 	       event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && take(in, YAML_SCALAR_EVENT);
 }
@@ -69,18 +52,13 @@ static bool find_document(struct yaml_input *in)
 	return false;
 }
 
-void yaml_input_open(struct yaml_input *in, struct span text, bool quickly, struct error *err)
+void yaml_input_open(struct yaml_input *in, struct span text, struct error *err)
 {
 	*in = (struct yaml_input){.err = err};
-	if (quickly) {
-		yaml_quick_open(&in->quick, text);
-		return;
-	}
-	in->library = memory_zeroed(1, sizeof *in->library);
-	if (!yaml_parser_initialize(&in->library->parser))
+	memory_guard(yaml_input_close, in);
+	if (!yaml_parser_initialize(&in->parser))
 		memory_exhausted();
-	yaml_parser_set_input_string(&in->library->parser, (const unsigned char *)text.data,
-	                             text.size);
+	yaml_parser_set_input_string(&in->parser, (const unsigned char *)text.data, text.size);
 	take(in, YAML_STREAM_START_EVENT);
 	if (!find_document(in))
 		error_set(err, ERROR_MALFORMED, "this YAML has no data");
@@ -88,31 +66,24 @@ void yaml_input_open(struct yaml_input *in, struct span text, bool quickly, stru
 
 bool yaml_input_finish(struct yaml_input *in)
 {
-	if (!in->library && !yaml_quick_finish(&in->quick))
-		give_up(in);
-	if (in->library && take(in, YAML_DOCUMENT_END_EVENT) && find_document(in))
+	if (take(in, YAML_DOCUMENT_END_EVENT) && find_document(in))
 		error_at_line(in->err, yaml_input_line(in),
 		              "a second YAML document starts; give each as a file of its own");
 	return !in->err->code;
 }
 
-void yaml_input_close(struct yaml_input *in)
+void yaml_input_close(void *input)
 {
-	if (!in->library)
-		return;
-	yaml_event_delete(&in->library->event);
-	yaml_parser_delete(&in->library->parser);
-	free(in->library);
-	in->library = NULL;
+	struct yaml_input *in = input;
+	yaml_event_delete(&in->event);
+	yaml_parser_delete(&in->parser);
 }
 
 void yaml_input_enter(struct yaml_input *in, enum yaml_collection sort, const char *what)
 {
 	bool is_mapping = sort == COLLECTION_MAPPING;
-	if (!in->library)
-		yaml_quick_enter(&in->quick, sort);
-	else if (take_missing_value(in))
-		in->library->is_empty = true;
+	if (take_missing_value(in))
+		in->is_empty = true;
 	else if (!take(in, is_mapping ? YAML_MAPPING_START_EVENT : YAML_SEQUENCE_START_EVENT))
 		error_at_line(in->err, yaml_input_line(in), "%s must be a %s", what,
 		              is_mapping ? "mapping" : "sequence");
@@ -120,22 +91,18 @@ void yaml_input_enter(struct yaml_input *in, enum yaml_collection sort, const ch
 
 static bool has_more(struct yaml_input *in, yaml_event_type_t end)
 {
-	bool was_empty = in->library->is_empty;
-	in->library->is_empty = false;
+	bool was_empty = in->is_empty;
+	in->is_empty = false;
 	return !was_empty && !take(in, end) && !in->err->code;
 }
 
 bool yaml_input_item(struct yaml_input *in)
 {
-	if (in->library)
-		return has_more(in, YAML_SEQUENCE_END_EVENT);
-	return !in->err->code && yaml_quick_item(&in->quick);
+	return has_more(in, YAML_SEQUENCE_END_EVENT);
 }
 
 bool yaml_input_key(struct yaml_input *in, struct span *key)
 {
-	if (!in->library)
-		return !in->err->code && yaml_quick_key(&in->quick, key);
 	if (!has_more(in, YAML_MAPPING_END_EVENT))
 		return false;
 	*key = yaml_input_scalar(in, "a key");
@@ -144,9 +111,7 @@ bool yaml_input_key(struct yaml_input *in, struct span *key)
 
 struct span yaml_input_scalar(struct yaml_input *in, const char *what)
 {
-	if (!in->library)
-		return yaml_quick_scalar(&in->quick);
-	const yaml_event_t *event = &in->library->event;
+	const yaml_event_t *event = &in->event;
 	if (take(in, YAML_SCALAR_EVENT))
 		return (struct span){(const char *)event->data.scalar.value,
 		                     event->data.scalar.length};
@@ -156,5 +121,5 @@ struct span yaml_input_scalar(struct yaml_input *in, const char *what)
 
 uint64_t yaml_input_line(const struct yaml_input *in)
 {
-	return in->library ? in->library->event.start_mark.line + 1 : 0;
+	return in->event.start_mark.line + 1;
 }

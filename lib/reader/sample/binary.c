@@ -165,7 +165,7 @@ static bool read_body(struct sample_decoder *decoder, struct sample_builder *bui
 	struct cursor *c = &decoder->c;
 	if (depth > SAMPLE_DEPTH_LIMIT)
 		return error_at_offset(c->err, c->pos, SAMPLE_TOO_DEEP, SAMPLE_DEPTH_LIMIT);
-	struct sample_mark mark = sample_builder_open(builder);
+	struct sample_list_start start = sample_builder_open(builder);
 	function->total = cursor_uleb(c, what);
 	for (size_t left = read_length(c, what); left && cursor_ok(c); left--) {
 		uint64_t location = read_location(c);
@@ -182,7 +182,7 @@ static bool read_body(struct sample_decoder *decoder, struct sample_builder *bui
 	for (size_t left = decoder->has_vtables ? read_length(c, what) : 0; left && cursor_ok(c);
 	     left--)
 		read_named_counts(decoder, builder, read_location(c), SAMPLE_VTABLE);
-	sample_builder_close(builder, mark, function);
+	sample_builder_close(builder, start, function);
 	return cursor_ok(c);
 }
 
@@ -234,8 +234,8 @@ bool sample_read_binary(struct span bytes, bool compact, struct sample_file *fil
 		                profile->roots.count, profile->summary.num_functions);
 	if (!cursor_ok(c))
 		return false;
-	sample_settle_roots(&(struct sample_folder){&profile->arena, SAMPLE_PARTS},
-	                    &profile->roots);
+	sample_combine_roots(&(struct sample_adder){&profile->arena, SAMPLE_SAME_RUN},
+	                     &profile->roots);
 	file->facts = (struct profile_facts){.format = compact ? "compact" : "binary",
 
 	                                     .producers = compact ? "LLVM 16 and older" : NULL};

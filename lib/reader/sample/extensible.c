@@ -287,8 +287,8 @@ bool sample_read_extensible(struct span bytes, struct sample_file *file, struct 
 	for (size_t i = 0; i < sections.count; i++)
 		if (sections.items[i].size && !read_section(&reader, &sections.items[i]))
 			return false;
-	sample_settle_roots(&(struct sample_folder){&profile->arena, SAMPLE_PARTS},
-	                    &profile->roots);
+	sample_combine_roots(&(struct sample_adder){&profile->arena, SAMPLE_SAME_RUN},
+	                     &profile->roots);
 	reader.callees_have_metadata = !is_old && !profile->traits.contexts;
 	if (reader.metadata.count)
 		sample_index_build(&reader.index, &profile->roots);

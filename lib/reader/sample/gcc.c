@@ -139,10 +139,10 @@ static bool read_instance(struct reader *reader, struct sample_function *functio
 {
 	static const char what[] = "a function";
 	struct cursor *c = &reader->c;
-	bool *overflowed = &reader->builder.folder.overflowed;
+	bool *overflowed = &reader->builder.adder.overflowed;
 	if (depth > SAMPLE_DEPTH_LIMIT)
 		return error_at_offset(c->err, c->pos, SAMPLE_TOO_DEEP, SAMPLE_DEPTH_LIMIT);
-	struct sample_mark mark = sample_builder_open(&reader->builder);
+	struct sample_list_start start = sample_builder_open(&reader->builder);
 	function->name = name_at(reader, cursor_u32(c, what));
 	uint32_t lines = cursor_u32(c, what), callees = cursor_u32(c, what);
 	for (; lines && cursor_ok(c); lines--)
@@ -156,7 +156,7 @@ static bool read_instance(struct reader *reader, struct sample_function *functio
 			saturating_add(function->total, callee.total, 1, UINT64_MAX, overflowed);
 		*vector_push(&reader->builder.callees) = callee;
 	}
-	sample_builder_close(&reader->builder, mark, function);
+	sample_builder_close(&reader->builder, start, function);
 	return cursor_ok(c);
 }
 
@@ -221,7 +221,7 @@ bool sample_read_gcc(struct span bytes, struct sample_file *file, struct error *
 	skip_last_sections(&reader.c);
 	if (err->code)
 		return false;
-	sample_settle_roots(&reader.builder.folder, &file->profile.roots);
+	sample_combine_roots(&reader.builder.adder, &file->profile.roots);
 	file->facts = (struct profile_facts){.format = "gcc"};
 	return true;
 }

@@ -1,38 +1,37 @@
-// internal.h: what the files of this folder share.
+// internal.h: what the files of this adder share.
 #pragma once
 #include "base/cursor.h"
 #include "io/text.h"
-#include "model/sample/fold.h"
 #include "model/sample/names.h"
 #include "model/sample/sample.h"
 #include "reader/sample/sample.h"
 
-// builder.c: builds settled inline trees from entries in a file's order.
+// sample.c: builds ordered inline trees from entries in a file's order.
 // The lists of the open functions lie on two stacks, and move to the arena as each one closes.
 
 #define SAMPLE_TOO_DEEP "inlining passes the limit of %d levels"
 
 struct sample_builder {
-	struct sample_folder folder;
+	struct sample_adder adder;
 	sample_count_list counts;
 	VECTOR(struct sample_function) callees;
 };
 
 // Where an open function's lists start on the stacks.
-struct sample_mark {
+struct sample_list_start {
 	size_t counts, callees;
 };
 
 static inline struct sample_builder sample_builder_new(struct arena *arena)
 {
-	return (struct sample_builder){.folder = {arena, SAMPLE_PARTS}};
+	return (struct sample_builder){.adder = {arena, SAMPLE_SAME_RUN}};
 }
 
 void sample_builder_free(struct sample_builder *builder);
 
-static inline struct sample_mark sample_builder_open(const struct sample_builder *builder)
+static inline struct sample_list_start sample_builder_open(const struct sample_builder *builder)
 {
-	return (struct sample_mark){builder->counts.count, builder->callees.count};
+	return (struct sample_list_start){builder->counts.count, builder->callees.count};
 }
 
 static inline void sample_builder_count(struct sample_builder *builder, uint64_t location,
@@ -43,8 +42,8 @@ static inline void sample_builder_count(struct sample_builder *builder, uint64_t
 		(struct sample_count){sample_place(location, role), value, name};
 }
 
-// Gives function all that was added since the mark.
-void sample_builder_close(struct sample_builder *builder, struct sample_mark mark,
+// Gives function all that was added since start.
+void sample_builder_close(struct sample_builder *builder, struct sample_list_start start,
                           struct sample_function *function);
 
 // The optional parts that a function's metadata amounts to.
@@ -88,7 +87,7 @@ void sample_decode_names(struct sample_decoder *decoder, enum sample_name_form f
 // Up to the end of the cursor. Roots may come to share a key.
 void sample_decode_functions(struct sample_decoder *decoder);
 
-// the reader of each encoding, for sample_read alone.
+// The reader of each encoding.
 
 bool sample_read_text(const struct input *in, struct pool *pool, struct sample_file *file,
                       struct error *err);
@@ -110,8 +109,8 @@ const char *sample_parse_context(struct span text, struct sample_names *names, s
 size_t sample_look_ahead(struct lines *lines, struct sample_names *names,
                          struct span window[LOOKAHEAD_LINES]);
 
-// the numbers and locations in the text of a sample profile.
-// Each function takes what it names off the front of *rest, or gives false.
+// The numbers and locations in text. Each function takes what it names off the front of *rest, or
+// returns false.
 
 #define DIGITS_THAT_FIT 19 // In 64 bits, whatever they are.
 

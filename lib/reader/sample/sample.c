@@ -34,3 +34,40 @@ bool sample_read(const struct input *in, struct pool *pool, struct sample_file *
 	file->facts.functions = file->profile.roots.count;
 	return true;
 }
+
+void sample_builder_free(struct sample_builder *builder)
+{
+	vector_free(&builder->counts);
+	vector_free(&builder->callees);
+}
+
+void sample_builder_close(struct sample_builder *builder, struct sample_list_start start,
+                          struct sample_function *function)
+{
+	struct arena *arena = builder->adder.arena;
+	size_t num_counts = builder->counts.count - start.counts;
+	size_t num_callees = builder->callees.count - start.callees;
+	struct sample_count *counts =
+		ARENA_ARRAY(arena, struct sample_count, sample_room(num_counts));
+	struct sample_function *callees =
+		ARENA_ARRAY(arena, struct sample_function, sample_room(num_callees));
+	bool is_normal = true;
+	for (size_t i = 0; i < num_counts; i++) {
+		const struct sample_count *count = &builder->counts.items[start.counts + i];
+		counts[i] = *count;
+		is_normal = is_normal && (!i || sample_count_order(count - 1, count) < 0);
+	}
+	for (size_t i = 0; i < num_callees; i++) {
+		const struct sample_function *callee = &builder->callees.items[start.callees + i];
+		callees[i] = *callee;
+		is_normal = is_normal && (!i || sample_callee_order(callee - 1, callee) < 0);
+	}
+	builder->counts.count = start.counts;
+	builder->callees.count = start.callees;
+	function->counts = counts;
+	function->num_counts = (uint32_t)num_counts;
+	function->callees = callees;
+	function->num_callees = (uint32_t)num_callees;
+	if (!is_normal)
+		sample_normalize(&builder->adder, function);
+}

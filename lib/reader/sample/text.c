@@ -8,7 +8,7 @@
 
 struct open_function {
 	struct sample_function function;
-	struct sample_mark mark;
+	struct sample_list_start start;
 	uint64_t line;
 };
 
@@ -36,7 +36,7 @@ static void open_function(struct piece *piece, const struct sample_name *name, u
 	struct open_function *open = vector_push(&piece->open);
 	open->function =
 		(struct sample_function){.name = name, .location = location, .total = total};
-	open->mark = sample_builder_open(&piece->builder);
+	open->start = sample_builder_open(&piece->builder);
 	open->line = piece->line;
 	piece->metadata_depth = 0;
 }
@@ -45,8 +45,8 @@ static inline void close_down_to(struct piece *piece, size_t depth)
 {
 	while (piece->open.count > depth) {
 		struct open_function *open = &piece->open.items[--piece->open.count];
-		sample_builder_close(&piece->builder, open->mark, &open->function);
-		if (piece->builder.folder.overflowed)
+		sample_builder_close(&piece->builder, open->start, &open->function);
+		if (piece->builder.adder.overflowed)
 			error_at_line(&piece->err, open->line, OVERFLOW_CAUSE);
 		if (piece->open.count)
 			*vector_push(&piece->builder.callees) = open->function;
@@ -295,9 +295,9 @@ bool sample_read_text(const struct input *in, struct pool *pool, struct sample_f
 	if (!file->profile.roots.count)
 		return error_set(err, ERROR_MALFORMED,
 		                 "this text holds no function of a sample profile");
-	struct sample_folder folder = {&file->profile.arena, SAMPLE_PARTS};
-	sample_settle_roots(&folder, &file->profile.roots);
+	struct sample_adder adder = {&file->profile.arena, SAMPLE_SAME_RUN};
+	sample_combine_roots(&adder, &file->profile.roots);
 	file->format.encoding = SAMPLE_TEXT;
 	file->facts.format = "text";
-	return !folder.overflowed || error_at_line(err, folder.overflow_line, OVERFLOW_CAUSE);
+	return !adder.overflowed || error_at_line(err, adder.overflow_line, OVERFLOW_CAUSE);
 }

@@ -1,4 +1,4 @@
-#include "report/memprof/show.h"
+#include "report/memprof/memprof.h"
 
 #include "algo/sort.h"
 #include "algo/span_set.h"

@@ -1,6 +1,6 @@
 #include "format/memprof/memprof.h"
 #include "io/text.h"
-#include "report/memprof/show.h"
+#include "report/memprof/memprof.h"
 #include <inttypes.h>
 
 static void put_counts(const struct memprof_file *file, struct buffer *out)

@@ -1,6 +1,6 @@
 #include "algo/sort.h"
 #include "io/text.h"
-#include "report/memprof/show.h"
+#include "report/memprof/memprof.h"
 #include "symbol/demangle.h"
 #include <inttypes.h>
 

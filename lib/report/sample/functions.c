@@ -1,6 +1,6 @@
 // The inline trees of a profile, as text and as JSON.
 #include "io/json.h"
-#include "report/sample/sample.h"
+#include "report/sample/internal.h"
 #include <inttypes.h>
 
 #define ROOTS_IN_A_PIECE 128
@@ -173,24 +173,15 @@ static void fill_piece(void *shared, size_t index, struct buffer *piece)
 	vector_free(&printer.scratch);
 }
 
-static void put_roots(struct printer printer, struct pool *pool, struct output *out)
-{
-	output_pieces(out, pool, divide_up(printer.roots->count, ROOTS_IN_A_PIECE), fill_piece,
-	              &printer);
-}
-
-void sample_show_functions(const struct sample_profile *profile, struct sample_root *only,
-                           struct pool *pool, struct output *out)
-{
-	sample_root_list one = {only, 1};
-	put_roots((struct printer){only ? &one : &profile->roots, put_text_root}, pool, out);
-}
-
-void sample_show_json(const struct sample_profile *profile, struct pool *pool, struct output *out)
+void sample_show_trees(const sample_root_list *roots, bool as_json, struct pool *pool,
+                       struct output *out)
 {
 	struct json json = json_into(&out->pending);
-	json_begin_array(&json, NULL);
-	put_roots((struct printer){&profile->roots, put_json_root}, pool, out);
-	json.has_items = profile->roots.count > 0;
-	json_end_array(&json);
+	if (as_json)
+		json_begin_array(&json, NULL);
+	output_pieces(out, pool, divide_up(roots->count, ROOTS_IN_A_PIECE), fill_piece,
+	              &(struct printer){roots, as_json ? put_json_root : put_text_root});
+	json.has_items = roots->count > 0;
+	if (as_json)
+		json_end_array(&json);
 }

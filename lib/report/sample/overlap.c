@@ -1,7 +1,6 @@
 // The order of the floating-point steps is LLVM's, so that the last printed digits agree.
 #include "algo/sort.h"
 #include "report/sample/internal.h"
-#include "report/sample/sample.h"
 #include <inttypes.h>
 #include <math.h>
 
@@ -57,10 +56,10 @@ static double add_unit(struct comparison *all, struct figures *pair, int sides, 
 static double add_lone_tree(struct comparison *all, struct figures *pair, int sides,
                             const struct sample_function *function)
 {
-	struct sample_weight weight =
-		sample_weigh_tree(function, sides < BOTH ? all->base_hot : all->test_hot);
-	return add_unit(all, pair, sides, sides < BOTH ? weight.sum : 0,
-	                sides < BOTH ? 0 : weight.sum, weight.num_hot);
+	struct sample_tally lines =
+		sample_tally_tree(function, sides < BOTH ? all->base_hot : all->test_hot);
+	return add_unit(all, pair, sides, sides < BOTH ? lines.sum : 0,
+	                sides < BOTH ? 0 : lines.sum, lines.num_hot);
 }
 
 // Moves *at to a line. NULL if none is left.
@@ -124,10 +123,10 @@ static void compare_roots(struct comparison *all, const struct sample_root *base
                           const struct sample_root *test)
 {
 	struct figures *program = &all->program;
-	struct sample_weight x = base ? sample_weigh_tree(&base->function, all->base_hot)
-	                              : (struct sample_weight){0};
-	struct sample_weight y = test ? sample_weigh_tree(&test->function, all->test_hot)
-	                              : (struct sample_weight){0};
+	struct sample_tally x =
+		base ? sample_tally_tree(&base->function, all->base_hot) : (struct sample_tally){0};
+	struct sample_tally y =
+		test ? sample_tally_tree(&test->function, all->test_hot) : (struct sample_tally){0};
 	struct figures pair = {x.sum, y.sum};
 	if (base && test) {
 		double inner = compare_trees(all, &pair, &base->function, &test->function);
@@ -262,7 +261,7 @@ static uint64_t sum_of(const struct sample_profile *profile, const char *path, s
 {
 	uint64_t sum = 0;
 	for (size_t i = 0; i < profile->roots.count; i++)
-		sum += sample_weigh_tree(&profile->roots.items[i].function, 0).sum;
+		sum += sample_tally_tree(&profile->roots.items[i].function, 0).sum;
 	if (!sum)
 		buffer_printf(out, "Sum of sample counts for profile %s is 0.\n", path);
 	return sum;

@@ -3,17 +3,18 @@
 #pragma once
 #include "format/sample/sample.h"
 #include "io/output.h"
-#include "model/sample/summary.h"
+#include "model/sample/sample.h"
 
-// Every root; or, if only is not NULL, that one, which may be zeroed.
-void sample_show_functions(const struct sample_profile *profile, struct sample_root *only,
-                           struct pool *pool, struct output *out);
-void sample_show_json(const struct sample_profile *profile, struct pool *pool, struct output *out);
-void sample_show_symbols(const struct sample_profile *profile, struct output *out);
-void sample_show_summary(const struct sample_summary *summary, struct output *out);
+struct sample_show_options {
+	const char *function; // If not NULL, the one to list.
+	bool as_json, demangles;
+	bool symbols, summary, hot_functions; // What follows the functions.
+	uint64_t top_n;                       // If not 0, so many hot functions are listed.
+};
 
-// The roots with a hot line. If most is not 0, it lists only that many.
-void sample_show_hot(const struct sample_profile *profile, uint64_t most, struct output *out);
+// If it demangles, the profile's names are of no other use afterwards.
+void sample_show(const struct sample_profile *profile, const struct sample_show_options *options,
+                 struct pool *pool, struct output *out);
 
 // There must be at least one.
 void sample_show_sections(const sample_section_list *sections, struct output *out);

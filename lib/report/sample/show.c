@@ -1,20 +1,19 @@
 // The parts of show that concern a profile as a whole.
+#include "hash/md5.h"
 #include "report/sample/internal.h"
-#include "report/sample/sample.h"
 #include <inttypes.h>
 
-void sample_show_symbols(const struct sample_profile *profile, struct output *out)
+static void show_symbols(const struct sample_profile *profile, struct output *out)
 {
 	buffer_put_string(&out->pending, "======== Dump profile symbol list ========\n");
 	for (size_t i = 0; i < profile->symbols.count; i++) {
-		struct sample_row row = sample_row_begin(&out->pending);
-		buffer_put_span(row.out, profile->symbols.items[i]->text);
-		buffer_put_char(row.out, '\n');
+		buffer_put_span(&out->pending, profile->symbols.items[i]->text);
+		buffer_put_char(&out->pending, '\n');
 		output_drain(out);
 	}
 }
 
-void sample_show_summary(const struct sample_summary *summary, struct output *out)
+static void show_summary(const struct sample_summary *summary, struct output *out)
 {
 	buffer_printf(&out->pending,
 	              "Total functions: %" PRIu64 "\nMaximum function count: %" PRIu64
@@ -59,7 +58,7 @@ static void put_hot_row(struct hot_root hot, const struct sample_profile *profil
 	sample_put_key(sample_row_cell(row, hot_columns[3]), hot.root);
 }
 
-void sample_show_hot(const struct sample_profile *profile, uint64_t most, struct output *out)
+static void show_hot(const struct sample_profile *profile, uint64_t most, struct output *out)
 {
 	static const char *const titles[] = {"Total sample (%)", "Max sample", "Entry sample",
 	                                     "Function name"};
@@ -69,7 +68,7 @@ void sample_show_hot(const struct sample_profile *profile, uint64_t most, struct
 	CLEANUP(vector_free) VECTOR(struct hot_root) hot = {0};
 	for (size_t i = 0; i < profile->roots.count; i++) {
 		const struct sample_root *root = &profile->roots.items[i];
-		uint64_t max = sample_weigh_tree(&root->function, threshold).max;
+		uint64_t max = sample_tally_tree(&root->function, threshold).max;
 		total += root->function.total;
 		if (max >= threshold) {
 			*vector_push(&hot) = (struct hot_root){root, max};
@@ -92,6 +91,43 @@ void sample_show_hot(const struct sample_profile *profile, uint64_t most, struct
 		buffer_put_char(row.out, '\n');
 		output_drain(out);
 	}
+}
+
+// The root without a context that has that name or its hash; zeroed if there is none.
+static struct sample_root find_root(const struct sample_profile *profile, struct span name)
+{
+	uint64_t hash = md5_name(name);
+	for (size_t i = 0; !profile->traits.contexts && i < profile->roots.count; i++) {
+		const struct sample_name *candidate = profile->roots.items[i].function.name;
+		if (span_equal(candidate->text, name) ||
+		    (candidate->is_hash && candidate->hash == hash))
+			return profile->roots.items[i];
+	}
+	return (struct sample_root){0};
+}
+
+void sample_show(const struct sample_profile *profile, const struct sample_show_options *options,
+                 struct pool *pool, struct output *out)
+{
+	struct span wanted = span_of(options->function ? options->function : "");
+	struct sample_root exact =
+		wanted.size ? find_root(profile, wanted) : (struct sample_root){0};
+	if (options->demangles)
+		sample_names_demangle(profile->names);
+	// A demangled name is hard to give in full, so any part of it selects.
+	CLEANUP(vector_free) sample_root_list chosen = {0};
+	for (size_t i = 0; wanted.size && options->demangles && i < profile->roots.count; i++)
+		if (span_contains(profile->roots.items[i].function.name->text, wanted))
+			*vector_push(&chosen) = profile->roots.items[i];
+	if (!chosen.count)
+		*vector_push(&chosen) = exact;
+	sample_show_trees(wanted.size ? &chosen : &profile->roots, options->as_json, pool, out);
+	if (options->symbols)
+		show_symbols(profile, out);
+	if (options->summary)
+		show_summary(&profile->summary, out);
+	if (options->hot_functions || options->top_n)
+		show_hot(profile, options->top_n, out);
 }
 
 static const char *section_name(uint64_t type)

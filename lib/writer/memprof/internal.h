@@ -1,12 +1,8 @@
-// internal.h: what the files of this folder share.
+// internal.h: what the files of this adder share.
 #pragma once
 #include "base/buffer.h"
 #include "base/pool.h"
 #include "model/memprof/memprof.h"
-
-// data_access.c: writes the part of a MemProf section that says which globals were touched.
-
-void memprof_data_access_write(const struct memprof_data_access *data, struct buffer *out);
 
 // stacks.c: the frame array and the call stack array of section versions 3 and 4.
 // Stacks that have the same outer frames share the cells of those. The order is LLVM's.

@@ -2,7 +2,8 @@
 
 #include "format/hash_table.h"
 #include "hash/blake3.h"
-#include "model/memprof/summary.h"
+#include "model/memprof/memprof.h"
+#include "writer/instr/instr.h"
 #include "writer/memprof/internal.h"
 
 #define STACKS_PER_TASK 4096
@@ -213,6 +214,42 @@ static void put_summary(struct writer *w)
 		buffer_put_u64(w->out, summary.fields[i]);
 }
 
+static void put_datum(const struct memprof_datum *datum, struct span_set *strings,
+                      struct buffer *out)
+{
+	buffer_put_u64(out, datum->is_literal ? datum->hash
+	                                      : span_set_intern(strings, datum->symbol, NULL));
+	buffer_put_char(out, (char)datum->is_literal);
+	buffer_put_u64(out, datum->access_count);
+	buffer_put_u64(out, datum->locations.count);
+	for (size_t i = 0; i < datum->locations.count; i++) {
+		buffer_put_u64(out, span_set_intern(strings, datum->locations.items[i].file, NULL));
+		buffer_put_u32(out, datum->locations.items[i].line);
+	}
+}
+
+static void put_data_accesses(const struct memprof_data_access *data, struct buffer *out)
+{
+	CLEANUP(span_set_free) struct span_set strings = {0};
+	CLEANUP(buffer_free) struct buffer sampled = {0};
+	for (size_t i = 0; i < data->sampled.count; i++)
+		put_datum(&data->sampled.items[i], &strings, &sampled);
+	for (size_t i = 0; i < data->cold_symbols.list.count; i++)
+		span_set_intern(&strings, data->cold_symbols.list.items[i], NULL);
+
+	buffer_put_u64(out, strings.list.count);
+	buffer_put_u64(out, data->cold_symbols.list.count);
+	for (size_t i = 0; i < data->cold_symbols.list.count; i++) // The list has them once more.
+		*vector_push(&strings.list) = data->cold_symbols.list.items[i];
+	instr_name_list_write(strings.list.items, strings.list.count, out);
+
+	buffer_put_u64(out, data->cold_hashes.count);
+	for (size_t i = 0; i < data->cold_hashes.count; i++)
+		buffer_put_u64(out, data->cold_hashes.items[i]);
+	buffer_put_u64(out, data->sampled.count);
+	buffer_put_span(out, buffer_span(&sampled));
+}
+
 static void put_array_form(struct writer *w)
 {
 	if (!stack_array_build(&w->array, w->profile, w->options->pool)) {
@@ -233,7 +270,7 @@ static void put_array_form(struct writer *w)
 	put_record_table(w);
 	if (w->version->has_data_access && memprof_has_data_access(w->profile)) {
 		fill_slot(w);
-		memprof_data_access_write(&w->profile->data_access, w->out);
+		put_data_accesses(&w->profile->data_access, w->out);
 	}
 }
 

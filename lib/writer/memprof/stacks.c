@@ -2,7 +2,6 @@
 
 #include "algo/sort.h"
 #include "format/memprof/memprof.h"
-#include <stdlib.h>
 
 #define LOOK_AHEAD ((size_t)8)
 
@@ -50,8 +49,8 @@ static void order_frames(struct stack_array *array, const struct memprof_profile
 	}
 }
 
-// Spells each stack as its frames' ranks from the outermost on, most significant byte first, so
-// that the order of stacks is that of names.
+// Stacks go by the ranks of their frames, outermost first. Written as big-endian strings, they can
+// be sorted as names are.
 static void order_stacks(const struct memprof_profile *profile, const struct frame_use *uses,
                          struct pool *pool, struct sort_item *order)
 {
@@ -100,7 +99,7 @@ static void append_stack(struct stack_array *array, const struct memprof_stack *
 	array->reversed.count = count;
 }
 
-// In sorted order the stacks lie all over memory. This asks for those soon to come below i.
+// In sorted order the stacks are scattered in memory, so prefetch the next few below i.
 __attribute__((always_inline)) static inline void
 prefetch_stacks(const struct memprof_profile *profile, const struct sort_item *order, size_t i)
 {
@@ -145,5 +144,5 @@ void stack_array_free(struct stack_array *array)
 {
 	vector_free(&array->frames);
 	vector_free(&array->reversed);
-	free(array->positions);
+	memory_free(array->positions);
 }

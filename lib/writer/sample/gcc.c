@@ -115,7 +115,7 @@ static void put_instance(struct encoder *encoder, const struct sample_function *
 			buffer_put_u64(out, targets[i].value);
 		}
 	}
-	uint64_t total = sample_weigh_lines(function, 0).sum;
+	uint64_t total = sample_tally_lines(function, 0).sum;
 	for (size_t i = 0; i < function->num_callees; i++) {
 		put_location(encoder, function, function->callees[i].location);
 		put_instance(encoder, &function->callees[i]);

@@ -1,6 +1,6 @@
 #include "writer/sample/sample.h"
 
-#include "model/sample/summary.h"
+#include "model/sample/sample.h"
 #include "writer/sample/internal.h"
 #include <inttypes.h>
 #include <math.h>

@@ -102,6 +102,6 @@ void sample_writer_free(struct sample_writer *writer)
 {
 	vector_free(&writer->names);
 	vector_free(&writer->contexts);
-	free(writer->positions);
-	free(writer->context_positions);
+	memory_free(writer->positions);
+	memory_free(writer->context_positions);
 }

@@ -3,7 +3,6 @@
 #include "hash/blake3.h"
 #include "hash/md5.h"
 #include "io/input.h"
-#include "reader/memprof/internal.h"
 #include "writer/memprof/memprof.h"
 
 #include <criterion/criterion.h>
@@ -209,45 +208,3 @@ Test(memprof, refuses_every_cut_dump_and_survives_flipped_bits)
 	memprof_binary_free(binary);
 }
 #endif
-
-// Tells whether the quick scanner took the text.
-static bool check_against_libyaml(struct span text)
-{
-	CLEANUP(memprof_file_free) struct memprof_file quick = {0};
-	CLEANUP(memprof_file_free) struct memprof_file plain = {0};
-	struct error err = {0};
-	if (!memprof_yaml_read_with(text, true, &quick, &(struct error){0}))
-		return false;
-	cr_assert(memprof_yaml_read_with(text, false, &plain, &err), "%s in\n%.*s", err.cause,
-	          (int)text.size, text.data);
-	CLEANUP(buffer_free) struct buffer a = section_of(&quick.profile, 4);
-	CLEANUP(buffer_free) struct buffer b = section_of(&plain.profile, 4);
-	cr_assert(span_equal(buffer_span(&a), buffer_span(&b)), "%.*s", (int)text.size, text.data);
-	return true;
-}
-
-Test(memprof, the_quick_scanner_takes_nothing_that_libyaml_reads_otherwise)
-{
-	static const char *const paths[] = {"testdata/memprof/styles.yaml",
-	                                    "testdata/memprof/data-access.yaml"};
-	static const char *const pieces[] = {"",   " ",       "\n",      "\r\n", "\r", "\t", "#",
-	                                     " #", "- ",      "-",       ":",    ": ", ",",  "[",
-	                                     "]",  "{",       "}",       "'",    "\"", "\\", "a",
-	                                     ".",  "\n...\n", "\n---\n", "\n  ", "&"};
-	struct random random;
-	random_seed(&random, 3);
-	for (size_t i = 0; i < COUNT_OF(paths); i++) {
-		CLEANUP(buffer_free) struct buffer text = test_file(paths[i]);
-		cr_assert(check_against_libyaml(buffer_span(&text)));
-		for (size_t round = 0; round < 10000; round++) {
-			size_t at = random_up_to(&random, text.size - 2);
-			CLEANUP(buffer_free) struct buffer changed = {0};
-			buffer_put(&changed, text.data, at);
-			buffer_put_string(&changed,
-			                  pieces[random_next(&random) % COUNT_OF(pieces)]);
-			buffer_put_span(&changed, span_from(buffer_span(&text),
-			                                    at + random_up_to(&random, 2)));
-			check_against_libyaml(buffer_span(&changed));
-		}
-	}
-}

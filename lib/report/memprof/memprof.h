@@ -1,7 +1,7 @@
-// show.h: what `show` prints of a heap profile.
+// memprof.h: what `show` prints of a heap profile.
 #pragma once
 #include "io/output.h"
-#include "model/memprof/file.h"
+#include "model/memprof/memprof.h"
 
 // All of it, in LLVM's words: a listing for a raw file, and otherwise YAML that merge reads back.
 void memprof_show(const struct memprof_file *file, struct output *out);

@@ -1,27 +1,27 @@
-#include "model/sample/fold.h"
+#include "model/sample/sample.h"
 
 #include "algo/sort.h"
 
-static void add_to(struct sample_folder *folder, uint64_t *sum, uint64_t amount)
+static void add_to(struct sample_adder *adder, uint64_t *sum, uint64_t amount)
 {
-	*sum = saturating_add(*sum, amount, 1, UINT64_MAX, &folder->overflowed);
+	*sum = saturating_add(*sum, amount, 1, UINT64_MAX, &adder->overflowed);
 }
 
-static bool accept(struct sample_folder *folder, struct sample_function *sum,
+static bool accept(struct sample_adder *adder, struct sample_function *sum,
                    const struct sample_function *part)
 {
-	if (folder->rule == SAMPLE_PARTS) {
+	if (adder->rule == SAMPLE_SAME_RUN) {
 		sum->checksum = part->checksum ? part->checksum : sum->checksum;
 		sum->attributes = part->attributes ? part->attributes : sum->attributes;
 	} else if (!sample_accept_checksum(sum, part)) {
-		folder->mismatched = true;
+		adder->mismatched = true;
 		return false;
 	}
 	return true;
 }
 
-static struct sample_function fold(struct sample_folder *folder,
-                                   const struct sample_function *parts, size_t count)
+static struct sample_function combine(struct sample_adder *adder,
+                                      const struct sample_function *parts, size_t count)
 {
 	size_t num_counts = 0, num_callees = 0;
 	for (size_t i = 0; i < count; i++) {
@@ -32,21 +32,21 @@ static struct sample_function fold(struct sample_folder *folder,
 		.name = parts->name,
 		.location = parts->location,
 		.attributes = parts->attributes,
-		.counts = ARENA_ARRAY(folder->arena, struct sample_count, sample_room(num_counts)),
-		.callees = ARENA_ARRAY(folder->arena, struct sample_function,
-	                               sample_room(num_callees)),
+		.counts = ARENA_ARRAY(adder->arena, struct sample_count, sample_room(num_counts)),
+		.callees =
+			ARENA_ARRAY(adder->arena, struct sample_function, sample_room(num_callees)),
 	};
 	for (const struct sample_function *part = parts; part < parts + count; part++) {
-		if (!accept(folder, &sum, part))
+		if (!accept(adder, &sum, part))
 			continue;
-		add_to(folder, &sum.total, part->total);
-		add_to(folder, &sum.head, part->head);
+		add_to(adder, &sum.total, part->total);
+		add_to(adder, &sum.head, part->head);
 		for (size_t i = 0; i < part->num_counts; i++)
 			sum.counts[sum.num_counts++] = part->counts[i];
 		for (size_t i = 0; i < part->num_callees; i++)
 			sum.callees[sum.num_callees++] = part->callees[i];
 	}
-	sample_settle(folder, &sum);
+	sample_normalize(adder, &sum);
 	return sum;
 }
 
@@ -55,7 +55,7 @@ void sample_sort_counts(struct sample_count *counts, size_t count)
 	STABLE_SORT(counts, count, sample_count_order);
 }
 
-static void settle_counts(struct sample_folder *folder, struct sample_function *function)
+static void combine_counts(struct sample_adder *adder, struct sample_function *function)
 {
 	struct sample_count *counts = function->counts;
 	sample_sort_counts(counts, function->num_counts);
@@ -63,14 +63,14 @@ static void settle_counts(struct sample_folder *folder, struct sample_function *
 	for (size_t i = 0; i < function->num_counts; i++) {
 		if (kept && counts[kept - 1].place == counts[i].place &&
 		    counts[kept - 1].name == counts[i].name)
-			add_to(folder, &counts[kept - 1].value, counts[i].value);
+			add_to(adder, &counts[kept - 1].value, counts[i].value);
 		else
 			counts[kept++] = counts[i];
 	}
 	function->num_counts = kept;
 }
 
-static void settle_callees(struct sample_folder *folder, struct sample_function *function)
+static void combine_callees(struct sample_adder *adder, struct sample_function *function)
 {
 	struct sample_function *callees = function->callees;
 	STABLE_SORT(callees, function->num_callees, sample_callee_order);
@@ -79,18 +79,18 @@ static void settle_callees(struct sample_folder *folder, struct sample_function 
 		while (end < function->num_callees &&
 		       !sample_callee_order(&callees[i], &callees[end]))
 			end++;
-		callees[kept++] = end - i > 1 ? fold(folder, &callees[i], end - i) : callees[i];
+		callees[kept++] = end - i > 1 ? combine(adder, &callees[i], end - i) : callees[i];
 	}
 	function->num_callees = kept;
 }
 
-void sample_settle(struct sample_folder *folder, struct sample_function *function)
+void sample_normalize(struct sample_adder *adder, struct sample_function *function)
 {
-	settle_counts(folder, function);
-	settle_callees(folder, function);
+	combine_counts(adder, function);
+	combine_callees(adder, function);
 }
 
-void sample_settle_roots(struct sample_folder *folder, sample_root_list *list)
+void sample_combine_roots(struct sample_adder *adder, sample_root_list *list)
 {
 	struct sample_root *roots = list->items;
 	CLEANUP(table_free) struct table index = {0};
@@ -115,18 +115,18 @@ void sample_settle_roots(struct sample_folder *folder, sample_root_list *list)
 		uint64_t last_line = roots[by_first[i - 1].index].source_line;
 		roots[kept] = roots[first];
 		if (parts.count > 1)
-			roots[kept].function = fold(folder, parts.items, parts.count);
-		if (folder->overflowed && !folder->overflow_line)
-			folder->overflow_line = last_line;
+			roots[kept].function = combine(adder, parts.items, parts.count);
+		if (adder->overflowed && !adder->overflow_line)
+			adder->overflow_line = last_line;
 	}
 	list->count = kept;
 }
 
-void sample_drop_contexts(struct sample_folder *folder, sample_root_list *roots)
+void sample_drop_contexts(struct sample_adder *adder, sample_root_list *roots)
 {
 	for (size_t i = 0; i < roots->count; i++) {
 		roots->items[i].num_callers = 0;
 		roots->items[i].function.attributes = 0;
 	}
-	sample_settle_roots(folder, roots);
+	sample_combine_roots(adder, roots);
 }
