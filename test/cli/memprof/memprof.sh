@@ -36,10 +36,10 @@ call_site() {
 
 test_raw_dumps_are_symbolized_as_by_llvm() {
 	needs_elf
-	shows_as pool-varied "$M/pool-varied.memprofraw" "$POOL"
-	shows_as pool-pie "$M/pool-pie.memprofraw" --profiled-binary="$M/pool-pie.debug"
+	shows_as pool-varied "$M/variants/pool-varied.memprofraw" "$POOL"
+	shows_as pool-pie "$M/variants/pool-pie.memprofraw" --profiled-binary="$M/variants/pool-pie.debug"
 	for name in pool-histogram wrapped; do
-		shows_as $name "$M/$name.memprofraw" --profiled-binary="$M/$name"
+		shows_as $name "$M/variants/$name.memprofraw" --profiled-binary="$M/variants/$name"
 	done
 }
 
@@ -87,19 +87,19 @@ test_the_versions_follow_the_inputs() {
 		(cd "$M" && proftool merge "$POOL" $words) >out
 		equal "$(versions_of out)" "$file $section"
 	done <<-END
-		8 0 pool-v1.memprofraw
-		10 0 pool-v3.memprofraw
+		8 0 variants/pool-v1.memprofraw
+		10 0 variants/pool-v3.memprofraw
 		12 3 pool-a.memprofraw
-		12 3 pool-v3.memprofraw cold.yaml
+		12 3 variants/pool-v3.memprofraw cold.yaml
 		13 2 pool-v2.memprofdata
 		13 4 pool-a.memprofraw pool-v4.memprofdata
 		10 0 pool-a.memprofraw --memprof-version=0
-		12 4 pool-v3.memprofraw --memprof-version=4
+		12 4 variants/pool-v3.memprofraw --memprof-version=4
 		11 0 pool-a.memprofraw --llvm=18
-		13 3 pool-v3.memprofraw --llvm=22
+		13 3 variants/pool-v3.memprofraw --llvm=22
 	END
 	counts | proftool merge --llvm=22 - -o new.profdata
-	proftool merge "$POOL" "$M/pool-v3.memprofraw" new.profdata -o out
+	proftool merge "$POOL" "$M/variants/pool-v3.memprofraw" new.profdata -o out
 	equal "$(versions_of out)" "13 3"
 	refuses 'takes 0 to 4' proftool merge --memprof-version=5 "$M/cold.yaml" -o out
 	refuses 'LLVM 20 cannot read' proftool merge --llvm=20 --memprof-version=4 "$M/cold.yaml" -o out
@@ -174,7 +174,7 @@ test_a_skipped_input_leaves_no_trace() {
 	needs_elf
 	head -c 1500 "$M/pool-b.memprofraw" >short
 	refuses 'short: offset 0: truncated' proftool merge "$POOL" short "$M/pool-a.memprofraw" -o out
-	warns 'wrapped.memprofraw' proftool merge --llvm=22 --failure-mode=all "$POOL" short "$M"/{wrapped,pool-a}.memprofraw -o out
+	warns 'wrapped.memprofraw' proftool merge --llvm=22 --failure-mode=all "$POOL" short "$M"/{variants/wrapped,pool-a}.memprofraw -o out
 	cmp out "$M/pool-v3.memprofdata"
 }
 
@@ -187,8 +187,8 @@ test_errors_say_which_binary_is_wanted() {
 		refuses "$cause" proftool merge "$M/pool-a.memprofraw" --profiled-binary="$binary" -o out
 		contains stderr 'build id 6040d8000cfcbe4c'
 	done <<-END
-		$M/wrapped its build id is
-		$M/pool-stripped no debug info
+		$M/variants/wrapped its build id is
+		$M/variants/pool-stripped no debug info
 		absent No such file
 		mach Mach-O
 		windows COFF
@@ -198,7 +198,7 @@ test_errors_say_which_binary_is_wanted() {
 	END
 	refuses 'needs --profiled-binary' proftool merge --failure-mode=warn "$M/pool-a.memprofraw" -o out
 	contains stderr 'build id 6040d8000cfcbe4c'
-	refuses no-pie proftool show "$M/pool-v1.memprofraw" --profiled-binary="$M/pool-pie.debug"
+	refuses no-pie proftool show "$M/variants/pool-v1.memprofraw" --profiled-binary="$M/variants/pool-pie.debug"
 	[ ! -e out ]
 }
 
@@ -222,7 +222,7 @@ test_damaged_dumps_are_refused() {
 	END
 	cat "$M"/pool-{a,b}.memprofraw >bad
 	refuses 'another run' proftool merge "$POOL" bad -o out
-	cat "$M"/pool-{a,v3}.memprofraw >bad
+	cat "$M"/{pool-a,variants/pool-v3}.memprofraw >bad
 	refuses 'another version' proftool merge "$POOL" bad -o out
 }
 
