@@ -289,3 +289,45 @@ test_a_weight_that_is_not_applied_draws_a_warning() {
 		proftool merge --weighted-input="3,$DATA/memprof/basic.yaml" -o out
 	cmp once out
 }
+
+test_an_input_that_loses_data_is_not_removed() {
+	needs_elf
+	local kept file words
+	call_site f 1 0x1 >callees.yaml
+	echo '--- {HeapProfileRecords: [{GUID: f}, {GUID: f, CallSites: [{Frames: []}]}]}' >twice.yaml
+	cp "$M"/{pool-a.memprofraw,variants/pool-histogram.memprofraw,pool-v3.memprofdata,data-access.yaml} .
+	proftool merge --memprof-full-schema "$POOL" pool-a.memprofraw -o full
+	while read -r kept file words; do
+		rm -rf in out && mkdir in && cp "$file" in
+		# shellcheck disable=SC2086 # words is a list.
+		proftool merge --remove-inputs "$POOL" $words in -o out 2>stderr
+		equal "$file $words: $(find in -type f | wc -l)" "$file $words: $kept"
+	done <<-END
+		0 pool-v3.memprofdata
+		1 pool-v3.memprofdata --text
+		1 pool-v3.memprofdata --memprof-random-hotness
+		1 full
+		0 full --memprof-full-schema
+		1 pool-a.memprofraw --memprof-full-schema
+		1 pool-histogram.memprofraw --memprof-full-schema --profiled-binary=$M/variants/pool-histogram
+		0 callees.yaml
+		1 callees.yaml --memprof-version=3
+		0 data-access.yaml --memprof-full-schema
+		1 data-access.yaml --memprof-full-schema --llvm=22
+		1 twice.yaml
+	END
+}
+
+test_append_keeps_the_version_and_the_fields_of_the_total() {
+	needs_elf
+	proftool merge --memprof-version=2 --memprof-full-schema "$POOL" "$M/pool-a.memprofraw" -o total
+	warns 'keeps the total' proftool merge --append --memprof-version=3 "$POOL" "$M/pool-b.memprofraw" -o total
+	proftool merge --memprof-version=2 --memprof-full-schema "$POOL" "$M"/pool-{a,b}.memprofraw -o wanted
+	equal "$(versions_of total)" '12 2'
+	equal "$(total MinLifetime total) $(total TotalAccessCount total)" "$(total MinLifetime wanted) $(total TotalAccessCount wanted)"
+	cp total before
+	refuses total proftool merge --append --memprof-random-hotness "$M/cold.yaml" -o total
+	cmp total before
+	cp "$M/cold.yaml" total
+	refuses 'only to indexed' proftool merge --append "$M/basic.yaml" -o total
+}

@@ -71,7 +71,7 @@ test_a_text_error_names_its_line() {
 	refuses_text 'in:2: the line names a vtable twice' 'f:1:1\n 1: vtables v:1 v:2\n'
 	refuses_text 'in:2: repeated entries' 'f:18446744073709551615:1\nf:1:1\n'
 	refuses_text 'in:2: functions with and without' '[f]:1:1\ng:1:1\n'
-	refuses_text 'in:3: the line holds a NUL' 'f:1:1\n 1: 1\ng\0h:1:1\n'
+	refuses_text 'in:3: the line holds a NUL' 'function:1:1\n 1: 1\ng\0h:1:1\n'
 	refuses_text "in:1: a context lacks" '[f:1:1\n'
 }
 
@@ -223,4 +223,84 @@ test_vtables_are_written_once_wherever_they_stand() {
 	printf 'f:9:1\n 1: 1\n 1: vtables a:1 \n 3: vtables c:3 \n 1: g:1\n 2: g:1\n 2: vtables b:2 \n' >in
 	quietly proftool merge in -o out
 	cmp in <(as_text out)
+}
+
+test_an_input_that_loses_data_is_not_removed() {
+	local kept file words
+	printf 'f:1:1\n 1: 1\n !Attributes: 1\n' >attributes
+	printf 'f:1:1\n 1.256: 1\n' >wide
+	cp "$S"/{*.txt,*.ext,gcc/left.afdo} .
+	proftool merge --gen-partial-profile sums.txt -o partial
+	patched "$S/profgen.ext" 178 '\011' && mv in unknown-section
+	while read -r kept file words; do
+		rm -rf in out && mkdir in && cp "$file" in
+		# shellcheck disable=SC2086 # words is a list.
+		proftool merge --remove-inputs $words in -o out 2>stderr
+		equal "$file $words: $(find in -type f | wc -l)" "$file $words: $kept"
+	done <<-END
+		0 profgen.ext
+		1 profgen.ext --text
+		1 profgen.ext --drop-profile-symbol-list
+		1 unknown-section
+		0 vtables.1.txt
+		1 vtables.1.txt --binary
+		1 vtables.1.txt --llvm=21
+		1 fs.ext --text
+		1 partial --binary
+		1 attributes
+		0 attributes --text
+		1 probe.2.txt --llvm=13 --extbinary
+		0 sums.txt --gcc
+		1 line.1.txt --gcc
+		0 left.afdo --gcc
+		1 left.afdo --gcc --afdo-version=2
+		1 sums.txt --use-md5
+		0 sums.txt --no-function=absent
+		1 sums.txt --function=absent
+		1 line.1.txt --output-size-limit=1000
+		1 cs.2.txt --sample-trim-cold-context --profile-summary-cold-count=9999
+		1 cs.2.txt --sample-merge-cold-context --profile-summary-cold-count=9999
+		1 cs.2.txt --convert-sample-profile-layout=nest
+		1 line.1.txt --convert-sample-profile-layout=flat
+		0 wide --profile-isfs --fs-discriminator-pass=Pass1
+		1 wide --profile-isfs --fs-discriminator-pass=Base
+	END
+}
+
+test_append_keeps_the_form_of_the_total() {
+	local words
+	while read -ra words; do
+		proftool merge "${words[@]}" "$S/sums.txt" -o total
+		proftool merge "${words[@]}" total "$S/sums.txt" -o wanted
+		quietly proftool merge --append "$S/sums.txt" -o total
+		cmp wanted total
+	done <<-END
+		--text
+		--binary
+		--gcc --afdo-version=1
+		--gcc --afdo-version=407
+		--llvm=11 --extbinary
+		--llvm=13 --extbinary
+		--use-md5
+		--compress-all-sections --split-layout --gen-partial-profile
+		--extbinary-write-vtable-type-prof --prof-sym-list=$S/rename.map
+	END
+	cat "$S/written/line.1.v104.ext" >total
+	proftool merge --append --function=. "$S/line.2.txt" -o total
+	cmp -n 10 total "$S/written/line.1.v104.ext"
+}
+
+test_append_refuses_what_would_make_the_total_poorer() {
+	local flag
+	proftool merge "$S/line.1.txt" -o before
+	for flag in --text --use-md5 --function=main --output-size-limit=1000 \
+		--convert-sample-profile-layout=flat "$S/written/line.1.md5.ext"; do
+		cp before total
+		refuses total proftool merge --append "$flag" "$S/line.2.txt" -o total
+		cmp before total
+	done
+	rm total
+	proftool merge --append --no-function=main "$S/line.1.txt" -o total
+	proftool merge --append --no-function=main "$S/line.2.txt" -o total
+	cmp <(as_text total) <(as_text --no-function=main "$S"/line.[12].txt)
 }
