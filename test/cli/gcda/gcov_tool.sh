@@ -64,7 +64,7 @@ test_rewrite_scales_and_normalizes() {
 	quietly proftool gcov-tool rewrite -n 1000 loop
 	has_arcs rewrite_profile "10, 750, 250, 1000"
 	contains report "Runs: 1"
-	warns ignored proftool gcov-tool rewrite -n 1000 -s 2 loop
+	warns "no effect with --scale" proftool gcov-tool rewrite -n 1000 -s 2 loop
 	has_arcs rewrite_profile "2, 150, 50, 200"
 	quietly proftool gcov-tool rewrite -s 1/1 "$RUNS/abc"
 	diff -r rewrite_profile "$RUNS/abc"
