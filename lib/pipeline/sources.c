@@ -3,7 +3,6 @@
 #include "format/encoding.h"
 #include "io/path.h"
 #include "io/text.h"
-#include "io/walk.h"
 #include <errno.h>
 
 void sources_free(struct sources *sources)

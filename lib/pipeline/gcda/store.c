@@ -1,7 +1,6 @@
 #include "pipeline/gcda/gcda.h"
 
 #include "io/path.h"
-#include "io/walk.h"
 #include "os/os.h"
 #include "writer/gcda/gcda.h"
 #include <errno.h>

@@ -1,12 +1,32 @@
-#include "io/walk.h"
+#include "io/path.h"
 
 #include "algo/table.h"
-#include "base/buffer.h"
-#include "io/path.h"
 #include "io/temporary.h"
-#include "os/os.h"
 #include <errno.h>
 #include <stdlib.h>
+
+bool path_make_folders(const char *path)
+{
+	if (os_make_folder(path))
+		return true;
+	size_t size = strlen(path);
+	while (size && os_is_separator(path[size - 1]))
+		size--;
+	while (size && !os_is_separator(path[size - 1]))
+		size--;
+	if (errno == ENOENT && size > os_root_length(path)) {
+		CLEANUP(buffer_free) struct buffer parent = {0};
+		buffer_put(&parent, path, size - 1);
+		if (!path_make_folders(buffer_string(&parent)))
+			return false;
+		if (os_make_folder(path))
+			return true;
+	}
+	int reason = errno == EEXIST ? ENOTDIR : errno;
+	bool is_folder = os_type_of(path) == OS_FOLDER;
+	errno = reason;
+	return is_folder;
+}
 
 struct walk {
 	struct arena *arena;
