@@ -38,6 +38,15 @@ static inline bool span_starts_with(struct span text, struct span prefix)
 	       span_equal((struct span){text.data, prefix.size}, prefix);
 }
 
+// Takes prefix off *rest, if that starts with it.
+static inline bool span_take_prefix(struct span *rest, const char *prefix)
+{
+	bool found = span_starts_with(*rest, span_of(prefix));
+	if (found)
+		*rest = span_from(*rest, strlen(prefix));
+	return found;
+}
+
 bool span_ends_with(struct span text, struct span suffix);
 bool span_equal_in_any_case(struct span a, struct span b); // Of ASCII letters.
 

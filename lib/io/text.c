@@ -59,6 +59,25 @@ void text_put_printable(struct buffer *out, struct span text)
 	}
 }
 
+void text_put_markup(struct buffer *out, struct span text)
+{
+	static const char *const entities['>' + 1] = {
+		['&'] = "&amp;", ['<'] = "&lt;",   ['>'] = "&gt;",   ['"'] = "&quot;",
+		['\t'] = "&#9;", ['\n'] = "&#10;", ['\r'] = "&#13;",
+	};
+	while (text.size) {
+		const char *start = text.data;
+		uint32_t point = text_take_character(&text);
+		if (point < COUNT_OF(entities) && entities[point])
+			buffer_put_string(out, entities[point]);
+		else if (point < ' ' || point == 0xfffe || point == 0xffff ||
+		         point == TEXT_NO_CHARACTER)
+			buffer_put_string(out, "\xef\xbf\xbd");
+		else
+			buffer_put(out, start, (size_t)(text.data - start));
+	}
+}
+
 struct lines lines_over(struct span text, struct error *err)
 {
 	bool has_line_feed = text.size && memchr(text.data, '\n', text.size);

@@ -23,6 +23,10 @@ struct span text_without_bom(struct span text);
 // Appends text with control characters as \xNN, so that it cannot steer a terminal.
 void text_put_printable(struct buffer *out, struct span text);
 
+// Appends text for XML or HTML, also for an attribute in double quotes. What XML cannot hold, such
+// as control characters and bytes that are not UTF-8, becomes U+FFFD.
+void text_put_markup(struct buffer *out, struct span text);
+
 struct lines {
 	struct span rest;
 	uint64_t number; // Of the line last returned, from 1.

@@ -28,6 +28,7 @@ enum profile_part {
 	PART_NEW_DATA = 1 << 19,           // Every input has it, but the total of --append.
 	PART_UNIFORMITY = 1 << 20,         // Counters of GPU code.
 	PART_FILTERED = 1 << 21,           // Functions that a filter by name may drop.
+	PART_LCOV2 = 1 << 24, // Conditions, flags, end lines and text ids of a tracefile.
 };
 
 // The strings are static, or live as long as the parsed file.

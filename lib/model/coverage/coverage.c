@@ -46,10 +46,10 @@ static int order_sources(const void *first, const void *second)
 	return order ? order : span_compare(a->test, b->test);
 }
 
-static bool is_empty(const struct coverage_source *source)
+bool coverage_source_has_records(const struct coverage_source *source)
 {
-	return !source->lines.count && !source->functions.count && !source->branches.count &&
-	       !source->conditions.count && !source->regions.count && !source->excluded.count;
+	return source->lines.count || source->functions.count || source->branches.count ||
+	       source->conditions.count || source->regions.count;
 }
 
 void coverage_sort(struct coverage *coverage)
@@ -57,7 +57,7 @@ void coverage_sort(struct coverage *coverage)
 	struct coverage_source *sources = coverage->sources.items;
 	size_t kept = 0;
 	for (size_t i = 0; i < coverage->sources.count; i++) {
-		if (is_empty(&sources[i]))
+		if (!coverage_source_has_records(&sources[i]) && !sources[i].excluded.count)
 			coverage_source_free(&sources[i]);
 		else
 			sources[kept++] = sources[i];
@@ -102,6 +102,18 @@ void line_ranges_add(line_ranges *ranges, uint32_t first, uint32_t last)
 		previous->last = MAX(previous->last, last);
 	else
 		*vector_push(ranges) = (struct line_range){first, last};
+}
+
+void line_ranges_join(line_ranges *ranges, const line_ranges *more)
+{
+	CLEANUP(vector_free) line_ranges old = *ranges;
+	*ranges = (line_ranges){0};
+	for (size_t i = 0, k = 0; i < old.count || k < more->count;) {
+		bool takes_old = k == more->count ||
+		                 (i < old.count && old.items[i].first < more->items[k].first);
+		struct line_range next = takes_old ? old.items[i++] : more->items[k++];
+		line_ranges_add(ranges, next.first, next.last);
+	}
 }
 
 bool line_ranges_hold(const line_ranges *ranges, uint32_t line)

@@ -14,7 +14,7 @@ struct coverage_line {
 // A digest of a line's text, by which tracefiles tell two versions of a source apart.
 struct coverage_checksum {
 	uint32_t line;
-	struct span digest;
+	struct span digest; // Empty in a sum of two that differ.
 };
 
 // One name. The instances of a template are several of these that start on one line.
@@ -67,6 +67,31 @@ struct line_range {
 // Ascending, and none overlaps or touches another.
 typedef VECTOR(struct line_range) line_ranges;
 
+// The lines of one source whose records are not to be counted.
+struct coverage_exclusions {
+	line_ranges lines;              // All their records.
+	line_ranges branches;           // Their branches and conditions.
+	line_ranges exception_branches; // Their branches that only an exception takes.
+};
+
+enum coverage_measure {
+	MEASURE_LINES,
+	MEASURE_FUNCTIONS,      // Those that start on one line are one, which ran if any did.
+	MEASURE_INSTANTIATIONS, // Each name.
+	MEASURE_REGIONS,
+	MEASURE_BRANCHES,
+	MEASURE_MCDC, // Outcomes of conditions.
+	MEASURES
+};
+
+struct coverage_ratio {
+	uint64_t covered, total;
+};
+
+struct coverage_totals {
+	struct coverage_ratio of[MEASURES];
+};
+
 // Each list is sorted by its key, and holds no key twice; the key of a function is its name.
 // A reader appends in any order and then calls coverage_source_sort. Zeroed is empty.
 struct coverage_source {
@@ -87,6 +112,8 @@ struct coverage_source {
 	line_ranges excluded;  // Lines whose records were dropped on request.
 	line_ranges changed;   // Lines that the patch adds or changes.
 	line_ranges lost;      // Unchanged lines that ran in the baseline, and do not now.
+	bool is_in_baseline;
+	struct coverage_totals baseline;
 
 	struct arena arena; // For the strings that a sum copies. Its own, so threads need no lock.
 };
@@ -99,6 +126,8 @@ struct coverage {
 	struct arena arena; // Paths and test names.
 	bool is_lcov2;      // A tracefile among the inputs was in lcov 2's dialect.
 	bool has_patch;     // Reports count only the changed lines.
+	bool has_baseline;
+	struct coverage_totals baseline; // Of all its sources, also those that are gone.
 };
 
 // The source of that test and path, which is added if it is new. That moves the others.
@@ -116,6 +145,8 @@ void coverage_source_sort(struct coverage_source *source);
 void coverage_source_add(struct coverage_source *sum, const struct coverage_source *part,
                          uint64_t weight);
 
+bool coverage_source_has_records(const struct coverage_source *source);
+
 // Sorts the sources, and drops those without a record or an excluded line.
 void coverage_sort(struct coverage *coverage);
 
@@ -124,27 +155,10 @@ void coverage_free(struct coverage *coverage);
 
 // Appends a range that starts at or after the start of the last one.
 void line_ranges_add(line_ranges *ranges, uint32_t first, uint32_t last);
+void line_ranges_join(line_ranges *ranges, const line_ranges *more);
 bool line_ranges_hold(const line_ranges *ranges, uint32_t line);
 
 // totals.c: the one way in which tables, pages, files and gates count.
-
-enum coverage_measure {
-	MEASURE_LINES,
-	MEASURE_FUNCTIONS,      // Those that start on one line are one, which ran if any did.
-	MEASURE_INSTANTIATIONS, // Each name.
-	MEASURE_REGIONS,
-	MEASURE_BRANCHES,
-	MEASURE_MCDC, // Outcomes of conditions.
-	MEASURES
-};
-
-struct coverage_ratio {
-	uint64_t covered, total;
-};
-
-struct coverage_totals {
-	struct coverage_ratio of[MEASURES];
-};
 
 // "lines", "functions", "instantiations", "regions", "branches" or "mcdc".
 const char *coverage_measure_name(enum coverage_measure measure);

@@ -54,9 +54,12 @@ static void adopt_line(void *record, uint64_t weight, struct arena *arena)
 	line->count = weighted_sum(0, line->count, weight);
 }
 
-static void keep_first(void *to, const void *from, uint64_t weight)
+static void add_checksum(void *to, const void *from, uint64_t weight)
 {
-	(void)to, (void)from, (void)weight;
+	(void)weight;
+	struct coverage_checksum *sum = to;
+	if (!span_equal(sum->digest, ((const struct coverage_checksum *)from)->digest))
+		sum->digest.size = 0;
 }
 
 static void adopt_checksum(void *record, uint64_t weight, struct arena *arena)
@@ -171,7 +174,7 @@ static void adopt_range(void *record, uint64_t weight, struct arena *arena)
 static const struct record_type lines = {sizeof(struct coverage_line), order_lines, add_line,
                                          adopt_line};
 static const struct record_type checksums = {sizeof(struct coverage_checksum), order_lines,
-                                             keep_first, adopt_checksum};
+                                             add_checksum, adopt_checksum};
 static const struct record_type functions = {sizeof(struct coverage_function), order_functions,
                                              add_function, adopt_function};
 static const struct record_type branches = {sizeof(struct coverage_branch), order_branches,

@@ -1,0 +1,92 @@
+#include "model/coverage/source_path.h"
+
+#include "io/path.h"
+#include "os/os.h"
+
+bool source_path_is_absolute(struct span path)
+{
+	bool has_drive = path.size > 2 && path.data[1] == ':' &&
+	                 (path.data[2] == '/' || path.data[2] == '\\');
+	return has_drive || (path.size && path.data[0] == '/');
+}
+
+// The path in out begins at start, and ".." cannot remove what lies before *kept.
+static void put_parts(struct buffer *out, size_t start, size_t *kept, struct span path)
+{
+	if (out->size == start && span_take_prefix(&path, "/")) {
+		buffer_put_char(out, '/');
+		*kept = out->size;
+	}
+	for (struct span part; path.size;) {
+		span_split(&path, '/', &part);
+		bool goes_up = span_equal(part, span_of(".."));
+		bool is_at_root = out->size == start + 1 && out->data[start] == '/';
+		if (goes_up && out->size > *kept) {
+			while (out->size > *kept && out->data[--out->size] != '/')
+				continue;
+		} else if (part.size && !span_equal(part, span_of(".")) &&
+		           !(goes_up && is_at_root)) {
+			if (out->size > start && !is_at_root)
+				buffer_put_char(out, '/');
+			buffer_put_span(out, part);
+			*kept = goes_up ? out->size : *kept;
+		}
+	}
+}
+
+void source_path_put_joined(struct buffer *out, struct span folder, struct span name)
+{
+	size_t start = out->size, kept = start;
+	if (!source_path_is_absolute(name))
+		put_parts(out, start, &kept, folder);
+	put_parts(out, start, &kept, name);
+}
+
+void source_path_put_clean(struct buffer *out, struct span path)
+{
+	source_path_put_joined(out, span_of(""), path);
+}
+
+struct span source_path_below(struct span path, const char *folder)
+{
+	struct span rest = path;
+	bool is_below = *folder && span_take_prefix(&rest, folder) &&
+	                (folder[strlen(folder) - 1] == '/' || span_take_prefix(&rest, "/"));
+	return is_below && rest.size ? rest : path;
+}
+
+static char with_slash(char c)
+{
+	return (char)(c == '\\' ? '/' : c);
+}
+
+void source_path_put_with_slashes(struct buffer *out, struct span path)
+{
+	for (size_t i = 0; i < path.size; i++)
+		buffer_put_char(out, with_slash(path.data[i]));
+}
+
+bool source_path_starts_with(struct span path, struct span start)
+{
+	for (size_t i = 0; i < start.size; i++)
+		if (i == path.size || with_slash(path.data[i]) != with_slash(start.data[i]))
+			return false;
+	return true;
+}
+
+bool source_path_matches(struct span path, const char *pattern, const char *root)
+{
+	CLEANUP(buffer_free) struct buffer glob = {0}, text = {0};
+	source_path_put_with_slashes(&glob, span_of(pattern));
+	source_path_put_with_slashes(&text, path);
+	if (span_ends_with(buffer_span(&glob), span_of("/")))
+		buffer_put_char(&glob, '*');
+	const char *whole = buffer_string(&text);
+	pattern = buffer_string(&glob);
+	if (!strchr(pattern, '/'))
+		return os_glob_matches(pattern, path_file_name(whole));
+	if (span_starts_with(span_of(pattern), span_of("./")))
+		pattern += strlen("./");
+	return os_glob_matches(pattern, whole) ||
+	       (root && os_glob_matches(pattern, source_path_below(span_of(whole), root).data));
+}

@@ -1,0 +1,25 @@
+// source_path.h: the names of sources, as text. They may come from another machine or system.
+#pragma once
+#include "base/buffer.h"
+
+// It starts with a slash, or with a drive letter.
+bool source_path_is_absolute(struct span path);
+
+// Appends path without "." and doubled or final slashes, and with ".." folded.
+void source_path_put_clean(struct buffer *out, struct span path);
+
+// Appends the clean form of name, taken from folder unless it is absolute.
+void source_path_put_joined(struct buffer *out, struct span folder, struct span name);
+
+// What follows folder and a slash in path; or else all of path.
+struct span source_path_below(struct span path, const char *folder);
+
+// For these three, a backslash equals a slash.
+
+void source_path_put_with_slashes(struct buffer *out, struct span path);
+bool source_path_starts_with(struct span path, struct span start);
+
+// A shell pattern without a slash is matched against the file's name. Any other is matched against
+// the path, and against its part below root, which may be NULL. With a slash at its end, it takes
+// all that is below such a folder.
+bool source_path_matches(struct span path, const char *pattern, const char *root);
