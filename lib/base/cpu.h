@@ -17,3 +17,12 @@ static inline bool cpu_has_avx2(void)
 	return false;
 #endif
 }
+
+static inline bool cpu_has_avx512(void)
+{
+#ifdef __x86_64__
+	return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw");
+#else
+	return false;
+#endif
+}

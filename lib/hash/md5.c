@@ -6,10 +6,13 @@
 #include <immintrin.h>
 #endif
 
-#define BLOCK 64
-#define WIDTH 8  // Lanes in a vector.
-#define GROUPS 2 // Each step waits for the one before, so independent vectors fill the gaps.
-#define LANES ((size_t)WIDTH * GROUPS)
+#define BLOCK ((size_t)64)
+#define WIDTH ((size_t)16) // Lanes in a vector.
+#define GROUPS \
+	((size_t)2) // Each step waits for the one before, so independent vectors fill the gaps.
+#define LANES (WIDTH * GROUPS)
+#define BATCHES \
+	((size_t)8) // One for names of 1 block, one for 2, and so on; the last takes the rest.
 #define INLINE static inline __attribute__((always_inline))
 
 typedef uint32_t words __attribute__((vector_size(4 * WIDTH)));
@@ -37,17 +40,14 @@ static const struct {
 	{0, 7, {6, 10, 15, 21}},
 };
 
-struct lane {
-	size_t name, whole_blocks, tail_blocks;
-	const uint8_t *next;
-	uint8_t tail[2 * BLOCK]; // The last bytes of the name, the padding and the length.
+// Names that are hashed side by side, one in each lane.
+struct batch {
+	struct span names[LANES];
+	size_t indexes[LANES], count;
 };
 
-struct hasher {
-	words state[GROUPS][4], message[GROUPS][16];
-	const uint8_t *blocks[LANES];
-	struct lane lanes[LANES];
-};
+// Fills message with one block of each of WIDTH names, padded but for the length.
+typedef void block_loader(const struct span *names, size_t offset, words *message);
 
 uint64_t md5_name(struct span name)
 {
@@ -60,10 +60,14 @@ uint64_t md5_name(struct span name)
 	return load_u64(digest, HOST_IS_BIG_ENDIAN);
 }
 
-INLINE void compress(struct hasher *h)
+// The state and the message of the names that one vector holds.
+struct group {
+	words state[4], message[16];
+	words last_blocks, low_bits, high_bits; // The length in bits ends the last block.
+};
+
+INLINE void compress(struct group *groups, words v[GROUPS][4])
 {
-	words v[GROUPS][4];
-	memcpy(v, h->state, sizeof v);
 #ifndef __SANITIZE_ADDRESS__ // GCC takes minutes to instrument the unrolled steps.
 #pragma GCC unroll 64
 #endif
@@ -74,7 +78,7 @@ INLINE void compress(struct hasher *h)
 		for (size_t g = 0; g < GROUPS; g++) {
 			words b = v[g][(65 - step) % 4], c = v[g][(66 - step) % 4],
 			      d = v[g][(67 - step) % 4];
-			words sum = v[g][(64 - step) % 4] + h->message[g][word] + sines[step];
+			words sum = v[g][(64 - step) % 4] + groups[g].message[word] + sines[step];
 			if (round == 0)
 				sum += d ^ (b & (c ^ d));
 			else if (round == 1)
@@ -86,123 +90,212 @@ INLINE void compress(struct hasher *h)
 			v[g][(64 - step) % 4] = b + (sum << by | sum >> (32 - by));
 		}
 	}
-	for (size_t g = 0; g < GROUPS; g++)
-		for (size_t i = 0; i < 4; i++)
-			h->state[g][i] += v[g][i];
 }
 
-INLINE void start_lane(struct hasher *h, size_t index, size_t name, struct span text)
+// The padding takes a byte, and the length 8 more.
+static inline size_t last_block(struct span name)
 {
-	struct lane *lane = &h->lanes[index];
-	size_t rest = text.size % BLOCK;
-	lane->name = name;
-	lane->whole_blocks = text.size / BLOCK;
-	lane->tail_blocks = rest < BLOCK - 8 ? 1 : 2;
-	lane->next = lane->whole_blocks ? (const uint8_t *)text.data : lane->tail;
-	memset(lane->tail, 0, BLOCK);
-	memset(lane->tail + BLOCK, 0, BLOCK);
-	if (rest)
-		memcpy(lane->tail, text.data + text.size - rest, rest);
-	lane->tail[rest] = 0x80;
-	store_u64(lane->tail + lane->tail_blocks * BLOCK - 8, (uint64_t)text.size * 8,
-	          HOST_IS_BIG_ENDIAN);
-	for (size_t i = 0; i < 4; i++)
-		h->state[index / WIDTH][i][index % WIDTH] = initial_state[i];
+	return (name.size + 8) / BLOCK;
 }
 
-// Moves past the block just hashed. True when it was the name's last.
-INLINE bool advance_lane(struct lane *lane)
+// A lane whose name has ended runs on, but no longer changes its state.
+INLINE void hash_block(struct group *groups, const struct span *names, uint32_t block,
+                       block_loader *load)
 {
-	lane->next += BLOCK;
-	if (!lane->whole_blocks)
-		return !--lane->tail_blocks;
-	if (!--lane->whole_blocks)
-		lane->next = lane->tail;
-	return false;
-}
-
-// A lane takes the next name as soon as it has finished one, so lengths need not match.
-INLINE void hash_all(const struct span *names, size_t count, uint64_t *hashes,
-                     void (*gather)(struct hasher *))
-{
-	struct hasher h = {0};
-	size_t started = 0, finished = 0;
-	for (; started < MIN(count, LANES); started++)
-		start_lane(&h, started, started, names[started]);
-	while (finished < count) {
-		for (size_t i = 0; i < LANES; i++)
-			h.blocks[i] = h.lanes[i].tail_blocks ? h.lanes[i].next : h.lanes[i].tail;
-		gather(&h);
-		compress(&h);
-		uint32_t done = 0;
-		for (size_t i = 0; i < LANES; i++)
-			done |= (uint32_t)(h.lanes[i].tail_blocks && advance_lane(&h.lanes[i]))
-			        << i;
-		for (; done; done &= done - 1, finished++) {
-			size_t i = (size_t)__builtin_ctz(done);
-			const words *state = h.state[i / WIDTH];
-			hashes[h.lanes[i].name] =
-				(uint64_t)state[1][i % WIDTH] << 32 | state[0][i % WIDTH];
-			if (started < count) {
-				start_lane(&h, i, started, names[started]);
-				started++;
-			}
-		}
+	for (size_t g = 0; g < GROUPS; g++) {
+		load(names + g * WIDTH, block * BLOCK, groups[g].message);
+		words is_last = 0 - ((groups[g].last_blocks - block - 1) >> 31);
+		groups[g].message[14] |= groups[g].low_bits & is_last;
+		groups[g].message[15] |= groups[g].high_bits & is_last;
+	}
+	words v[GROUPS][4];
+#pragma GCC unroll 16
+	for (size_t i = 0; i < 4 * GROUPS; i++)
+		v[i / 4][i % 4] = groups[i / 4].state[i % 4];
+	compress(groups, v);
+#pragma GCC unroll 16
+	for (size_t i = 0; i < 4 * GROUPS; i++) {
+		words goes_on = ((groups[i / 4].last_blocks - block) >> 31) - 1;
+		groups[i / 4].state[i % 4] += v[i / 4][i % 4] & goes_on;
 	}
 }
 
-INLINE void gather_portable(struct hasher *h)
+INLINE void hash_batch(const struct batch *batch, uint64_t *hashes, block_loader *load)
 {
-	for (size_t i = 0; i < LANES; i++)
-		for (size_t word = 0; word < 16; word++)
-			h->message[i / WIDTH][word][i % WIDTH] =
-				load_u32(h->blocks[i] + 4 * word, HOST_IS_BIG_ENDIAN);
+	struct group groups[GROUPS];
+	size_t longest = 0;
+	for (size_t i = 0; i < LANES; i++) {
+		struct group *group = &groups[i / WIDTH];
+		group->last_blocks[i % WIDTH] = (uint32_t)last_block(batch->names[i]);
+		group->low_bits[i % WIDTH] = (uint32_t)(batch->names[i].size << 3);
+		group->high_bits[i % WIDTH] = (uint32_t)(batch->names[i].size >> 29);
+		longest = MAX(longest, last_block(batch->names[i]));
+	}
+	for (size_t i = 0; i < 4 * GROUPS; i++)
+		groups[i / 4].state[i % 4] = (words){0} + initial_state[i % 4];
+	for (uint32_t block = 0; block <= longest; block++)
+		hash_block(groups, batch->names, block, load);
+	for (size_t i = 0; i < batch->count; i++) {
+		const words *state = groups[i / WIDTH].state;
+		hashes[batch->indexes[i]] =
+			(uint64_t)state[1][i % WIDTH] << 32 | state[0][i % WIDTH];
+	}
 }
 
-void md5_names_portable(const struct span *names, size_t count, uint64_t *hashes)
+// The block where it lies if the name fills it, or else a padded copy in room.
+static inline const uint8_t *block_at(struct span name, size_t offset, uint8_t *room)
 {
-	hash_all(names, count, hashes, gather_portable);
+	if (name.size >= offset + BLOCK)
+		return (const uint8_t *)name.data + offset;
+	memset(room, 0, BLOCK);
+	if (name.size > offset)
+		memcpy(room, name.data + offset, name.size - offset);
+	if (name.size >= offset)
+		room[name.size - offset] = 0x80;
+	return room;
+}
+
+INLINE void load_portable(const struct span *names, size_t offset, words *message)
+{
+	for (size_t i = 0; i < WIDTH; i++) {
+		uint8_t room[BLOCK];
+		const uint8_t *block = block_at(names[i], offset, room);
+		for (size_t word = 0; word < 16; word++)
+			message[word][i] = load_u32(block + 4 * word, HOST_IS_BIG_ENDIAN);
+	}
+}
+
+static void hash_portable(const struct batch *batch, uint64_t *hashes)
+{
+	hash_batch(batch, hashes, load_portable);
 }
 
 #ifdef __x86_64__
+#define AVX2 __attribute__((target("avx2")))
+#define AVX512 __attribute__((target("avx512f,avx512bw")))
+
 // Transposes four words of eight blocks at a time.
-__attribute__((target("avx2"))) INLINE void gather_avx2(struct hasher *h)
+AVX2 INLINE void load_avx2(const struct span *names, size_t offset, words *message)
 {
-	for (size_t g = 0; g < GROUPS; g++) {
-		const uint8_t *const *blocks = &h->blocks[g * WIDTH];
+	uint8_t rooms[WIDTH][BLOCK];
+	const uint8_t *blocks[WIDTH];
+	for (size_t i = 0; i < WIDTH; i++)
+		blocks[i] = block_at(names[i], offset, rooms[i]);
+	for (size_t half = 0; half < 2; half++) {
 		for (size_t word = 0; word < 16; word += 4) {
-			__m256i rows[4];
+			__m256i rows[4], *out = (__m256i *)&message[word] + half;
 #pragma GCC unroll 4
 			for (size_t i = 0; i < 4; i++)
 				rows[i] = _mm256_loadu2_m128i(
-					(const void *)(blocks[i + 4] + 4 * word),
-					(const void *)(blocks[i] + 4 * word));
+					(const void *)(blocks[8 * half + i + 4] + 4 * word),
+					(const void *)(blocks[8 * half + i] + 4 * word));
 			__m256i low01 = _mm256_unpacklo_epi32(rows[0], rows[1]);
 			__m256i low23 = _mm256_unpacklo_epi32(rows[2], rows[3]);
 			__m256i high01 = _mm256_unpackhi_epi32(rows[0], rows[1]);
 			__m256i high23 = _mm256_unpackhi_epi32(rows[2], rows[3]);
-			h->message[g][word] = (words)_mm256_unpacklo_epi64(low01, low23);
-			h->message[g][word + 1] = (words)_mm256_unpackhi_epi64(low01, low23);
-			h->message[g][word + 2] = (words)_mm256_unpacklo_epi64(high01, high23);
-			h->message[g][word + 3] = (words)_mm256_unpackhi_epi64(high01, high23);
+			out[0] = _mm256_unpacklo_epi64(low01, low23);
+			out[2] = _mm256_unpackhi_epi64(low01, low23);
+			out[4] = _mm256_unpacklo_epi64(high01, high23);
+			out[6] = _mm256_unpackhi_epi64(high01, high23);
 		}
 	}
 }
 
-__attribute__((target("avx2"))) static void md5_names_avx2(const struct span *names, size_t count,
-                                                           uint64_t *hashes)
+AVX2 static void hash_avx2(const struct batch *batch, uint64_t *hashes)
 {
-	hash_all(names, count, hashes, gather_avx2);
+	hash_batch(batch, hashes, load_avx2);
+}
+
+// A masked load reads no byte past the name, so its end needs no copy.
+AVX512 INLINE __m512i load_block(struct span name, size_t offset)
+{
+	size_t start = MIN(offset, name.size), left = name.size - start;
+	uint64_t end = (uint64_t)(left < BLOCK) << left % BLOCK;
+	__m512i padding = _mm512_maskz_set1_epi8(end & -(uint64_t)(start == offset), -128);
+	return _mm512_mask_loadu_epi8(padding, end - 1, name.data + start);
+}
+
+// Transposes within the 128-bit quarters first, and then the quarters themselves.
+AVX512 INLINE void load_avx512(const struct span *names, size_t offset, words *message)
+{
+	__m512i columns[4][4];
+#pragma GCC unroll 4
+	for (size_t i = 0; i < 4; i++) {
+		__m512i rows[4];
+#pragma GCC unroll 4
+		for (size_t k = 0; k < 4; k++)
+			rows[k] = load_block(names[4 * i + k], offset);
+		__m512i low01 = _mm512_unpacklo_epi32(rows[0], rows[1]);
+		__m512i low23 = _mm512_unpacklo_epi32(rows[2], rows[3]);
+		__m512i high01 = _mm512_unpackhi_epi32(rows[0], rows[1]);
+		__m512i high23 = _mm512_unpackhi_epi32(rows[2], rows[3]);
+		columns[0][i] = _mm512_unpacklo_epi64(low01, low23);
+		columns[1][i] = _mm512_unpackhi_epi64(low01, low23);
+		columns[2][i] = _mm512_unpacklo_epi64(high01, high23);
+		columns[3][i] = _mm512_unpackhi_epi64(high01, high23);
+	}
+#pragma GCC unroll 4
+	for (size_t word = 0; word < 4; word++) {
+		__m512i even01 = _mm512_shuffle_i32x4(columns[word][0], columns[word][1], 0x88);
+		__m512i even23 = _mm512_shuffle_i32x4(columns[word][2], columns[word][3], 0x88);
+		__m512i odd01 = _mm512_shuffle_i32x4(columns[word][0], columns[word][1], 0xdd);
+		__m512i odd23 = _mm512_shuffle_i32x4(columns[word][2], columns[word][3], 0xdd);
+		message[word] = (words)_mm512_shuffle_i32x4(even01, even23, 0x88);
+		message[word + 4] = (words)_mm512_shuffle_i32x4(odd01, odd23, 0x88);
+		message[word + 8] = (words)_mm512_shuffle_i32x4(even01, even23, 0xdd);
+		message[word + 12] = (words)_mm512_shuffle_i32x4(odd01, odd23, 0xdd);
+	}
+}
+
+AVX512 static void hash_avx512(const struct batch *batch, uint64_t *hashes)
+{
+	hash_batch(batch, hashes, load_avx512);
 }
 #endif
 
+static void (*const methods[])(const struct batch *, uint64_t *) = {
+	[MD5_PORTABLE] = hash_portable,
+#ifdef __x86_64__
+	[MD5_AVX2] = hash_avx2,
+	[MD5_AVX512] = hash_avx512,
+#endif
+};
+
+enum md5_method md5_best_method(void)
+{
+	return cpu_has_avx512() ? MD5_AVX512 : cpu_has_avx2() ? MD5_AVX2 : MD5_PORTABLE;
+}
+
+static inline void add_name(enum md5_method method, struct batch *batch, struct span name,
+                            size_t index, uint64_t *hashes)
+{
+	batch->names[batch->count] = name;
+	batch->indexes[batch->count++] = index;
+	if (batch->count < LANES)
+		return;
+	methods[method](batch, hashes);
+	batch->count = 0;
+}
+
+void md5_names_by(enum md5_method method, const struct span *names, size_t count, uint64_t *hashes)
+{
+	struct batch batches[BATCHES], rest = {0};
+	for (size_t i = 0; i < BATCHES; i++)
+		batches[i].count = 0;
+	for (size_t i = 0; i < count; i++)
+		add_name(method, &batches[MIN(last_block(names[i]), BATCHES - 1)], names[i], i,
+		         hashes);
+	for (const struct batch *batch = batches; batch < batches + BATCHES; batch++)
+		for (size_t i = 0; i < batch->count; i++)
+			add_name(method, &rest, batch->names[i], batch->indexes[i], hashes);
+	if (!rest.count)
+		return;
+	for (size_t i = rest.count; i < LANES; i++)
+		rest.names[i] = span_of("");
+	methods[method](&rest, hashes);
+}
+
 void md5_names(const struct span *names, size_t count, uint64_t *hashes)
 {
-#ifdef __x86_64__
-	if (cpu_has_avx2()) {
-		md5_names_avx2(names, count, hashes);
-		return;
-	}
-#endif
-	md5_names_portable(names, count, hashes);
+	md5_names_by(md5_best_method(), names, count, hashes);
 }

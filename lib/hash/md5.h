@@ -7,5 +7,8 @@ uint64_t md5_name(struct span name);
 // The same for many names, several times as fast: it hashes 16 side by side.
 void md5_names(const struct span *names, size_t count, uint64_t *hashes);
 
-// md5_names without the instructions that are chosen at run time.
-void md5_names_portable(const struct span *names, size_t count, uint64_t *hashes);
+// md5_names chooses the best at run time. A processor that has one has those before it.
+enum md5_method { MD5_PORTABLE, MD5_AVX2, MD5_AVX512 };
+
+enum md5_method md5_best_method(void);
+void md5_names_by(enum md5_method method, const struct span *names, size_t count, uint64_t *hashes);

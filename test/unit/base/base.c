@@ -30,19 +30,21 @@ Test(cursor, refuses_a_uleb_past_64_bits)
 
 Test(md5, every_lane_count_and_length_equals_the_library)
 {
-	enum { COUNT = 300 };
+	enum { COUNT = 690 };
 	static char text[2 * COUNT];
 	struct span names[COUNT];
-	uint64_t chosen[COUNT], portable[COUNT];
+	uint64_t hashes[COUNT];
 	for (size_t i = 0; i < sizeof text; i++)
 		text[i] = (char)(i * 131 + 7);
 	for (size_t i = 0; i < COUNT; i++)
 		names[i] = (struct span){text + i, i * 7 % COUNT};
 	for (size_t count = 0; count <= COUNT; count += count < 40 ? 1 : 130) {
-		md5_names(names, count, chosen);
-		md5_names_portable(names, count, portable);
-		for (size_t i = 0; i < count; i++)
-			cr_assert(chosen[i] == md5_name(names[i]) && portable[i] == chosen[i]);
+		for (enum md5_method method = 0; method <= md5_best_method(); method++) {
+			memset(hashes, 0, sizeof hashes);
+			md5_names_by(method, names, count, hashes);
+			for (size_t i = 0; i < count; i++)
+				cr_assert_eq(hashes[i], md5_name(names[i]));
+		}
 	}
 	cr_expect_eq(md5_name(span_of("main")), UINT64_C(0xdb956436e78dd5fa));
 }
