@@ -31,6 +31,7 @@ bool append_lock_take(struct append_lock *lock, const char *output, struct error
 			return false;
 	lock->is_held = true;
 	lock->is_foreign = !os_is_own(lock->fd);
+	lock->note_size = held.size;
 	if (!held.size)
 		lock->temporary = temporary_adopt(lock->path.data);
 	return true;
@@ -45,21 +46,33 @@ bool append_lock_read_note(const struct append_lock *lock, struct buffer *note, 
 	return !got || error_from_errno(err, lock->output, "read its lock");
 }
 
-static bool replace_content(int fd, struct span content)
+// Without a note, the file is deleted when the call ends.
+static bool cut_note(struct append_lock *lock, uint64_t size)
 {
-	return os_resize(fd, 0) &&
-	       (!content.size || (os_write_at(fd, content.data, content.size, 0) && os_sync(fd)));
+	lock->note_size = size;
+	if (!size && !lock->temporary)
+		lock->temporary = temporary_adopt(lock->path.data);
+	return os_resize(lock->fd, size);
 }
 
-bool append_lock_write_note(struct append_lock *lock, struct span note, struct error *err)
+bool append_lock_add_note(struct append_lock *lock, struct span part, struct error *err)
 {
+	if (!lock->is_held)
+		return true;
 	temporary_forget(lock->temporary);
 	lock->temporary = NULL;
-	bool written = replace_content(lock->fd, note) ||
-	               error_from_errno(err, lock->output, "write to its lock");
-	if (!written || !note.size)
-		lock->temporary = temporary_adopt(lock->path.data);
-	return written;
+	if (os_write_at(lock->fd, part.data, part.size, lock->note_size) && os_sync(lock->fd)) {
+		lock->note_size += part.size;
+		return true;
+	}
+	error_from_errno(err, lock->output, "write to its lock");
+	cut_note(lock, lock->note_size);
+	return false;
+}
+
+bool append_lock_clear_note(struct append_lock *lock)
+{
+	return !lock->is_held || cut_note(lock, 0);
 }
 
 void append_lock_release(struct append_lock *lock)

@@ -154,6 +154,7 @@ bool merge_complete(struct merge_run *run, merge_job_maker *new_job, void *state
 void merge_end(struct merge_run *run)
 {
 	run->context->losses = NULL;
+	vector_free(&run->already_added);
 	append_lock_release(&run->lock);
 	vector_free(&run->losses.paths);
 	sources_free(&run->sources);

@@ -32,6 +32,7 @@ struct merge_run {
 	struct merge_tally tally;
 	struct losses losses;
 	struct append_lock lock;
+	removals already_added; // The inputs of a call that was stopped after it had added them.
 };
 
 struct merge_tally merge_tally_for(const struct input_limits *limits, size_t inputs);

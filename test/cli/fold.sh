@@ -207,13 +207,6 @@ test_a_total_that_was_replaced_after_a_kill_costs_no_input() {
 	equal "$(counts total)" "f 11"
 }
 
-test_a_kill_while_a_folder_is_replaced_is_reported() {
-	needs strace
-	cp -r "$DATA/gcda/runs/a" .
-	injected /^rename signal=KILL:when=2 merge --append --remove-inputs -j 1 a -o total || true
-	warns 'will count twice' fold a -o total
-}
-
 test_an_input_that_cannot_be_deleted_is_an_error_and_counts_once() {
 	needs strace
 	one f 1 >run

@@ -1,7 +1,7 @@
 // folder.c: merges folders of .gcda files into a folder.
 #include "pipeline/gcda/gcda.h"
 
-#include "pipeline/merge.h"
+#include "io/path.h"
 
 static bool check_request(const struct merge_run *run, struct error *err)
 {
@@ -22,26 +22,54 @@ static bool check_request(const struct merge_run *run, struct error *err)
 	return true;
 }
 
-// An input that the result replaces is not to be deleted.
-static void list_removals(const struct merge_run *run, removals *list)
+// Equal for the runs of one object, even from two builds of GCC 12 or later.
+static uint64_t build_of(const struct gcda_file *file)
 {
-	const struct sources *sources = &run->sources;
-	CLEANUP(file_set_free) struct file_set outputs = {0};
-	CLEANUP(buffer_free) struct buffer path = {0};
-	for (size_t i = 0; i < sources->files.count; i++) {
-		path.size = 0;
-		buffer_printf(&path, "%s/%s", run->options->output,
-		              sources->files.items[i].relative);
-		file_set_add(&outputs, buffer_string(&path));
+	return file->checksum ? file->checksum : file->stamp;
+}
+
+// The parent of several shards looks like one run, whose subfolders hold the same objects. Summing
+// them would be a guess, since a build may also compile one source for several targets.
+static void warn_of_shards(const struct context *context, const struct gcda_tree *tree)
+{
+	if (tree->count < 2)
+		return;
+	const struct gcda_object *objects = tree->objects, *first = NULL, *second = NULL;
+	size_t parent = path_shared_folders(objects[0].path, objects[tree->count - 1].path);
+	CLEANUP(table_free) struct table seen = {0};
+	size_t repeats = 0;
+	bool is_same_compilation = false;
+	for (uint32_t i = 0; i < tree->count; i++) {
+		const struct gcda_file *file = &objects[i].file;
+		const char *below = strchr(objects[i].path + parent, '/');
+		uint32_t earlier =
+			below ? table_intern(&seen,
+		                             table_key_of_pair(table_key_of_bytes(span_of(below)),
+		                                               build_of(file)),
+		                             i)
+			      : i;
+		if (earlier == i)
+			continue;
+		// GCC takes the stamp from the clock, but clang takes it from the code.
+		is_same_compilation |=
+			!file->from_clang && file->stamp == objects[earlier].file.stamp;
+		if (!repeats++) {
+			first = &objects[earlier];
+			second = &objects[i];
+		}
 	}
-	for (size_t i = 0; i < sources->files.count; i++)
-		if (!file_set_has(&outputs, &sources->files.items[i].status))
-			removals_add(list, &sources->files.items[i]);
+	if (!second || (!is_same_compilation && repeats < tree->count / 3))
+		return;
+	size_t folder = strlen(second->first_input) - strlen(second->path + parent);
+	context_warn(context, WARNING_GENERAL, NULL,
+	             "%s and %s look like runs of one object, but were not summed, as their paths "
+	             "differ; if the folders are shards, give each as an input: %.*s*",
+	             first->first_input, second->first_input, (int)folder, second->first_input);
 }
 
 bool gcda_merge_folders(struct merge_run *run, struct error *err)
 {
-	const char *output = run->options->output;
+	const struct merge_options *options = run->options;
 	struct sources *sources = &run->sources;
 	CLEANUP(gcda_tree_free) struct gcda_tree tree = {0};
 	run->tally.counts_folders = true;
@@ -50,16 +78,8 @@ bool gcda_merge_folders(struct merge_run *run, struct error *err)
 	                     sources->files.count, &run->tally, &tree, err))
 		return false;
 	merge_tally_losses(&run->tally, &run->losses, sources);
-	if (!run->options->remove_inputs)
-		return gcda_store(run->context, &tree, (struct gcda_destination){output},
-		                  sources->arena, err);
-	CLEANUP(vector_free) removals list = {0};
-	list_removals(run, &list);
-	// A folder is replaced a file at a time, so a kill in between leaves nothing to go by.
-	return append_leave_note(run, &list, NULL, err) &&
-	       gcda_store(run->context, &tree, (struct gcda_destination){output}, sources->arena,
-	                  err) &&
-	       (os_sync_tree(output) || error_from_errno(err, output, "sync the folder")) &&
-	       append_leave_note(run, &list, output, err) &&
-	       removals_run(&list, run->context, err) && append_clear_note(run, err);
+	warn_of_shards(run->context, &tree);
+	struct gcda_destination to = {
+		options->output, .append = options->append || options->remove_inputs ? run : NULL};
+	return gcda_store(run->context, &tree, to, sources->arena, err);
 }

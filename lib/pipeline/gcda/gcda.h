@@ -2,7 +2,7 @@
 #pragma once
 #include "merge/gcda/gcda.h"
 #include "model/view.h"
-#include "pipeline/job.h"
+#include "pipeline/merge.h"
 
 // A merge of single files, the runs of one object, into one.
 struct gcda_job {
@@ -21,8 +21,6 @@ struct job *gcda_job_new(const struct context *context, bool only_checks);
 bool gcda_tree_merge(const struct context *context, enum gcda_mode mode,
                      struct merge_source *sources, size_t count, struct merge_tally *tally,
                      struct gcda_tree *tree, struct error *err);
-
-struct merge_run;
 
 // Writes the sum of the run's folders into its output folder, and removes the inputs if asked to.
 bool gcda_merge_folders(struct merge_run *run, struct error *err);
@@ -53,6 +51,7 @@ bool gcda_stream_merge(const struct context *context, const struct input *stream
 struct gcda_destination {
 	const char *folder;  // If NULL, the objects' paths are used as they are.
 	bool deletes_others; // The folder's other .gcda files go. Otherwise a warning names each.
+	struct merge_run *append; // If not NULL, a run with --append or --remove-inputs.
 };
 
 // Every file is written out before the first one is replaced, so a full disk changes none.

@@ -89,7 +89,8 @@ static bool write_files(const struct context *context, const struct gcda_tree *t
 	                      ARENA_ZEROED(&scratch, struct error, tree->count)};
 	bool ok = prepare_paths(&store, to.folder, paths, err) &&
 	          for_each_file(context->pool, stage_file, &store, err) &&
-	          for_each_file(context->pool, commit_file, &store, err);
+	          (to.append ? append_commit_folder(to.append, store.outputs, tree->count, err)
+	                     : for_each_file(context->pool, commit_file, &store, err));
 	for (size_t i = 0; i < tree->count; i++)
 		output_discard(&store.outputs[i]);
 	return ok;

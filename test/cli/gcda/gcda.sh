@@ -182,3 +182,35 @@ test_an_input_whose_unknown_records_are_dropped_is_not_deleted() {
 	cat noted.gcda* >kept
 	contains kept note
 }
+
+test_check_calls_a_negative_arc_bad_and_merge_adds_it() {
+	negative=$DATA/gcda/bad/negative-arc.gcda
+	refuses negative-arc.gcda proftool check "$negative" >report
+	contains report "is -23, below zero"
+	quietly proftool merge "$negative" "$negative" -o sum.gcda
+	proftool show --counts sum.gcda >report
+	contains report "[-46,"
+}
+
+test_the_parent_of_shards_is_told_how_to_sum_them() {
+	mkdir -p jobs/all
+	cp -r "$RUNS"/{a,b} jobs/all
+	warns "give each as an input: jobs/all/*" proftool merge jobs -o copy
+	quietly proftool merge jobs/all/* "$RUNS/c" -o sum
+}
+
+test_one_source_in_two_targets_is_no_sign_of_shards() {
+	mkdir -p build/two
+	cp -r "$RUNS/a" build/one
+	cp "$RUNS/a/clang22-cov.gcda" build/two
+	quietly proftool merge build -o copy
+}
+
+test_old_files_that_stay_in_the_output_are_named() {
+	mkdir -p sum/deep
+	cp "$RUNS/c/gcc12-pgo.gcda" sum/deep/old.gcda
+	cp "$RUNS/c/gcc12-pgo.gcda" sum
+	warns sum/deep/old.gcda proftool merge "$RUNS"/{a,b} -o sum
+	lacks stderr gcc12-pgo
+	cmp sum/deep/old.gcda "$RUNS/c/gcc12-pgo.gcda"
+}
