@@ -29,8 +29,8 @@ typedef enum proftool_status {
 	PROFTOOL_ERROR_UNSUPPORTED = 3,  /* An unknown version, or past a limit. */
 	PROFTOOL_ERROR_INCOMPATIBLE = 4, /* Sound, but it does not fit the earlier inputs. */
 	PROFTOOL_ERROR_USAGE = 5,        /* A wrong argument, or a call out of order. */
-	/* What the call had allocated may be lost. If it was adding to a merge or finishing it, so
-	 * is the sum, and the merge can only be freed. Other handles are unharmed. */
+	/* All that the call took is given back. If it was setting up, adding to or finishing a
+	 * merge, the sum is too, and the merge can only be freed. Other handles are unharmed. */
 	PROFTOOL_ERROR_MEMORY = 6
 } proftool_status;
 
@@ -48,7 +48,8 @@ typedef enum proftool_kind {
 	PROFTOOL_KIND_INSTR = 1,   /* LLVM instrumentation: raw, indexed or text. */
 	PROFTOOL_KIND_SAMPLE = 2,  /* AutoFDO and CSSPGO. */
 	PROFTOOL_KIND_MEMPROF = 3, /* LLVM heap profiles. */
-	PROFTOOL_KIND_GCDA = 4     /* One .gcda file. */
+	PROFTOOL_KIND_GCDA = 4,    /* One .gcda file. */
+	PROFTOOL_KIND_EMPTY = 5    /* No bytes, as a killed program leaves. It has no functions. */
 } proftool_kind;
 
 /* Both keep a copy of the bytes. On failure they set *profile to NULL. */
@@ -57,10 +58,28 @@ proftool_status proftool_profile_open_path(const char *path, proftool_profile **
 proftool_status proftool_profile_open_buffer(const void *data, size_t size,
                                              proftool_profile **profile, proftool_error *error);
 
+/* The same with the path of the program that was profiled, or NULL. A raw MemProf dump needs it,
+ * other MemProf profiles take their names from it, and the other kinds have no use for it. */
+proftool_status proftool_profile_open_path_with_binary(const char *path, const char *binary,
+                                                       proftool_profile **profile,
+                                                       proftool_error *error);
+proftool_status proftool_profile_open_buffer_with_binary(const void *data, size_t size,
+                                                         const char *binary,
+                                                         proftool_profile **profile,
+                                                         proftool_error *error);
+
 /* profile may be NULL. */
 void proftool_profile_free(proftool_profile *profile);
 
 proftool_kind proftool_profile_kind(const proftool_profile *profile);
+
+typedef enum proftool_instrumentation {
+	PROFTOOL_INSTRUMENTATION_NONE = 0,      /* The kind is not PROFTOOL_KIND_INSTR. */
+	PROFTOOL_INSTRUMENTATION_FRONT_END = 1, /* -fprofile-instr-generate, and Rust's coverage. */
+	PROFTOOL_INSTRUMENTATION_IR = 2         /* -fprofile-generate, and Rust's PGO. */
+} proftool_instrumentation;
+
+proftool_instrumentation proftool_profile_instrumentation(const proftool_profile *profile);
 
 /* Functions. They and their names last as long as their profile. */
 
@@ -81,7 +100,15 @@ const char *proftool_function_name(const proftool_function *function);
 /* The compiler's checksum of the function's shape; 0 if the profile records none. */
 uint64_t proftool_function_hash(const proftool_function *function);
 
-/* Copies up to capacity counts, and returns how many the function has.
+/* 1 if the profile shows that the function ran, or else 0. */
+int proftool_function_ran(const proftool_function *function);
+
+/* Sets *count to how often the function was entered, and returns 1. If the profile does not hold
+ * that, as most IR profiles do not, it sets *count to 0 and returns 0. */
+int proftool_function_entry_count(const proftool_function *function, uint64_t *count);
+
+/* Copies up to capacity counts, and returns how many the function has. The first is not always
+ * the entry count.
  * counts may be NULL if capacity is 0. */
 size_t proftool_function_counts(const proftool_function *function, uint64_t *counts,
                                 size_t capacity);
@@ -112,8 +139,14 @@ typedef enum proftool_option {
 proftool_status proftool_merge_set(proftool_merge *merge, proftool_option option, uint64_t value,
                                    proftool_error *error);
 
+/* The program that wrote the raw MemProf dumps, or NULL. Only before the first input. Without
+ * it, a first input that was opened with a binary brings that one. */
+proftool_status proftool_merge_set_binary(proftool_merge *merge, const char *path,
+                                          proftool_error *error);
+
 /* Both count an input weight times, at least once, and have no need of it afterwards. The first
  * input sets the kind. One that is refused leaves no trace, and the merge goes on.
+ * An empty one sets no kind and adds nothing, and the handler is told.
  * Adding a buffer is faster than opening it first. */
 proftool_status proftool_merge_add_profile(proftool_merge *merge, const proftool_profile *profile,
                                            uint64_t weight, proftool_error *error);

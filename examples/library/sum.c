@@ -1,4 +1,4 @@
-// Merges profiles, and prints the counts of each function in the sum.
+// Merges profiles, and prints the counts of each function in the sum, and whether it ran.
 //   cc sum.c $(pkg-config --cflags --libs proftool) -o sum
 //   ./sum total.profdata *.profraw
 #include <inttypes.h>
@@ -31,7 +31,14 @@ static void print_function(const proftool_function *function)
 	       proftool_function_hash(function));
 	for (size_t i = 0; i < total && i < SHOWN_COUNTS; i++)
 		printf(" %" PRIu64, counts[i]);
-	puts(total > SHOWN_COUNTS ? " ..." : "");
+	fputs(total > SHOWN_COUNTS ? " ..." : "", stdout);
+	uint64_t calls;
+	if (!proftool_function_ran(function))
+		puts(" (never ran)");
+	else if (proftool_function_entry_count(function, &calls))
+		printf(" (calls: %" PRIu64 ")\n", calls);
+	else
+		puts(" (ran)");
 }
 
 static proftool_status print_sum(proftool_merge *merge, proftool_error *error)

@@ -1,5 +1,7 @@
 // merge.c: a public merge is a job that starts with its first input, and the bytes that it wrote.
-#include "api/profile.h"
+#include "api/internal.h"
+
+#include "format/encoding.h"
 #include "format/llvm_release.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -7,14 +9,23 @@
 #define API_OPTIONS (PROFTOOL_OPTION_SPARSE + 1)
 #define LLVM_KINDS (1U << KIND_INSTR | 1U << KIND_SAMPLE | 1U << KIND_MEMPROF)
 
-struct proftool_merge {
-	struct api_listener listener;
-	uint64_t options[API_OPTIONS];
-	struct job *job;
-	bool has_input, is_finished;
+// What is lost when memory runs out.
+struct sum {
+	const char *binary; // May be NULL.
+	struct job *job;    // NULL until an input that is not empty sets the kind.
 	struct output result;
+	struct arena paths; // A job may name an earlier input in a message.
+};
+
+struct proftool_merge {
+	struct context context;
+	proftool_warning_handler *handler; // May be NULL.
+	void *handler_data;
+	uint64_t options[API_OPTIONS];
+	bool has_input, is_finished;
+	struct sum sum;
+	struct memory_ledger ledger;
 	proftool_error failure; // Set once the sum is lost. Every later call repeats it.
-	struct arena paths;     // A job may name an earlier input in a message.
 };
 
 static const struct option_row {
@@ -28,25 +39,47 @@ static const struct option_row {
                                     1U << KIND_INSTR | 1U << KIND_MEMPROF},
 };
 
+static void on_warning(void *listener, enum warning_sort sort, const char *path, const char *text)
+{
+	const proftool_merge *merge = listener;
+	if (!merge->handler || sort == WARNING_NOTE)
+		return;
+	CLEANUP(buffer_free) struct buffer message = {0};
+	buffer_printf(&message, "%s%s%s", path ? path : "", path ? ": " : "", text);
+	merge->handler(merge->handler_data, buffer_string(&message));
+}
+
 proftool_status proftool_merge_new(proftool_warning_handler *handler, void *data,
                                    proftool_merge **merge, proftool_error *error)
 {
 	*merge = calloc(1, sizeof **merge);
 	if (!*merge)
 		return api_out_of_memory(error);
-	api_listen(&(*merge)->listener, handler, data);
-	output_to_memory(&(*merge)->result);
+	**merge = (proftool_merge){{.listen = on_warning, .listener = *merge}, handler, data};
 	return api_report(error, PROFTOOL_OK, "%s", "");
+}
+
+static void drop_job(struct sum *sum)
+{
+	job_release(&sum->job);
+	sum->job = NULL;
+}
+
+static void release_sum(void *state)
+{
+	struct sum *sum = state;
+	drop_job(sum);
+	output_discard(&sum->result);
+	arena_free(&sum->paths);
 }
 
 void proftool_merge_free(proftool_merge *merge)
 {
 	if (!merge)
 		return;
-	job_release(&merge->job);
-	output_discard(&merge->result);
-	arena_free(&merge->paths);
-	free(merge);
+	memory_try(&merge->ledger, release_sum, &merge->sum);
+	memory_ledger_free(&merge->ledger);
+	memory_free(merge);
 }
 
 static proftool_status repeat_failure(const proftool_merge *merge, proftool_error *error)
@@ -54,15 +87,15 @@ static proftool_status repeat_failure(const proftool_merge *merge, proftool_erro
 	return api_report(error, merge->failure.status, "%s", merge->failure.message);
 }
 
-// Runs work that changes the job.
+// Runs work that changes the sum.
 static proftool_status run(proftool_merge *merge, void (*work)(void *state, struct error *err),
                            void *state, proftool_error *error)
 {
 	if (merge->failure.status)
 		return repeat_failure(merge, error);
-	proftool_status status = api_run(work, state, error);
+	proftool_status status = api_run(&merge->ledger, work, state, error);
 	if (status == PROFTOOL_ERROR_MEMORY) {
-		merge->job = NULL; // Half changed, so not safe to free.
+		merge->sum = (struct sum){0}; // All that it held has been released.
 		api_out_of_memory(&merge->failure);
 	}
 	return status;
@@ -85,16 +118,43 @@ proftool_status proftool_merge_set(proftool_merge *merge, proftool_option option
 	return repeat_failure(merge, error);
 }
 
-static struct job *new_job(const proftool_merge *merge, enum profile_kind kind, struct error *err)
+static const char *keep_path(proftool_merge *merge, const char *path)
+{
+	return path ? arena_copy_span(&merge->sum.paths, span_of(path)).data : NULL;
+}
+
+struct binary_choice {
+	proftool_merge *merge;
+	const char *path;
+};
+
+static void choose_binary(void *state, struct error *err)
+{
+	const struct binary_choice *choice = state;
+	if (choice->merge->has_input)
+		error_set(err, ERROR_USAGE, "the binary must be set before the first input");
+	else
+		choice->merge->sum.binary = keep_path(choice->merge, choice->path);
+}
+
+proftool_status proftool_merge_set_binary(proftool_merge *merge, const char *path,
+                                          proftool_error *error)
+{
+	return run(merge, choose_binary, &(struct binary_choice){merge, path}, error);
+}
+
+static bool start_job(proftool_merge *merge, enum profile_kind kind, struct error *err)
 {
 	for (size_t i = 0; i < API_OPTIONS; i++)
 		if (merge->options[i] && !(option_rows[i].kinds >> kind & 1))
-			error_set(err, ERROR_USAGE, "%s means nothing for this kind of profile",
-			          option_rows[i].name);
-	const struct kind_options options = {merge->options[PROFTOOL_OPTION_LLVM],
-	                                     merge->options[PROFTOOL_OPTION_TEXT],
-	                                     merge->options[PROFTOOL_OPTION_SPARSE]};
-	return err->code ? NULL : kind_rows[kind].new_job(&options, &merge->listener.context, err);
+			return error_set(err, ERROR_USAGE,
+			                 "%s means nothing for this kind of profile",
+			                 option_rows[i].name);
+	const struct kind_options options = {
+		merge->options[PROFTOOL_OPTION_LLVM], merge->options[PROFTOOL_OPTION_TEXT],
+		merge->options[PROFTOOL_OPTION_SPARSE], merge->sum.binary};
+	merge->sum.job = kind_rows[kind].new_job(&options, &merge->context, err);
+	return merge->sum.job;
 }
 
 struct addition {
@@ -109,9 +169,28 @@ static bool lend_input(const struct addition *addition, struct input *in, struct
 	if (!addition->profile)
 		return input_from_memory(in, API_BUFFER_NAME, addition->bytes, err);
 	const struct input *own = &addition->profile->input;
-	in->path = arena_copy_span(&addition->merge->paths, span_of(own->path)).data;
+	in->path = keep_path(addition->merge, own->path);
 	in->bytes = own->bytes;
 	return true;
+}
+
+static bool add_source(proftool_merge *merge, struct merge_source *source, struct error *err)
+{
+	struct sum *sum = &merge->sum;
+	struct merge_tally tally = {.mode = FAIL_ON_ANY};
+	if (detect_encoding(source->opened->bytes) == ENCODING_EMPTY) {
+		source->outcome = SOURCE_EMPTY;
+		merge_tally_input(&tally, &merge->context, source, err);
+		return true;
+	}
+	bool is_first = !sum->job;
+	enum profile_kind kind = api_kind_of(source->opened, sum->binary, err);
+	if (kind && (!is_first || start_job(merge, kind, err)) &&
+	    job_add(sum->job, source, 1, &tally, err))
+		return true;
+	if (is_first) // A refused input does not set the kind.
+		drop_job(sum);
+	return false;
 }
 
 static void add_input(void *state, struct error *err)
@@ -125,18 +204,14 @@ static void add_input(void *state, struct error *err)
 		error_set(err, ERROR_USAGE, "a weight must be at least 1");
 	if (err->code || !lend_input(addition, &in, err))
 		return;
-	enum profile_kind kind = api_kind_of(&in, err);
-	if (kind && !merge->job)
-		merge->job = new_job(merge, kind, err);
-	if (!kind || !merge->job)
-		return;
+	const char *chosen_binary = merge->sum.binary;
+	if (addition->profile && !chosen_binary && !merge->sum.job)
+		merge->sum.binary = keep_path(merge, addition->profile->binary);
 	struct merge_source source = {.path = in.path, .weight = addition->weight, .opened = &in};
-	struct merge_tally tally = {.mode = FAIL_ON_ANY};
-	merge->has_input |= job_add(merge->job, &source, 1, &tally, err);
-	if (!merge->has_input) { // A refused input does not set the kind.
-		job_release(&merge->job);
-		merge->job = NULL;
-	}
+	if (add_source(merge, &source, err))
+		merge->has_input = true;
+	else
+		merge->sum.binary = chosen_binary;
 }
 
 proftool_status proftool_merge_add_profile(proftool_merge *merge, const proftool_profile *profile,
@@ -156,9 +231,14 @@ proftool_status proftool_merge_add_buffer(proftool_merge *merge, const void *dat
 static void write_result(void *state, struct error *err)
 {
 	proftool_merge *merge = state;
-	struct job *job = merge->job;
-	if (job->type->finish(job, err) && job->type->write(job, &merge->result, err))
-		buffer_string(&merge->result.pending); // So that even no bytes have an address.
+	struct sum *sum = &merge->sum;
+	output_to_memory(&sum->result);
+	if ((sum->job || start_job(merge, KIND_INSTR, err)) &&
+	    sum->job->type->finish(sum->job, err) &&
+	    sum->job->type->write(sum->job, &sum->result, err))
+		buffer_string(&sum->result.pending); // So that even no bytes have an address.
+	if (!err->code)                              // An error may borrow its path from the job.
+		drop_job(sum);
 }
 
 static proftool_status finish(proftool_merge *merge, proftool_error *error)
@@ -169,8 +249,6 @@ static proftool_status finish(proftool_merge *merge, proftool_error *error)
 		return api_report(error, PROFTOOL_ERROR_USAGE, "the merge has no input");
 	merge->is_finished = true;
 	run(merge, write_result, merge, &merge->failure);
-	job_release(&merge->job);
-	merge->job = NULL;
 	return repeat_failure(merge, error);
 }
 
@@ -178,30 +256,37 @@ proftool_status proftool_merge_write_buffer(proftool_merge *merge, const void **
                                             proftool_error *error)
 {
 	proftool_status status = finish(merge, error);
-	*data = status ? NULL : merge->result.pending.data;
-	*size = status ? 0 : merge->result.pending.size;
+	*data = status ? NULL : merge->sum.result.pending.data;
+	*size = status ? 0 : merge->sum.result.pending.size;
 	return status;
 }
 
 struct saving {
 	const char *path;
 	struct span bytes;
-	struct output out;
 };
+
+static void discard(void *out)
+{
+	output_discard(out);
+}
 
 static void save(void *state, struct error *err)
 {
-	struct saving *saving = state;
+	const struct saving *saving = state;
 	const char *path = strcmp(saving->path, "-") ? saving->path : "./-";
-	struct stat old;
+	enum os_file_type type = os_type_of(path);
+	CLEANUP(output_discard) struct output out = {0};
+	memory_guard(discard, &out);
 	// A write to a pipe could end the host with SIGPIPE.
-	if (!stat(path, &old) && !S_ISREG(old.st_mode)) {
+	if (type != OS_NO_FILE && type != OS_REGULAR) {
 		error_set(err, ERROR_IO, "cannot write: not a regular file");
 		error_in_file(err, path);
-	} else if (output_open(&saving->out, path, err)) {
-		output_write(&saving->out, saving->bytes);
-		output_commit(&saving->out, err);
+	} else if (output_open(&out, path, err)) {
+		output_write(&out, saving->bytes);
+		output_commit(&out, err);
 	}
+	memory_unguard(&out);
 }
 
 proftool_status proftool_merge_write_path(proftool_merge *merge, const char *path,
@@ -210,8 +295,8 @@ proftool_status proftool_merge_write_path(proftool_merge *merge, const char *pat
 	proftool_status status = finish(merge, error);
 	if (status)
 		return status;
-	struct saving saving = {path, buffer_span(&merge->result.pending)};
-	status = api_run(save, &saving, error);
-	output_discard(&saving.out);
-	return status;
+	// With a ledger of its own, a failure here leaves the result to be written again.
+	CLEANUP(memory_ledger_free) struct memory_ledger ledger = {0};
+	return api_run(&ledger, save,
+	               &(struct saving){path, buffer_span(&merge->sum.result.pending)}, error);
 }

@@ -1,28 +1,69 @@
-#include "api/profile.h"
+// profile.c: a public profile is a view, with its functions in order.
+#include "api/internal.h"
 
 #include "reader/detect.h"
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-struct opening {
-	proftool_profile *profile;
-	const char *path; // NULL for a buffer.
-	struct span bytes;
-	int fd;
+struct proftool_function {
+	struct span name; // Followed by a NUL.
+	const struct view_function *viewed;
+	const struct view *view;
 };
 
-static bool take_bytes(struct opening *opening, struct error *err)
+static const proftool_kind public_kinds[KIND_COUNT] = {
+	[KIND_INSTR] = PROFTOOL_KIND_INSTR,
+	[KIND_SAMPLE] = PROFTOOL_KIND_SAMPLE,
+	[KIND_MEMPROF] = PROFTOOL_KIND_MEMPROF,
+	[KIND_GCDA] = PROFTOOL_KIND_GCDA,
+};
+
+enum profile_kind api_kind_of(const struct input *in, const char *binary, struct error *err)
+{
+	enum encoding encoding = detect_encoding(in->bytes);
+	// The reader of instrumentation text says which line is wrong.
+	enum profile_kind kind =
+		encoding == ENCODING_OTHER_TEXT ? KIND_INSTR : kind_of_content(in->bytes);
+	if (encoding == ENCODING_MEMPROF_RAW && !binary)
+		error_set(err, ERROR_UNSUPPORTED,
+		          "a raw MemProf dump needs the binary that wrote it; open it with one, or "
+		          "call proftool_merge_set_binary");
+	else if (!kind)
+		detect_refuse(in->bytes, KIND_INSTR, err);
+	else if (!public_kinds[kind])
+		error_set(err, ERROR_UNSUPPORTED, "the library does not take this kind of file");
+	else
+		return kind;
+	error_in_file(err, in->path);
+	return KIND_UNKNOWN;
+}
+
+struct opening {
+	const char *path; // NULL for a buffer.
+	struct span bytes;
+	const char *binary;
+	proftool_profile *profile;
+};
+
+static void close_file(void *fd)
+{
+	os_close(*(int *)fd);
+}
+
+static bool take_bytes(const struct opening *opening, struct error *err)
 {
 	proftool_profile *profile = opening->profile;
 	if (!opening->path)
 		return input_from_memory(&profile->input, API_BUFFER_NAME,
 		                         arena_copy_span(&profile->arena, opening->bytes), err);
 	const char *path = arena_copy_span(&profile->arena, span_of(opening->path)).data;
-	opening->fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-	return opening->fd < 0 ? error_from_errno(err, path, "open")
-	                       : input_from_descriptor(&profile->input, path, opening->fd,
-	                                               detect_is_profile, err);
+	int fd = os_open(path, OS_READ);
+	if (fd < 0)
+		return error_from_errno(err, path, "open");
+	memory_guard(close_file, &fd);
+	bool is_read = input_from_descriptor(&profile->input, path, fd, detect_is_profile, err);
+	memory_unguard(&fd);
+	os_close(fd);
+	return is_read;
 }
 
 static void list_functions(proftool_profile *profile)
@@ -34,47 +75,27 @@ static void list_functions(proftool_profile *profile)
 	for (size_t i = 0; i < order.count; i++) {
 		const struct view_function *viewed = &view->functions[order.items[i]];
 		profile->functions[i] = (struct proftool_function){
-			arena_copy_span(&profile->arena, viewed->symbol), viewed};
+			arena_copy_span(&profile->arena, viewed->symbol), viewed, view};
 	}
 }
 
-enum profile_kind api_kind_of(const struct input *in, struct error *err)
-{
-	enum profile_kind kind = kind_of_content(in->bytes);
-	// The debug information is read by elfutils, which exits when memory runs out.
-	if (detect_encoding(in->bytes) == ENCODING_MEMPROF_RAW)
-		error_set(err, ERROR_UNSUPPORTED,
-		          "a raw MemProf dump needs its program; index it with `proftool merge`");
-	else if (kind)
-		return kind;
-	else if (detect_encoding(in->bytes) == ENCODING_OTHER_TEXT)
-		return KIND_INSTR; // Its reader says which line is wrong.
-	else
-		detect_refuse(in->bytes, KIND_INSTR, err);
-	error_in_file(err, in->path);
-	return KIND_UNKNOWN;
-}
-
-static const proftool_kind public_kinds[KIND_COUNT] = {
-	[KIND_INSTR] = PROFTOOL_KIND_INSTR,
-	[KIND_SAMPLE] = PROFTOOL_KIND_SAMPLE,
-	[KIND_MEMPROF] = PROFTOOL_KIND_MEMPROF,
-	[KIND_GCDA] = PROFTOOL_KIND_GCDA,
-};
-
 static void load(void *state, struct error *err)
 {
-	struct opening *opening = state;
+	const struct opening *opening = state;
 	proftool_profile *profile = opening->profile;
-	enum profile_kind kind =
-		take_bytes(opening, err) ? api_kind_of(&profile->input, err) : KIND_UNKNOWN;
+	profile->kind = PROFTOOL_KIND_EMPTY;
+	if (!take_bytes(opening, err) || detect_encoding(profile->input.bytes) == ENCODING_EMPTY)
+		return;
+	if (opening->binary)
+		profile->binary = arena_copy_span(&profile->arena, span_of(opening->binary)).data;
+	enum profile_kind kind = api_kind_of(&profile->input, profile->binary, err);
 	if (!kind)
 		return;
 	profile->kind = public_kinds[kind];
 	struct input lent = {.path = profile->input.path, .bytes = profile->input.bytes};
 	struct merge_source source = {.path = lent.path, .weight = 1, .opened = &lent};
-	if (kind_rows[kind].load_view(&profile->view, &source, 1, &(struct kind_options){0},
-	                              &profile->listener.context, err))
+	const struct kind_options options = {.binary = profile->binary};
+	if (kind_rows[kind].load_view(&profile->view, &source, 1, &options, &profile->context, err))
 		list_functions(profile);
 	else
 		error_in_file(err, source.path);
@@ -87,13 +108,9 @@ static proftool_status open_profile(struct opening opening, proftool_profile **r
 	proftool_profile *profile = opening.profile = calloc(1, sizeof *profile);
 	if (!profile)
 		return api_out_of_memory(error);
-	api_listen(&profile->listener, NULL, NULL);
-	opening.fd = -1;
-	proftool_status status = api_run(load, &opening, error);
-	if (opening.fd >= 0)
-		close(opening.fd);
+	proftool_status status = api_run(&profile->ledger, load, &opening, error);
 	if (status == PROFTOOL_ERROR_MEMORY)
-		profile->view = (struct view){0}; // Half built, so not safe to free.
+		*profile = (proftool_profile){0}; // All that it held has been released.
 	if (status)
 		proftool_profile_free(profile);
 	else
@@ -104,28 +121,59 @@ static proftool_status open_profile(struct opening opening, proftool_profile **r
 proftool_status proftool_profile_open_path(const char *path, proftool_profile **profile,
                                            proftool_error *error)
 {
-	return open_profile((struct opening){.path = path}, profile, error);
+	return proftool_profile_open_path_with_binary(path, NULL, profile, error);
 }
 
 proftool_status proftool_profile_open_buffer(const void *data, size_t size,
                                              proftool_profile **profile, proftool_error *error)
 {
-	return open_profile((struct opening){.bytes = {size ? data : "", size}}, profile, error);
+	return proftool_profile_open_buffer_with_binary(data, size, NULL, profile, error);
+}
+
+proftool_status proftool_profile_open_path_with_binary(const char *path, const char *binary,
+                                                       proftool_profile **profile,
+                                                       proftool_error *error)
+{
+	return open_profile((struct opening){.path = path, .binary = binary}, profile, error);
+}
+
+proftool_status proftool_profile_open_buffer_with_binary(const void *data, size_t size,
+                                                         const char *binary,
+                                                         proftool_profile **profile,
+                                                         proftool_error *error)
+{
+	return open_profile((struct opening){NULL, {size ? data : "", size}, binary}, profile,
+	                    error);
+}
+
+static void release_profile(void *state)
+{
+	proftool_profile *profile = state;
+	view_free(&profile->view);
+	input_close(&profile->input);
+	arena_free(&profile->arena);
 }
 
 void proftool_profile_free(proftool_profile *profile)
 {
 	if (!profile)
 		return;
-	view_free(&profile->view);
-	input_close(&profile->input);
-	arena_free(&profile->arena);
-	free(profile);
+	memory_try(&profile->ledger, release_profile, profile);
+	memory_ledger_free(&profile->ledger);
+	memory_free(profile);
 }
 
 proftool_kind proftool_profile_kind(const proftool_profile *profile)
 {
 	return profile->kind;
+}
+
+proftool_instrumentation proftool_profile_instrumentation(const proftool_profile *profile)
+{
+	if (profile->kind != PROFTOOL_KIND_INSTR)
+		return PROFTOOL_INSTRUMENTATION_NONE;
+	return profile->view.is_ir ? PROFTOOL_INSTRUMENTATION_IR
+	                           : PROFTOOL_INSTRUMENTATION_FRONT_END;
 }
 
 size_t proftool_profile_num_functions(const proftool_profile *profile)
@@ -166,6 +214,21 @@ const char *proftool_function_name(const proftool_function *function)
 uint64_t proftool_function_hash(const proftool_function *function)
 {
 	return function->viewed->hash;
+}
+
+int proftool_function_ran(const proftool_function *function)
+{
+	return function->viewed->ran;
+}
+
+int proftool_function_entry_count(const proftool_function *function, uint64_t *count)
+{
+	const struct view *view = function->view;
+	if (view->provider->entry_count &&
+	    view->provider->entry_count(view->source, function->viewed, count))
+		return 1;
+	*count = 0;
+	return 0;
 }
 
 size_t proftool_function_counts(const proftool_function *function, uint64_t *counts,

@@ -149,10 +149,10 @@ void memory_on_exhaustion(void (*handler)(void))
 
 void memory_exhausted(void)
 {
-	if (current_ledger())
-		release_all(current_ledger());
-	if (current_attempt)
+	if (current_attempt) {
+		release_all(current_attempt->ledger);
 		longjmp(current_attempt->landing, 1);
+	}
 	if (exhaustion_handler)
 		exhaustion_handler();
 	abort();

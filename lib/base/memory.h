@@ -5,7 +5,7 @@
 
 // The handler must not return. Without one, the process aborts.
 void memory_on_exhaustion(void (*handler)(void));
-_Noreturn void memory_exhausted(void);
+__attribute__((noreturn)) void memory_exhausted(void);
 
 // All that was allocated or guarded under memory_try, and not yet given back. Zeroed is empty.
 struct memory_ledger {

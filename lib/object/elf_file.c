@@ -1,5 +1,7 @@
 #include "object/elf_file.h"
 
+#include "base/memory.h"
+
 #if WITH_ELF
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -65,6 +67,11 @@ static bool begin(struct elf_file *file, int fd, struct error *err)
 	return true;
 }
 
+static void release(void *file)
+{
+	elf_file_close(file);
+}
+
 bool elf_file_open(struct elf_file *file, const char *path, struct error *err)
 {
 	// Without O_NONBLOCK, a named pipe would hang here before it could be refused.
@@ -72,8 +79,10 @@ bool elf_file_open(struct elf_file *file, const char *path, struct error *err)
 	*file = (struct elf_file){.path = path, .fd = fd};
 	if (fd < 0)
 		return error_from_errno(err, path, "open");
-	if (begin(file, fd, err))
+	if (begin(file, fd, err)) {
+		memory_guard(release, file);
 		return true;
+	}
 	elf_end(file->elf);
 	close(fd);
 	*file = (struct elf_file){0};
@@ -84,6 +93,7 @@ void elf_file_close(struct elf_file *file)
 {
 	if (!file->elf)
 		return;
+	memory_unguard(file);
 	dwarf_end(file->dwarf);
 	elf_end(file->elf);
 	close(file->fd);
@@ -135,8 +145,10 @@ struct Dwarf *elf_file_dwarf(struct elf_file *file, struct error *err)
 	GElf_Shdr header;
 	Elf_Scn *info = find_section(file, ".debug_info", &header);
 	info = info ? info : find_section(file, ".zdebug_info", &header);
-	if (info && (file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL)))
+	if (info && (file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL))) {
+		dwarf_new_oom_handler(file->dwarf, memory_exhausted); // Its own would exit.
 		return file->dwarf;
+	}
 	GElf_Chdr packing;
 	if (!info)
 		error_set(err, ERROR_INCOMPATIBLE,

@@ -62,7 +62,7 @@ survives_exhaustion() {
 	mkdir run
 	(cd run && ../exhaustion "$@") >printed 2>&1 || fail "$*: $(cat printed)"
 	equal "$(cat printed)$(ls -A run)" sum
-	proftool merge "${@/#/--weighted-input=2,}" | cmp - run/sum
+	proftool merge ${BINARY:+"--profiled-binary=$BINARY"} "${@/#/--weighted-input=2,}" | cmp - run/sum
 	rm -r run
 }
 
@@ -70,8 +70,10 @@ test_the_host_survives_the_failure_of_any_allocation() {
 	needs pkg-config
 	install_here
 	rm prefix/lib/libproftool.so*
+	local leaks=-fsanitize=leak
+	cc $leaks -x c - -o probe <<<'int main(void) { return 0; }' 2>/dev/null && ./probe || leaks=
 	# shellcheck disable=SC2046 # One word for each flag.
-	cc "$ROOT/test/library/exhaustion.c" $(pkg-config --static --cflags --libs proftool) \
+	cc $leaks "$ROOT/test/library/exhaustion.c" $(pkg-config --static --cflags --libs proftool) \
 		-Wl,--wrap={malloc,calloc,realloc,posix_memalign} -o exhaustion
 	gzip <"$DATA/instr/text/ir.proftext" >text.gz
 	survives_exhaustion "$DATA"/instr/clang22/{ir.[12].profraw,vtable.profdata} "$PWD/text.gz"
@@ -80,6 +82,9 @@ test_the_host_survives_the_failure_of_any_allocation() {
 	proftool merge --compress-all-sections samples.txt -o samples.bin
 	survives_exhaustion "$PWD"/samples.{txt,bin}
 	survives_exhaustion "$DATA"/memprof/{basic.yaml,pool-v4.memprofdata}
+	survives_exhaustion "$DATA"/gcda/notes/gcc-12.gcda
+	needs_elf
+	BINARY=$DATA/memprof/pool survives_exhaustion "$DATA"/memprof/pool-[ab].memprofraw
 }
 
 # completes WORD...: what bash offers for the last word.

@@ -1,6 +1,7 @@
-// Usage: exhaustion PROFILE...
+// Usage: [BINARY=PROGRAM] exhaustion PROFILE...
 // Merges the profiles again and again, and has each allocation fail in turn. It is linked to the
-// static library with --wrap for the four functions below.
+// static library with --wrap for the four functions below, and a leak checker then tells whether
+// all was given back.
 #include <errno.h>
 #include <proftool.h>
 #include <stdbool.h>
@@ -41,7 +42,8 @@ static proftool_status merge_all(proftool_merge *merge, char **paths)
 {
 	for (; *paths; paths++) {
 		proftool_profile *profile;
-		proftool_status status = proftool_profile_open_path(*paths, &profile, NULL);
+		proftool_status status = proftool_profile_open_path_with_binary(
+			*paths, getenv("BINARY"), &profile, NULL);
 		require(!status == !!profile, "only success gives a profile");
 		if (status)
 			return status;

@@ -43,7 +43,7 @@ void instr_sum_free(struct instr_sum *sum)
 	span_set_free(&sum->binary_ids);
 	span_set_free(&sum->vtable_names);
 	arena_free(&sum->arena);
-	free(sum);
+	memory_free(sum);
 }
 
 static void add_to_set(struct span_set *set, const struct span *items, size_t count,

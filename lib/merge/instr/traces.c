@@ -16,7 +16,7 @@ void trace_reservoir_init(struct trace_reservoir *reservoir, const struct llvm_r
 static void free_list(trace_list *list)
 {
 	for (size_t i = 0; i < list->count; i++)
-		free((void *)list->items[i].name_refs);
+		memory_free((void *)list->items[i].name_refs);
 	vector_free(list);
 }
 
@@ -42,7 +42,7 @@ static void cut(trace_list *list, uint64_t longest)
 		if (list->items[i].length)
 			list->items[kept++] = list->items[i];
 		else
-			free((void *)list->items[i].name_refs);
+			memory_free((void *)list->items[i].name_refs);
 	}
 	list->count = kept;
 }

@@ -55,8 +55,8 @@ struct span *instr_names_texts(const struct instr_profile *profile)
 
 void instr_names_free(struct instr_names *names)
 {
-	free(names->firsts);
-	free(names->next);
+	memory_free(names->firsts);
+	memory_free(names->next);
 	table_free(&names->first_by_ref);
 	table_free(&names->other_by_ref);
 	vector_free(&names->others);

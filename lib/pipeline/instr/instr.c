@@ -235,7 +235,7 @@ static void free_job(struct job *base)
 	renames_free(&job->renames);
 	prefix_map_free(&job->prefixes);
 	name_filter_free(&job->filter);
-	free(job);
+	memory_free(job);
 }
 
 static const struct job_type type = {

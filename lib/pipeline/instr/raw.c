@@ -83,7 +83,7 @@ static void free_job(struct job *base)
 	struct raw_job *job = (struct raw_job *)base;
 	raw_sum_free(&job->sum);
 	instr_reader_free(job->reader);
-	free(job);
+	memory_free(job);
 }
 
 static const struct job_type type = {

@@ -19,7 +19,7 @@ void instr_reader_free(struct instr_reader *reader)
 		return;
 	known_binaries_free(&reader->binaries);
 	name_cache_free(&reader->names);
-	free(reader);
+	memory_free(reader);
 }
 
 void instr_reader_keep_only_names(struct instr_reader *reader)

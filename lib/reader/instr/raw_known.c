@@ -32,9 +32,9 @@ static void free_kept(struct kept_binary *kept)
 	if (!kept)
 		return;
 	raw_binary_free(&kept->binary);
-	free(kept->binary.layout.cells);
+	memory_free(kept->binary.layout.cells);
 	arena_free(&kept->arena);
-	free(kept);
+	memory_free(kept);
 }
 
 void known_binaries_free(struct known_binaries *known)

@@ -266,6 +266,6 @@ void instr_table_write(const struct instr_table *table, struct buffer *tail, str
 void instr_table_free(struct instr_table *table)
 {
 	instr_names_free(&table->names);
-	free(table->order);
-	free(table->buckets);
+	memory_free(table->order);
+	memory_free(table->buckets);
 }

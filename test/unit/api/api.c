@@ -134,7 +134,6 @@ Test(api, tells_why_a_profile_cannot_be_opened)
 	} cases[] = {
 		{"-", "-: cannot open", PROFTOOL_ERROR_IO},
 		{"testdata", "testdata: cannot read", PROFTOOL_ERROR_IO},
-		{"/dev/null", "empty", PROFTOOL_ERROR_MALFORMED},
 		{"testdata/instr/bad/cut-in-counters.profraw", "cut-in-counters.profraw: offset",
 	         PROFTOOL_ERROR_MALFORMED},
 		{"testdata/instr/bad/cut-in-header.profdata", "truncated",
@@ -181,8 +180,6 @@ Test(api, a_refused_input_leaves_no_trace)
 	             PROFTOOL_ERROR_MALFORMED, "buffer:");
 	expect_error(add_bytes(GCDA, 1), PROFTOOL_ERROR_INCOMPATIBLE, ".gcda");
 	expect_error(add_bytes(TEXT "plain-a.proftext", 0), PROFTOOL_ERROR_USAGE, "weight");
-	expect_error(proftool_merge_add_buffer(merge, "", 0, 1, &error), PROFTOOL_ERROR_MALFORMED,
-	             "empty");
 	PROFILE *sum = open_result();
 	cr_expect_eq(proftool_profile_num_functions(sum), 4);
 	cr_expect_eq(first_count(proftool_profile_find(sum, "parse", NULL)), 40);
@@ -268,10 +265,10 @@ Test(api, merges_sample_profiles)
 	cr_expect_arr_eq(counts, ((uint64_t[]){30, 60}), sizeof counts);
 }
 
-Test(api, merges_memprof_profiles_but_no_raw_dumps)
+Test(api, merges_memprof_profiles)
 {
 	expect_error(add_bytes("testdata/memprof/pool-a.memprofraw", 1), PROFTOOL_ERROR_UNSUPPORTED,
-	             "needs its program");
+	             "needs the binary");
 	PROFILE *yaml = open_path("testdata/memprof/basic.yaml");
 	cr_assert_eq(proftool_merge_add_profile(merge, yaml, 1, NULL), PROFTOOL_OK);
 	PROFILE *sum = open_result();
@@ -279,4 +276,95 @@ Test(api, merges_memprof_profiles_but_no_raw_dumps)
 	cr_expect_eq(proftool_profile_kind(sum), PROFTOOL_KIND_MEMPROF);
 	cr_expect_eq(proftool_profile_num_functions(sum), proftool_profile_num_functions(yaml));
 	cr_expect_gt(first_count(proftool_profile_function(sum, 0)), 0);
+}
+
+#if WITH_ELF
+#define DUMP "testdata/memprof/pool-a.memprofraw"
+#define DUMP_BINARY "testdata/memprof/pool"
+
+Test(api, merges_raw_dumps_with_their_binary)
+{
+	cr_assert_eq(proftool_merge_set_binary(merge, "no/such/binary", NULL), PROFTOOL_OK);
+	expect_error(add_bytes(DUMP, 1), PROFTOOL_ERROR_USAGE, "no/such/binary");
+	cr_assert_eq(proftool_merge_set_binary(merge, DUMP_BINARY, NULL), PROFTOOL_OK);
+	cr_assert_eq(add_bytes(DUMP, 1), PROFTOOL_OK, "%s", error.message);
+	expect_error(proftool_merge_set_binary(merge, NULL, &error), PROFTOOL_ERROR_USAGE,
+	             "before");
+	struct span bytes = result();
+	PROFILE *sum;
+	cr_assert_eq(proftool_profile_open_buffer_with_binary(bytes.data, bytes.size, DUMP_BINARY,
+	                                                      &sum, NULL),
+	             PROFTOOL_OK);
+	cr_expect_eq(proftool_profile_kind(sum), PROFTOOL_KIND_MEMPROF);
+	cr_expect_gt(first_count(proftool_profile_find(sum, "table", NULL)), 0);
+}
+
+Test(api, a_dump_brings_its_binary_to_a_merge)
+{
+	proftool_profile *dump;
+	cr_assert_eq(proftool_profile_open_path_with_binary(DUMP, DUMP_BINARY, &dump, NULL),
+	             PROFTOOL_OK);
+	cr_expect_not_null(proftool_profile_find(dump, "table", NULL));
+	size_t functions = proftool_profile_num_functions(dump);
+	cr_assert_eq(proftool_merge_add_profile(merge, dump, 1, NULL), PROFTOOL_OK);
+	proftool_profile_free(dump);
+	cr_assert_eq(add_bytes(DUMP, 1), PROFTOOL_OK);
+	PROFILE *sum = open_result();
+	cr_expect_eq(proftool_profile_num_functions(sum), functions);
+}
+#endif
+
+Test(api, an_empty_input_warns_and_sets_no_kind)
+{
+	PROFILE *empty = open_path("/dev/null");
+	cr_expect_eq(proftool_profile_kind(empty), PROFTOOL_KIND_EMPTY);
+	cr_expect_eq(proftool_profile_num_functions(empty), 0);
+	cr_expect_null(proftool_profile_find(empty, "main", NULL));
+	cr_assert_eq(proftool_merge_add_profile(merge, empty, 1, NULL), PROFTOOL_OK);
+	cr_expect(strstr(buffer_string(&warnings), "/dev/null: it is empty"));
+	cr_assert_eq(add_bytes(GCDA, 1), PROFTOOL_OK);
+	cr_assert_eq(proftool_merge_add_buffer(merge, "", 0, 1, NULL), PROFTOOL_OK);
+	expect_file(GCDA, result());
+}
+
+Test(api, empty_inputs_alone_give_a_profile_without_functions)
+{
+	cr_assert_eq(proftool_merge_add_buffer(merge, "", 0, 1, NULL), PROFTOOL_OK);
+	PROFILE *sum = open_result();
+	cr_expect_eq(proftool_profile_kind(sum), PROFTOOL_KIND_INSTR);
+	cr_expect_eq(proftool_profile_num_functions(sum), 0);
+}
+
+Test(api, gives_an_entry_count_only_where_the_profile_holds_one)
+{
+	static const struct {
+		const char *text;
+		proftool_instrumentation instrumentation;
+		int ran, is_known;
+		uint64_t count;
+	} cases[] = {
+		{"f\n1\n2\n7\n90\n", PROFTOOL_INSTRUMENTATION_FRONT_END, 1, 1, 7},
+		{"f\n1\n2\n0\n0\n", PROFTOOL_INSTRUMENTATION_FRONT_END, 0, 1, 0},
+		{":ir\nf\n1\n2\n0\n90\n", PROFTOOL_INSTRUMENTATION_IR, 1, 0, 0},
+		{":ir\nf\n1\n2\n7\n90\n", PROFTOOL_INSTRUMENTATION_IR, 1, 0, 0},
+		{":ir\n:entry_first\nf\n1\n2\n7\n90\n", PROFTOOL_INSTRUMENTATION_IR, 1, 1, 7},
+		{":single_byte_coverage\nf\n1\n1\n1\n", PROFTOOL_INSTRUMENTATION_FRONT_END, 1, 0,
+	         0},
+		{"f\n1\n1\n18446744073709551615\n", PROFTOOL_INSTRUMENTATION_FRONT_END, 1, 0, 0},
+		{"f:30:4\n 1: 30\n", PROFTOOL_INSTRUMENTATION_NONE, 1, 1, 4},
+	};
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const char *text = cases[i].text;
+		PROFILE *profile;
+		cr_assert_eq(proftool_profile_open_buffer(text, strlen(text), &profile, &error),
+		             PROFTOOL_OK, "%s", error.message);
+		const proftool_function *function = proftool_profile_find(profile, "f", NULL);
+		uint64_t count = 99;
+		cr_expect_eq(proftool_profile_instrumentation(profile), cases[i].instrumentation,
+		             "%s", text);
+		cr_expect_eq(proftool_function_ran(function), cases[i].ran, "%s", text);
+		cr_expect_eq(proftool_function_entry_count(function, &count), cases[i].is_known,
+		             "%s", text);
+		cr_expect_eq(count, cases[i].count, "%s", text);
+	}
 }
