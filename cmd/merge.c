@@ -168,6 +168,7 @@ static int run(struct call *call, struct error *err)
 		return !print_sources(&merge.sources, err);
 	if (!merge.has_work)
 		return 0;
+	options.is_text |= merge.kind == KIND_COVERAGE;
 	// A merge may take both of these, so either's flags may count.
 	const unsigned mixing = FOR_INSTR | FOR_MEMPROF, own = 1U << merge.kind;
 	call_warn_of_idle_flags(call, own & mixing ? mixing : own);
@@ -181,19 +182,13 @@ static int run(struct call *call, struct error *err)
 }
 
 static const struct flag_group *const groups[] = {
-	&merge_flags,
-	&input_flags,
-	&instr_merge_flags,
-	&instr_raw_flags,
-	&correlate_merge_flags,
-	&memprof_binary_flags,
-	&memprof_merge_flags,
-	&sample_supplement_flags,
-	&sample_merge_flags,
-	&sample_read_flags,
-	&kind_flags,
-	&message_flags,
-	NULL,
+	&merge_flags,           &input_flags,
+	&instr_merge_flags,     &instr_raw_flags,
+	&correlate_merge_flags, &memprof_binary_flags,
+	&memprof_merge_flags,   &sample_supplement_flags,
+	&sample_merge_flags,    &sample_read_flags,
+	&source_flags,          &kind_flags,
+	&message_flags,         NULL,
 };
 
 const struct command merge_command = {

@@ -16,8 +16,6 @@ static const struct flag flags[] = {
          .brief = true},
 	{"subtract", NULL, FLAG_LIST, FIELD(subtracted), "FILE",
          "take FILE's counts off the sum, down to zero"},
-	{"prefix-map", NULL, FLAG_LIST, FIELD(prefix_rules), "OLD=NEW",
-         "rewrite the paths of static functions"},
 	{"keep-vtable-symbols", NULL, FLAG_BOOL, FIELD(keeps_vtable_names), NULL,
          "keep the names of vtables"},
 	{"write-prev-version", NULL, FLAG_BOOL, FIELD(previous_version), NULL,
@@ -52,8 +50,9 @@ const struct flag_group instr_raw_flags = {
 // A raw output keeps the records, names and version of its inputs.
 static bool changes_content(const struct given_flag *given)
 {
-	static const char *const names[] = {"text", "binary",   "extbinary",   "gcc",
-	                                    "llvm", "function", "no-function", "remapping-file"};
+	static const char *const names[] = {"text",        "binary",         "extbinary",
+	                                    "gcc",         "llvm",           "function",
+	                                    "no-function", "remapping-file", "prefix-map"};
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		if (!strcmp(given->flag->name, names[i]))
 			return true;
@@ -97,6 +96,8 @@ static struct job *new_job(const struct call *call, struct error *err)
 	options.function = args->function;
 	options.no_function = args->no_function;
 	options.remapping_file = args->remapping_file;
+	options.prefix_rules =
+		((const struct source_args *)call_args(call, &source_flags))->rules.prefix_maps;
 	options.text = args->format == FORMAT_TEXT;
 	options.binary = args->format == FORMAT_BINARY || args->format == FORMAT_EXTBINARY;
 	options.drops_wild_records = args->failure_mode != FAIL_ON_ANY;

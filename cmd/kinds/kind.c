@@ -19,10 +19,9 @@ const struct flag_group kind_flags = {.title = "Kind of profile (detected by def
                                       .size = sizeof(struct kind_args)};
 
 static const struct kind *const kinds[] = {
-	[KIND_INSTR] = &instr_kind,
-	[KIND_SAMPLE] = &sample_kind,
-	[KIND_MEMPROF] = &memprof_kind,
-	[KIND_GCDA] = &gcda_kind,
+	[KIND_INSTR] = &instr_kind,       [KIND_SAMPLE] = &sample_kind,
+	[KIND_MEMPROF] = &memprof_kind,   [KIND_GCDA] = &gcda_kind,
+	[KIND_COVERAGE] = &coverage_kind,
 };
 
 const struct kind *kind_of(enum profile_kind kind)

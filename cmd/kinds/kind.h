@@ -2,6 +2,7 @@
 // A kind turns its flags into options, and hands them to the library.
 #pragma once
 #include "commands.h"
+#include "merge/coverage/coverage.h"
 #include "pipeline/memprof/memprof.h"
 #include "pipeline/sample/sample.h"
 #include "reader/correlate/correlate.h"
@@ -37,7 +38,7 @@ struct kind_args {
 
 extern const struct flag_group kind_flags;
 
-extern const struct kind instr_kind, sample_kind, memprof_kind, gcda_kind;
+extern const struct kind instr_kind, sample_kind, memprof_kind, gcda_kind, coverage_kind;
 
 const struct kind *kind_of(enum profile_kind kind);
 
@@ -115,3 +116,15 @@ const char *memprof_binary_of(const struct call *call);
 
 // For merge.
 struct memprof_options memprof_options_of(const struct call *call);
+
+// Coverage
+
+#define FOR_COVERAGE (1U << KIND_COVERAGE)
+
+// For merge and cov.
+struct source_args {
+	struct source_rules rules;
+	int dialect;
+};
+
+extern const struct flag_group source_flags;

@@ -95,6 +95,13 @@ static bool is_instr_flag(struct span line)
 	return line.size > 1 && line.data[0] == ':';
 }
 
+static bool starts_tracefile(struct span line)
+{
+	line.size = MIN(line.size, strlen("TN:"));
+	return span_equal_in_any_case(line, span_of("TN:")) ||
+	       span_equal_in_any_case(line, span_of("SF:"));
+}
+
 static enum encoding detect_text(struct span bytes)
 {
 	struct error ignored = {0};
@@ -109,9 +116,9 @@ static enum encoding detect_text(struct span bytes)
 	// Otherwise a function's name is followed by its hash and its number of counters.
 	uint64_t number;
 	bool has_hash = span_to_integer(span_trim(next_content(&lines)), &number);
-	return has_hash && span_to_integer(span_trim(next_content(&lines)), &number)
-	               ? ENCODING_INSTR_TEXT
-	               : ENCODING_OTHER_TEXT;
+	if (has_hash && span_to_integer(span_trim(next_content(&lines)), &number))
+		return ENCODING_INSTR_TEXT;
+	return starts_tracefile(span_trim(first)) ? ENCODING_TRACEFILE : ENCODING_OTHER_TEXT;
 }
 
 // Its first 8 bytes are UTF-8, without a control character.
@@ -151,6 +158,7 @@ enum profile_kind detect_kind(enum encoding encoding)
 		[ENCODING_MEMPROF_RAW] = KIND_MEMPROF,
 		[ENCODING_MEMPROF_YAML] = KIND_MEMPROF,
 		[ENCODING_GCDA] = KIND_GCDA,
+		[ENCODING_TRACEFILE] = KIND_COVERAGE,
 	};
 	return kinds[encoding];
 }

@@ -19,6 +19,7 @@ enum encoding {
 	ENCODING_MEMPROF_RAW,
 	ENCODING_MEMPROF_YAML,
 	ENCODING_GCDA,
+	ENCODING_TRACEFILE,
 };
 
 enum encoding detect_encoding(struct span bytes);

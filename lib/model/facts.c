@@ -5,7 +5,7 @@ static const struct kind_names {
 } names[] = {
 	[KIND_UNKNOWN] = {"unknown", "unknown"}, [KIND_INSTR] = {"instr", "instrumentation"},
 	[KIND_SAMPLE] = {"sample", "sample"},    [KIND_MEMPROF] = {"memprof", "MemProf"},
-	[KIND_GCDA] = {"gcda", ".gcda"},
+	[KIND_GCDA] = {"gcda", ".gcda"},         [KIND_COVERAGE] = {"coverage", "coverage"},
 };
 
 const char *profile_kind_name(enum profile_kind kind)

@@ -2,7 +2,15 @@
 #pragma once
 #include "base/span.h"
 
-enum profile_kind { KIND_UNKNOWN, KIND_INSTR, KIND_SAMPLE, KIND_MEMPROF, KIND_GCDA, KIND_COUNT };
+enum profile_kind {
+	KIND_UNKNOWN,
+	KIND_INSTR,
+	KIND_SAMPLE,
+	KIND_MEMPROF,
+	KIND_GCDA,
+	KIND_COVERAGE,
+	KIND_COUNT
+};
 
 // Data that some files have, and that some formats or versions cannot hold.
 enum profile_part {
@@ -28,7 +36,8 @@ enum profile_part {
 	PART_NEW_DATA = 1 << 19,           // Every input has it, but the total of --append.
 	PART_UNIFORMITY = 1 << 20,         // Counters of GPU code.
 	PART_FILTERED = 1 << 21,           // Functions that a filter by name may drop.
-	PART_LCOV2 = 1 << 24, // Conditions, flags, end lines and text ids of a tracefile.
+	PART_LCOV2 = 1 << 24,           // Conditions, flags, end lines and text ids of a tracefile.
+	PART_UNKNOWN_RECORDS = 1 << 25, // Of a tracefile.
 };
 
 // The strings are static, or live as long as the parsed file.
@@ -44,8 +53,8 @@ struct profile_facts {
 	size_t num_binary_ids;
 };
 
-// "instr", "sample", "memprof" or "gcda".
+// "instr", "sample", "memprof", "gcda" or "coverage".
 const char *profile_kind_name(enum profile_kind kind);
 
-// For sentences: "instrumentation", "sample", "MemProf" or ".gcda".
+// For sentences: "instrumentation", "sample", "MemProf", ".gcda" or "coverage".
 const char *profile_kind_title(enum profile_kind kind);

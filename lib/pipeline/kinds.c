@@ -2,6 +2,7 @@
 
 #include "format/encoding.h"
 #include "io/path.h"
+#include "pipeline/coverage/tracefile.h"
 #include "pipeline/gcda/gcda.h"
 #include "pipeline/instr/instr.h"
 #include "pipeline/memprof/memprof.h"
@@ -75,12 +76,28 @@ static bool load_gcda_view(struct view *view, struct merge_source *sources, size
 	return gcda_view_load(view, sources, count, context, err);
 }
 
+static struct job *new_tracefile_job(const struct kind_options *options,
+                                     const struct context *context, struct error *err)
+{
+	return tracefile_job_new(
+		&(struct tracefile_job_options){.only_checks = options->only_checks}, context, err);
+}
+
+static bool load_tracefile_view(struct view *view, struct merge_source *sources, size_t count,
+                                const struct kind_options *options, const struct context *context,
+                                struct error *err)
+{
+	(void)view, (void)sources, (void)count, (void)options, (void)context;
+	return tracefiles_refuse_view(err);
+}
+
 const struct kind_row kind_rows[KIND_COUNT] = {
 	[KIND_INSTR] = {{".profraw", ".profdata", ".proftext"}, new_instr_job, load_instr_view},
 	[KIND_SAMPLE] = {{".afdo"}, new_sample_job, load_sample_view},
 	// These may be merged with instrumentation profiles, so they share their job.
 	[KIND_MEMPROF] = {{".memprofraw", ".memprofdata"}, new_instr_job, load_memprof_view},
 	[KIND_GCDA] = {{".gcda"}, new_gcda_job, load_gcda_view},
+	[KIND_COVERAGE] = {{".info", ".lcov"}, new_tracefile_job, load_tracefile_view},
 };
 
 static bool indexes_only_memprof(struct span bytes)
@@ -234,10 +251,31 @@ static bool is_of_choice(void *state, const struct merge_source *file)
 	return !file->relative || is_gcda_in_folder(file);
 }
 
+static bool is_no_tracefile_in_folder(void *state, const struct merge_source *file)
+{
+	if (file->kind == KIND_COVERAGE)
+		context_warn(state, WARNING_NOTE, file->path,
+		             "passed over, as it is a tracefile among other profiles");
+	return file->kind != KIND_COVERAGE;
+}
+
+// A tracefile beside runs is the report of an earlier job, and no input.
+static void drop_tracefiles_beside_runs(struct sources *sources, enum profile_kind asked,
+                                        struct context context)
+{
+	bool has_runs = asked != KIND_UNKNOWN;
+	for (size_t i = 0; i < sources->files.count; i++)
+		has_runs |= sources->files.items[i].kind &&
+		            sources->files.items[i].kind != KIND_COVERAGE;
+	if (has_runs && asked != KIND_COVERAGE)
+		sources_filter(sources, is_no_tracefile_in_folder, &context);
+}
+
 enum profile_kind sources_settle_kind(struct sources *sources, enum profile_kind asked,
                                       const struct context *context, struct error *err)
 {
 	sources_keep_profiles(sources, asked, context);
+	drop_tracefiles_beside_runs(sources, asked, *context);
 	const struct merge_source *gcda = asked ? NULL : first_gcda_in_folder(sources);
 	if (gcda && !check_only_gcda(sources, gcda, err))
 		return KIND_UNKNOWN;

@@ -16,6 +16,8 @@ struct source_rules {
 	bool drops_exception_branches;
 };
 
+#define SOURCE_RULES_LEAVE_NOTHING "--include-source and --exclude-source leave no source file"
+
 bool source_rules_check(const struct source_rules *rules, struct error *err);
 
 // The path itself, or its new form in scratch.

@@ -17,7 +17,7 @@
 struct instr_job_options {
 	const struct llvm_release *release; // NULL: the version that the inputs' compiler reads.
 	const char *function, *no_function, *remapping_file;
-	VECTOR(const char *) prefix_rules, subtracted; // Borrowed: "OLD=NEW", and paths.
+	word_list prefix_rules, subtracted; // Borrowed: "OLD=NEW", and paths.
 	struct correlate_options correlation;
 	uint64_t trace_capacity, longest_trace;
 	bool text, binary; // With neither it is binary, unless the total of an --append is text.
