@@ -44,6 +44,12 @@ struct show_args {
 	uint64_t threads;
 };
 
+// For a flag's formats: the reports besides text that it affects.
+enum { IN_JSON = 1 << SHOW_JSON, IN_HTML = 1 << SHOW_HTML, IN_ALL = (1 << SHOW_FORMATS) - 1 };
+
+// The idle of each of show's groups.
+const char *show_beside_format(const struct call *call, const struct flag *flag);
+
 extern const struct flag_group show_flags;
 
 // overlap.c

@@ -80,8 +80,12 @@ static bool load_views(struct call *call, struct sources *sources,
 
 static void warn_if_weightless(const struct call *call, const struct view *view, const char *path)
 {
+	const struct diff_args *args = call_args(call, &diff_flags);
+	const char *hint = args->context_sensitive ? "; leave out --cs for its other records"
+	                                           : "; add --cs for its context-sensitive records";
 	if (!view->weight)
-		context_warn(&call->context, WARNING_GENERAL, path, "nothing ran in this profile");
+		context_warn(&call->context, WARNING_GENERAL, path, "nothing ran in this profile%s",
+		             view->has_other_set ? hint : "");
 }
 
 // Gives the exit status.

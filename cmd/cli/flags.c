@@ -270,6 +270,10 @@ void call_warn_of_idle_flags(const struct call *call, unsigned kinds)
 			given->flag->only_for ? given->flag->only_for : given->group->only_for;
 		if (given->is_default)
 			continue;
+		const char *where =
+			given->group->idle ? given->group->idle(call, given->flag) : NULL;
+		if (!where && given->flag->idle)
+			where = given->flag->idle(call);
 		if (affected && !(affected & kinds))
 			context_warn(&call->context, WARNING_GENERAL, NULL,
 			             "--%s has no effect on %s profiles", given->flag->name,
@@ -278,9 +282,9 @@ void call_warn_of_idle_flags(const struct call *call, unsigned kinds)
 			context_warn(&call->context, WARNING_GENERAL, NULL,
 			             "--%s has no effect without --%s", given->flag->name,
 			             given->flag->needs[0]);
-		else if (given->flag->idle && given->flag->idle(call))
+		else if (where)
 			context_warn(&call->context, WARNING_GENERAL, NULL, "--%s has no effect %s",
-			             given->flag->name, given->flag->idle(call));
+			             given->flag->name, where);
 	}
 }
 

@@ -42,7 +42,9 @@ struct flag {
 	const char *needs[2];       // If set, the flag does nothing without one of these others.
 	// May be NULL. Ends the sentence "--FLAG has no effect", or returns NULL if it has one.
 	const char *(*idle)(const struct call *call);
-	bool brief; // The one-screen --help lists it.
+	unsigned formats; // For its group's idle: a bit for each output format that it still
+	                  // affects.
+	bool brief;       // The one-screen --help lists it.
 };
 
 // Flags that fill one struct. A name appears in only one group of a command.
@@ -52,6 +54,8 @@ struct flag_group {
 	size_t size;
 	const void *defaults; // NULL for all zeros.
 	unsigned only_for;    // The profile kinds that its flags affect; 0 for all.
+	// May be NULL. Like a flag's idle, for a condition that all its flags share.
+	const char *(*idle)(const struct call *call, const struct flag *flag);
 };
 
 struct command {

@@ -21,14 +21,15 @@ const char *instr_unless_listing(const struct call *call)
 
 static const struct flag show_rows[] = {
 	{"ic-targets", NULL, FLAG_BOOL, OPTION(value_kinds[VALUE_CALL_TARGET]), NULL,
-         "with each function, list its indirect calls", .idle = instr_unless_listing,
-         .brief = true},
+         "with each function, list its indirect calls", .formats = IN_JSON,
+         .idle = instr_unless_listing, .brief = true},
 	{"memop-sizes", NULL, FLAG_BOOL, OPTION(value_kinds[VALUE_MEMOP_SIZE]), NULL,
-         "likewise, the sizes that it copies and sets", .idle = instr_unless_listing},
+         "likewise, the sizes that it copies and sets", .formats = IN_JSON,
+         .idle = instr_unless_listing},
 	{"show-vtables", NULL, FLAG_BOOL, OPTION(value_kinds[VALUE_VTABLE]), NULL,
-         "likewise, the vtables that it loads", .idle = instr_unless_listing},
+         "likewise, the vtables that it loads", .formats = IN_JSON, .idle = instr_unless_listing},
 	{"showcs", NULL, FLAG_BOOL, OPTION(context_sensitive), NULL,
-         "look at the context-sensitive records"},
+         "look at the context-sensitive records", .formats = IN_ALL},
 	{"value-cutoff", NULL, FLAG_NUMBER, OPTION(value_cutoff), "N",
          "hide functions whose counters are all below N"},
 	{"list-below-cutoff", NULL, FLAG_BOOL, OPTION(list_below_cutoff), NULL,
@@ -50,6 +51,7 @@ static const struct flag show_rows[] = {
 const struct flag_group instr_show_flags = {
 	.title = "Instrumentation profiles",
 	.flags = show_rows,
+	.idle = show_beside_format,
 	.size = sizeof(struct args),
 	.only_for = FOR_INSTR,
 };

@@ -8,10 +8,13 @@ static const struct flag show_rows[] = {
 	{0},
 };
 
-const struct flag_group sample_show_flags = {.title = "Sample profiles",
-                                             .flags = show_rows,
-                                             .size = sizeof(bool),
-                                             .only_for = FOR_SAMPLE};
+const struct flag_group sample_show_flags = {
+	.title = "Sample profiles",
+	.flags = show_rows,
+	.size = sizeof(bool),
+	.only_for = FOR_SAMPLE,
+	.idle = show_beside_format,
+};
 
 static bool show_sections(const struct call *call, struct sources *sources, struct output *out,
                           struct error *err)

@@ -88,12 +88,21 @@ test_a_gate_with_nothing_to_compare_never_passes() {
 		misses 'the base has no counts' proftool diff "$gate" idle busy
 		misses 'the base has no counts' proftool diff "$gate" --json cs cs
 		contains report '"passed": false'
+		contains stderr 'add --cs'
 		quietly proftool diff "$gate" --cs cs cs >report
 	done
 	misses 'the test has no counts' proftool diff --min-overlap=0 --markdown busy idle
 	contains report '**Failed:** --min-overlap has nothing to compare'
 	warns 'nothing ran' proftool diff --max-stale=0 busy idle >report
 	warns 'nothing ran' proftool diff idle idle >report
+}
+
+test_files_with_only_memprof_data_are_compared_as_that() {
+	proftool merge "$DATA/memprof/basic.yaml" -o basic
+	misses 'the overlap is 0.000%' \
+		proftool diff --min-overlap=99 --json basic "$DATA/memprof/pool-v4.memprofdata"
+	contains report '"kind": "memprof"'
+	quietly proftool diff --min-overlap=100 basic basic >report
 }
 
 test_a_tiny_miss_is_not_rounded_away() {

@@ -113,8 +113,25 @@ test_several_files_show_as_their_merge() {
 	proftool show --json runs/* | cmp - wanted
 	proftool show "$DATA"/gcda/runs/abc/gcc12-pgo.gcda >wanted
 	proftool show "$DATA"/gcda/runs/{a,b,c}/gcc12-pgo.gcda | cmp - wanted
-	echo 'no profile' >runs/notes
-	refuses runs/notes proftool show runs
+	echo 'no profile' >runs/cut.profraw
+	refuses runs/cut.profraw proftool show runs
 	contains stderr 'no report was made: 1 of 4'
 	refuses 'takes FILE' proftool show
+}
+
+test_a_file_with_only_memprof_data_is_shown_as_that() {
+	local file=$DATA/memprof/pool-v4.memprofdata
+	for format in text json folded html; do
+		proftool show --memory --show-format=$format "$file" >wanted
+		[ -s wanted ]
+		quietly proftool show --show-format=$format "$file" | cmp - wanted
+	done
+}
+
+test_a_report_on_the_empty_set_of_records_says_so() {
+	printf '%s\n' :csir f $((1 << 60 | 1)) 1 100 >in
+	for format in --folded --html; do
+		warns 'add --showcs' proftool show $format in >report
+		quietly proftool show $format --showcs in >report
+	done
 }

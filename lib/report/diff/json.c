@@ -1,6 +1,6 @@
 #include "report/diff/diff.h"
 
-#include "report/view_json.h"
+#include "report/view/view.h"
 
 static const char *const keys[DIFF_CLASSES] = {
 	[DIFF_CHANGED] = "changed",     [DIFF_REMOVED] = "removed",

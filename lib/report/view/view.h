@@ -1,8 +1,12 @@
-// view_json.h: a view as JSON, a function to a line. docs/json.md promises the keys.
+// view.h: a view of any kind as folded stacks, and as JSON.
 #pragma once
 #include "io/json.h"
 #include "io/output.h"
 #include "model/view.h"
+
+// As flamegraph.pl and speedscope read them: "main;parse;next 120". With a part, only the stacks
+// in which some name holds it.
+void folded_write(const struct view *view, const char *part, struct pool *pool, struct output *out);
 
 // Stated limit: counts that a file stores as "this many zeros" are spelled out up to here.
 #define VIEW_JSON_ZEROS_LIMIT 4096
@@ -12,6 +16,7 @@ struct view_json_options {
 	uint64_t top_n; // If not 0, that many with the largest counts. Otherwise all, by name.
 };
 
+// A function to a line. docs/json.md promises the keys.
 void view_json_write(const struct view *view, const struct view_json_options *options,
                      struct pool *pool, struct output *out);
 

@@ -1,4 +1,4 @@
-#include "report/folded.h"
+#include "report/view/view.h"
 
 #include "algo/sort.h"
 #include "io/text.h"

@@ -1,4 +1,4 @@
-#include "report/view_json.h"
+#include "report/view/view.h"
 
 #define PIECE_FUNCTIONS 512
 
