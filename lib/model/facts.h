@@ -35,7 +35,6 @@ enum profile_part {
 	PART_DROPPED_ON_READING = 1 << 18, // Whatever was left out while this input was read.
 	PART_NEW_DATA = 1 << 19,           // Every input has it, but the total of --append.
 	PART_UNIFORMITY = 1 << 20,         // Counters of GPU code.
-	PART_FILTERED = 1 << 21,           // Functions that a filter by name may drop.
 	PART_LCOV2 = 1 << 24,           // Conditions, flags, end lines and text ids of a tracefile.
 	PART_UNKNOWN_RECORDS = 1 << 25, // Of a tracefile.
 };

@@ -115,19 +115,6 @@ static Elf_Scn *find_section(const struct elf_file *file, const char *name, GElf
 	return NULL;
 }
 
-bool elf_file_section(const struct elf_file *file, const char *name, struct elf_section *section)
-{
-	GElf_Shdr header;
-	Elf_Scn *found = find_section(file, name, &header);
-	if (!found)
-		return false;
-	*section = (struct elf_section){.address = header.sh_addr, .size = header.sh_size};
-	const Elf_Data *data = elf_rawdata(found, NULL);
-	if (data && data->d_buf)
-		section->bytes = (struct span){data->d_buf, data->d_size};
-	return true;
-}
-
 size_t elf_file_code_segments(const struct elf_file *file, uint64_t *address)
 {
 	size_t count = 0;
@@ -182,12 +169,6 @@ bool elf_file_open(struct elf_file *file, const char *path, struct error *err)
 void elf_file_close(struct elf_file *file)
 {
 	(void)file;
-}
-
-bool elf_file_section(const struct elf_file *file, const char *name, struct elf_section *section)
-{
-	(void)file, (void)name, (void)section;
-	return false;
 }
 
 size_t elf_file_code_segments(const struct elf_file *file, uint64_t *address)

@@ -16,17 +16,9 @@ struct elf_file {
 	int fd;
 };
 
-struct elf_section {
-	uint64_t address, size;
-	struct span bytes; // Empty if the file does not hold them, as in a debug-only copy.
-};
-
 // Sets err->path on failure.
 bool elf_file_open(struct elf_file *file, const char *path, struct error *err);
 void elf_file_close(struct elf_file *file);
-
-// The first section of that name. False if there is none.
-bool elf_file_section(const struct elf_file *file, const char *name, struct elf_section *section);
 
 // Counts the loaded segments that are executable, and gives the address of the first.
 size_t elf_file_code_segments(const struct elf_file *file, uint64_t *address);

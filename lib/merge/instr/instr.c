@@ -84,6 +84,11 @@ static bool accept_flags(struct instr_sum *sum, const struct instr_addend *adden
 	return true;
 }
 
+static bool replaces_inputs(const struct instr_sum *sum)
+{
+	return sum->context->losses && sum->context->losses->are_final;
+}
+
 static void record_losses(const struct instr_sum *sum, const struct instr_addend *addend)
 {
 	const struct instr_file *file = addend->file;
@@ -101,7 +106,7 @@ static void record_losses(const struct instr_sum *sum, const struct instr_addend
 		             file->unclaimed);
 	if (file->profile.num_vtable_names && !sum->options.keeps_vtable_names)
 		context_lose_quietly(sum->context, PART_VTABLE_NAMES);
-	for (size_t i = 0; sum->context->losses && i < file->profile.num_traces; i++)
+	for (size_t i = 0; replaces_inputs(sum) && i < file->profile.num_traces; i++)
 		if (file->profile.traces[i].length > sum->options.longest_trace)
 			context_lose(sum->context, WARNING_DROPPED_FUNCTION, addend->path,
 			             "a trace is cut short by --temporal-profile-max-trace-length");
@@ -167,7 +172,7 @@ struct instr_profile *instr_sum_finish(struct instr_sum *sum)
 	profile->num_traces = sum->traces.traces.count;
 	profile->traces_seen = sum->traces.seen;
 	// The traces are meant as a sample, so one that is not drawn keeps no input from deletion.
-	if (sum->context->losses && profile->traces_seen > profile->num_traces)
+	if (replaces_inputs(sum) && profile->traces_seen > profile->num_traces)
 		context_warn(sum->context, WARNING_NOTE, NULL,
 		             "the output has a sample of %zu of %" PRIu64
 		             " traces; --temporal-profile-trace-reservoir-size keeps more",

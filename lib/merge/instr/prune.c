@@ -41,7 +41,7 @@ void instr_prune_by_name(struct instr_profile *profile, struct name_filter *filt
 {
 	size_t num_names, num_dropped = keep_names(profile, passes_filter, filter, &num_names);
 	if (num_dropped)
-		context_lose_quietly(context, PART_FILTERED);
+		context_lose_quietly(context, 0);
 	context_warn(context, WARNING_NOTE, NULL,
 	             "%zu of %zu functions in the original profile are filtered.", num_dropped,
 	             num_names);

@@ -85,23 +85,6 @@ static bool follow_total(struct instr_job *job, const struct instr_file *total, 
 	return true;
 }
 
-// Only the total is searched, as that decides whether an --append may go on.
-static bool may_be_filtered(struct instr_job *job, const struct merge_source *source,
-                            const struct instr_file *file)
-{
-	if (!name_filter_is_set(&job->filter))
-		return false;
-	if (!source->is_total || job->options.remapping_file || job->options.prefix_rules.count)
-		return true;
-	for (const struct instr_part *part = file->parts; part < file->parts + file->num_parts;
-	     part++)
-		for (size_t i = 0; i < part->num_records; i++)
-			if (part->run ||
-			    !name_filter_keeps(&job->filter, instr_name(&part->records[i])))
-				return true;
-	return false;
-}
-
 static void add_items(void *state, struct merge_item *const *items, size_t count)
 {
 	struct instr_job *job = state;
@@ -111,8 +94,6 @@ static void add_items(void *state, struct merge_item *const *items, size_t count
 		struct parsed *parsed = item->parsed;
 		struct instr_addend addend = {&parsed->counts, &item->arena, item->source->weight,
 		                              item->source->path};
-		if (may_be_filtered(job, item->source, addend.file))
-			item->facts.parts |= PART_FILTERED;
 		if ((!item->source->is_total || follow_total(job, addend.file, &item->err)) &&
 		    memprof_half_accepts(&job->memprof, addend.file, parsed->memprof, &item->err) &&
 		    instr_sum_accept(job->sum, &addend, &item->err)) {
@@ -286,4 +267,12 @@ struct job *instr_job_new(const struct instr_job_options *options, const struct 
 struct instr_profile *instr_job_profile(struct job *job)
 {
 	return ((struct instr_job *)job)->profile;
+}
+
+void instr_job_describe(struct job *base, struct instr_file *file)
+{
+	const struct instr_job *job = (struct instr_job *)base;
+	*file = (struct instr_file){.profile = *job->profile,
+	                            .has_old_bitmaps = job->wishes.has_old_bitmaps,
+	                            .has_new_bitmaps = job->wishes.has_new_bitmaps};
 }

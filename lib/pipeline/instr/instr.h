@@ -37,6 +37,9 @@ struct job *instr_job_new(const struct instr_job_options *options, const struct 
 // The sum, once the job has finished. Changes to it reach the output.
 struct instr_profile *instr_job_profile(struct job *job);
 
+// The finished sum as a file whose records are listed.
+void instr_job_describe(struct job *job, struct instr_file *file);
+
 // overlap.c: reads two instrumentation profiles, pairs their records, and reports.
 
 bool instr_overlap_sources(struct merge_source *base, struct merge_source *test,

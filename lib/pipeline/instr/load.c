@@ -6,15 +6,27 @@
 #define PIECE_RECORDS ((size_t)8192)
 #define STREAMED_SEGMENTS 16 // Giving pages back costs less in runs of megabytes.
 
-static bool open_sum(struct instr_loaded *loaded, struct merge_source *sources, size_t count,
-                     const struct context *context, struct error *err)
+static bool cut_into_pieces(struct instr_loaded *loaded)
+{
+	loaded->num_pieces = loaded->segments
+	                             ? loaded->table.num_segments
+	                             : divide_up(loaded->file.profile.num_records, PIECE_RECORDS);
+	loaded->pieces = ARENA_ZEROED(&loaded->arena, struct instr_piece, loaded->num_pieces);
+	return true;
+}
+
+bool instr_load_sum(struct instr_loaded *loaded, struct merge_source *sources, size_t count,
+                    struct merge_tally *tally, const struct context *context, struct error *err)
 {
 	const struct instr_job_options options = {INSTR_JOB_DEFAULTS, .keeps_vtable_names = true};
-	loaded->sum = instr_job_new(&options, context, err);
-	if (!loaded->sum || !job_sum(loaded->sum, sources, count, err))
+	loaded->pool = context->pool;
+	struct job *job = loaded->sum = instr_job_new(&options, context, err);
+	if (!job ||
+	    !(tally ? job_add(job, sources, count, tally, err) && job->type->finish(job, err)
+	            : job_sum(job, sources, count, err)))
 		return false;
-	loaded->file.profile = *instr_job_profile(loaded->sum);
-	return true;
+	instr_job_describe(job, &loaded->file);
+	return cut_into_pieces(loaded);
 }
 
 static bool open_indexed(struct instr_loaded *loaded, struct error *err)
@@ -22,9 +34,9 @@ static bool open_indexed(struct instr_loaded *loaded, struct error *err)
 	if (!instr_indexed_open(loaded->input.bytes, &loaded->arena, &loaded->table, &loaded->file,
 	                        err))
 		return false;
-	loaded->num_pieces = loaded->table.num_segments;
-	loaded->segments = ARENA_ZEROED(&loaded->arena, struct indexed_segment, loaded->num_pieces);
-	return true;
+	loaded->segments =
+		ARENA_ZEROED(&loaded->arena, struct indexed_segment, loaded->table.num_segments);
+	return cut_into_pieces(loaded);
 }
 
 static bool open_as_stored(struct instr_loaded *loaded, const struct context *context,
@@ -38,7 +50,7 @@ static bool open_as_stored(struct instr_loaded *loaded, const struct context *co
 		context_warn(context, WARNING_GENERAL, loaded->input.path,
 		             "its function records are in the binary; first merge it with "
 		             "--debug-info, --binary-file or --correlate");
-	return true;
+	return cut_into_pieces(loaded);
 }
 
 static bool open_one(struct instr_loaded *loaded, struct merge_source *source,
@@ -54,20 +66,15 @@ static bool open_one(struct instr_loaded *loaded, struct merge_source *source,
 	if (mode == LOAD_AS_STORED)
 		return open_as_stored(loaded, context, err);
 	struct merge_source opened = {.path = source->path, .weight = 1, .opened = &loaded->input};
-	return open_sum(loaded, &opened, 1, context, err);
+	return instr_load_sum(loaded, &opened, 1, NULL, context, err);
 }
 
 bool instr_load_open(struct instr_loaded *loaded, struct merge_source *sources, size_t count,
                      enum instr_load_mode mode, const struct context *context, struct error *err)
 {
 	*loaded = (struct instr_loaded){.pool = context->pool};
-	if (!(count == 1 ? open_one(loaded, sources, mode, context, err)
-	                 : open_sum(loaded, sources, count, context, err)))
-		return false;
-	if (!loaded->segments)
-		loaded->num_pieces = divide_up(loaded->file.profile.num_records, PIECE_RECORDS);
-	loaded->pieces = ARENA_ZEROED(&loaded->arena, struct instr_piece, loaded->num_pieces);
-	return true;
+	return count == 1 ? open_one(loaded, sources, mode, context, err)
+	                  : instr_load_sum(loaded, sources, count, NULL, context, err);
 }
 
 struct visiting {
@@ -97,8 +104,11 @@ static void visit_piece(void *shared, size_t index)
 		visiting->visit(visiting->shared, index, *piece);
 }
 
-static bool check_table(const struct instr_loaded *loaded, struct error *err)
+static bool check_table(struct instr_loaded *loaded, struct error *err)
 {
+	for (size_t i = 0; loaded->segments && i < loaded->num_pieces; i++)
+		instr_indexed_note_parts(&loaded->table, loaded->segments[i].optional_parts,
+		                         &loaded->file);
 	return !loaded->segments || instr_indexed_verdict(&loaded->table, loaded->segments, err) ||
 	       error_in_file(err, loaded->input.path);
 }

@@ -41,7 +41,12 @@ typedef void instr_piece_visitor(void *shared, size_t index, struct instr_piece 
 bool instr_load_open(struct instr_loaded *loaded, struct merge_source *sources, size_t count,
                      enum instr_load_mode mode, const struct context *context, struct error *err);
 
-// Follow it with one of these three, which check the records and their names.
+// Or this, on a zeroed loader: always a sum, in which the tally may let bad files be skipped.
+// Without one, any is an error.
+bool instr_load_sum(struct instr_loaded *loaded, struct merge_source *sources, size_t count,
+                    struct merge_tally *tally, const struct context *context, struct error *err);
+
+// Follow either with one of these three, which check the records and their names.
 
 // A piece lasts only for its visit, but the names of its records stay.
 bool instr_load_stream(struct instr_loaded *loaded, instr_piece_visitor *visit, void *shared,

@@ -339,6 +339,15 @@ bool instr_indexed_segment(const struct indexed_table *table, size_t index,
 	return cursor_ok(&c);
 }
 
+void instr_indexed_note_parts(const struct indexed_table *table, uint32_t parts,
+                              struct instr_file *file)
+{
+	file->optional_parts |= parts;
+	if (parts & PART_BITMAPS)
+		*(table->version->has_vtable_names ? &file->has_new_bitmaps
+		                                   : &file->has_old_bitmaps) = true;
+}
+
 bool instr_indexed_verdict(const struct indexed_table *table,
                            const struct indexed_segment *segments, struct error *err)
 {
@@ -424,13 +433,10 @@ bool instr_indexed_read(struct span bytes, struct name_cache *names, struct pool
 	file->parts = ARENA_ARRAY(arena, struct instr_part, file->num_parts);
 	reading.segments = ARENA_ZEROED(arena, struct indexed_segment, file->num_parts);
 	pool_for(pool, file->num_parts, read_and_check_segment, &reading);
-	bool *has_bitmaps = reading.table.version->has_vtable_names ? &file->has_new_bitmaps
-	                                                            : &file->has_old_bitmaps;
 	for (size_t i = 0; i < file->num_parts; i++) {
 		file->parts[i] = reading.segments[i].part;
-		file->optional_parts |= reading.segments[i].optional_parts;
+		instr_indexed_note_parts(&reading.table, reading.segments[i].optional_parts, file);
 		arena_adopt(arena, &reading.segments[i].arena);
 	}
-	*has_bitmaps = file->optional_parts & PART_BITMAPS;
 	return instr_indexed_verdict(&reading.table, reading.segments, err);
 }

@@ -134,6 +134,10 @@ bool instr_indexed_segment(const struct indexed_table *table, size_t index,
 // Checks each name of a segment that was read against its hash.
 bool instr_indexed_check_names(const struct indexed_table *table, struct indexed_segment *segment);
 
+// Notes in file what a segment's records hold.
+void instr_indexed_note_parts(const struct indexed_table *table, uint32_t parts,
+                              struct instr_file *file);
+
 // Reports the first damaged segment, or that entries are missing.
 bool instr_indexed_verdict(const struct indexed_table *table,
                            const struct indexed_segment *segments, struct error *err);
