@@ -1,7 +1,8 @@
 # What is handed to others. `scripts/deps build dist` installs what these targets need.
 
 STRIP ?= strip
-DEB_MAINTAINER ?= The proftool project
+DEB_MAINTAINER ?= The proftool project <proftool@maintainer.invalid>
+DEB_SOURCE := $(BUILD)/deb/proftool-$(VERSION)
 
 .PHONY: static dist deb
 
@@ -12,19 +13,16 @@ $(BUILD)/static/proftool: $(CMD_OBJECTS) $(LIB_OBJECTS)
 	$(LINK_static)
 	$(STRIP) $@
 
-# A package gets its libraries' security fixes only if it loads them.
-$(BUILD)/shared/proftool: $(CMD_OBJECTS) $(LIB_OBJECTS)
-	@mkdir -p $(@D)
-	$(LINK_shared)
-
 dist: ## pack the last commit into build/proftool-VERSION.tar.gz
 	@mkdir -p $(BUILD)
 	git archive --prefix=proftool-$(VERSION)/ -o $(BUILD)/proftool-$(VERSION).tar.gz HEAD
 
-deb: installable $(BUILD)/shared/proftool ## build a Debian package in build/
+deb: ## build the Debian packages in build/
 	rm -rf $(BUILD)/deb
-	$(MAKE) install DESTDIR=$(abspath $(BUILD))/deb/debian/proftool PREFIX=/usr \
-		LIBDIR=/usr/lib/$$(dpkg-architecture -q DEB_HOST_MULTIARCH) \
-		ZSH_COMPLETIONS=/usr/share/zsh/vendor-completions
-	$(INSTALL) -m 755 $(BUILD)/shared/proftool $(BUILD)/deb/debian/proftool/usr/bin
-	STRIP='$(STRIP)' scripts/pack-deb $(BUILD)/deb $(VERSION) '$(DEB_MAINTAINER)' $(BUILD)
+	mkdir -p $(DEB_SOURCE)
+	cp -Rp Makefile README.md cmd docs lib man mk packaging packaging/debian scripts tools $(DEB_SOURCE)
+	sed -i 's|@MAINTAINER@|$(DEB_MAINTAINER)|' $(DEB_SOURCE)/debian/control
+	printf 'proftool (%s) unstable; urgency=medium\n\n  * Release.\n\n -- %s  %s\n' \
+		$(VERSION) '$(DEB_MAINTAINER)' "$$(date -R)" >$(DEB_SOURCE)/debian/changelog
+	cd $(DEB_SOURCE) && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
+	mv $(BUILD)/deb/*.deb $(BUILD)

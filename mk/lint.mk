@@ -23,6 +23,7 @@ lint-types: | $(AFTER_DEPS)
 
 lint-layers:
 	@scripts/check-layers
+	@scripts/check-portable
 
 lint-scripts: | $(AFTER_DEPS)
 	@shellcheck -x $(SCRIPTS)

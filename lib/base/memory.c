@@ -20,11 +20,7 @@ struct attempt {
 
 static void (*exhaustion_handler)(void);
 
-#ifdef __GLIBC__
-// After dlopen, glibc would otherwise allocate this on first use, and abort if it cannot.
-__attribute__((tls_model("initial-exec")))
-#endif
-static _Thread_local struct attempt *current_attempt;
+static OS_THREAD_LOCAL struct attempt *current_attempt;
 
 static struct memory_ledger *current_ledger(void)
 {

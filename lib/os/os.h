@@ -163,6 +163,13 @@ typedef pthread_t os_thread;
 #define OS_CONDITION_INIT ((os_condition)PTHREAD_COND_INITIALIZER)
 #endif
 
+#ifdef __GLIBC__
+// After dlopen, glibc would otherwise allocate the variable on first use, and abort if it cannot.
+#define OS_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#else
+#define OS_THREAD_LOCAL _Thread_local
+#endif
+
 void os_mutex_lock(os_mutex *mutex);
 void os_mutex_unlock(os_mutex *mutex);
 void os_condition_wait(os_condition *condition, os_mutex *mutex);

@@ -19,14 +19,19 @@ test_the_tarball_builds_and_installs_without_git() {
 	merges_and_shows prefix/bin/proftool
 }
 
-test_the_debian_package_holds_the_program_and_names_its_libraries() {
-	needs dpkg-shlibdeps
-	project_make deb
+test_the_debian_packages_work_and_pass_lintian() {
+	needs dpkg-buildpackage dh lintian
+	DEB_CFLAGS_APPEND=-O1 project_make deb
 	local package
 	package=$ROOT/build/proftool_$(version)_$(dpkg --print-architecture).deb
 	dpkg-deb --field "$package" Depends >depends
 	contains depends libdeflate
-	dpkg-deb --extract "$package" .
+	for package in "$ROOT"/build/{proftool,libproftool0,libproftool-dev}_"$(version)"_*.deb; do
+		dpkg-deb --extract "$package" .
+	done
+	# The project has no licence yet.
+	lintian --fail-on error,warning --suppress-tags no-copyright-file "$ROOT"/build/*_"$(version)"_*.deb
+	usr/libexec/proftool/llvm-profdata --version
 	ls usr/share/man/man1/proftool.1.gz usr/lib/*/pkgconfig/proftool.pc
 	copy_runs
 	merges_and_shows usr/bin/proftool

@@ -25,7 +25,7 @@ static const struct {
 #define FATAL_SIGNALS (sizeof fatal_signals / sizeof *fatal_signals)
 
 static const struct os_handlers *handlers;
-static _Thread_local sigset_t mask_before_blocking;
+static OS_THREAD_LOCAL sigset_t mask_before_blocking;
 
 void os_block_signals(void)
 {
