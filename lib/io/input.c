@@ -184,8 +184,8 @@ bool input_open(struct input *in, const char *path, struct error *err)
 	return input_open_screened(in, path, NULL, err);
 }
 
-bool input_open_screened(struct input *in, const char *path, screen may_be_profile,
-                         struct error *err)
+static bool open_and_load(struct input *in, const char *path, screen may_be_profile,
+                          struct error *err)
 {
 	bool standard = !strcmp(path, "-");
 	*in = (struct input){.path = path, .is_stream = standard};
@@ -196,7 +196,22 @@ bool input_open_screened(struct input *in, const char *path, screen may_be_profi
 	bool loaded = load(in, fd, true, may_be_profile, err);
 	memory_unguard(&fd);
 	close_file(&fd);
-	return (loaded && decode(in, may_be_profile, err)) || error_in_file(err, path);
+	return loaded;
+}
+
+bool input_open_screened(struct input *in, const char *path, screen may_be_profile,
+                         struct error *err)
+{
+	return (open_and_load(in, path, may_be_profile, err) && decode(in, may_be_profile, err)) ||
+	       error_in_file(err, path);
+}
+
+bool input_open_verbatim(struct input *in, const char *path, struct error *err)
+{
+	*in = (struct input){0};
+	if (os_type_of(path) > OS_REGULAR || !strcmp(path, "-"))
+		error_set(err, ERROR_USAGE, "this is not a regular file");
+	return (!err->code && open_and_load(in, path, NULL, err)) || error_in_file(err, path);
 }
 
 bool input_from_descriptor(struct input *in, const char *path, int fd, screen may_be_profile,

@@ -27,6 +27,10 @@ bool input_open(struct input *in, const char *path, struct error *err);
 bool input_open_screened(struct input *in, const char *path, bool (*may_be_profile)(struct span),
                          struct error *err);
 
+// For sources and objects, whose paths may come from other files: only a regular file opens, and
+// its bytes stay as they are.
+bool input_open_verbatim(struct input *in, const char *path, struct error *err);
+
 // False if the file shrank while it was mapped. The rest of its last page then read as zeros.
 bool input_is_intact(const struct input *in, struct error *err);
 

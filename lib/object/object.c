@@ -1,7 +1,6 @@
 #include "object/internal.h"
 
 #include "io/path.h"
-#include "os/os.h"
 
 // A Java class starts like a universal file, but its version is above any count of slices.
 #define MOST_SLICES 42
@@ -65,11 +64,8 @@ static bool add_object(struct object_file *file, const char *path, struct cursor
 static bool open_input(struct object_file *file, const char *path, struct span *bytes,
                        struct error *err)
 {
-	if (os_type_of(path) > OS_REGULAR)
-		return error_set(err, ERROR_USAGE, "a program or library must be a regular file") ||
-		       error_in_file(err, path);
 	struct input *in = vector_push(&file->inputs);
-	bool ok = input_open(in, path, err);
+	bool ok = input_open_verbatim(in, path, err);
 	*bytes = in->bytes;
 	return ok;
 }
@@ -79,10 +75,8 @@ static void open_thin_member(struct object_file *file, const char *archive,
                              struct archive_member *member)
 {
 	CLEANUP(buffer_free) struct buffer path = {0};
-	if (!span_starts_with(member->name, span_of("/"))) {
+	if (!span_starts_with(member->name, span_of("/")))
 		buffer_put(&path, archive, (size_t)(path_file_name(archive) - archive));
-		buffer_put_string(&path, "./"); // Or else a member called "-" is standard input.
-	}
 	buffer_put_span(&path, member->name);
 	struct span bytes;
 	if (open_input(file, arena_copy_span(&file->arena, buffer_span(&path)).data, &bytes,
