@@ -25,6 +25,7 @@ enum {
 	FOR_SAMPLE = 1 << KIND_SAMPLE,
 	FOR_MEMPROF = 1 << KIND_MEMPROF,
 	FOR_GCDA = 1 << KIND_GCDA,
+	FOR_COVERAGE = 1 << KIND_COVERAGE,
 };
 
 struct call;

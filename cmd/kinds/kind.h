@@ -119,8 +119,6 @@ struct memprof_options memprof_options_of(const struct call *call);
 
 // Coverage
 
-#define FOR_COVERAGE (1U << KIND_COVERAGE)
-
 // For merge and cov.
 struct source_args {
 	struct source_rules rules;

@@ -33,6 +33,7 @@ struct walk {
 	walk_files *files;
 	size_t root_size;
 	struct error *err;
+	bool visits_once;
 	struct table visits; // An entry for each visit to a folder.
 };
 
@@ -81,10 +82,14 @@ static bool list_folder(struct walk *walk, const char *folder, paths *others)
 	return !walk->err->code;
 }
 
+static uint64_t key_of(struct os_file_id folder)
+{
+	return table_key_of_pair(folder.volume, folder.number);
+}
+
 static bool count_visit(struct walk *walk, const char *path, struct os_file_id folder)
 {
-	struct table_probe probe =
-		table_probe(&walk->visits, table_key_of_pair(folder.volume, folder.number));
+	struct table_probe probe = table_probe(&walk->visits, key_of(folder));
 	size_t earlier = 0;
 	while (table_next(&probe) != TABLE_ABSENT)
 		earlier++;
@@ -106,6 +111,8 @@ static bool visit(struct walk *walk, const char *path, const struct ancestor *pa
 			add_file(walk, path);
 		return true;
 	}
+	if (walk->visits_once && table_get(&walk->visits, key_of(status.id)) != TABLE_ABSENT)
+		return true;
 	for (const struct ancestor *above = parent; above; above = above->parent) {
 		if (os_same_file(above->id, status.id)) {
 			error_set(walk->err, ERROR_IO,
@@ -126,17 +133,36 @@ static int by_path(const void *a, const void *b)
 	return strcmp(((const struct walk_file *)a)->path, ((const struct walk_file *)b)->path);
 }
 
-bool walk_folder(const char *folder, struct arena *arena, walk_files *files, struct error *err)
+static bool run_walk(struct walk walk, const char *folder)
 {
 	CLEANUP(buffer_free) struct buffer root = {0};
 	path_put_folder(&root, folder);
-	struct walk walk = {arena, files, root.size, err};
-	size_t first = files->count;
+	walk.root_size = root.size;
+	size_t first = walk.files->count;
 	bool ok = visit(&walk, folder, NULL);
 	table_free(&walk.visits);
-	if (!ok)
-		return false;
-	if (files->count > first)
-		qsort(files->items + first, files->count - first, sizeof *files->items, by_path);
-	return true;
+	if (ok && walk.files->count > first)
+		qsort(walk.files->items + first, walk.files->count - first,
+		      sizeof *walk.files->items, by_path);
+	return ok;
+}
+
+bool walk_folder(const char *folder, struct arena *arena, walk_files *files, struct error *err)
+{
+	return run_walk((struct walk){arena, files, .err = err}, folder);
+}
+
+bool walk_build_folder(const char *folder, struct arena *arena, walk_files *files,
+                       struct error *err)
+{
+	struct walk walk = {arena, files, .err = err, .visits_once = true};
+	CLEANUP(memory_release) char *real = os_real_path(folder);
+	CLEANUP(buffer_free) struct buffer above = {0};
+	for (const char *c = real; c && *c; c++) {
+		struct os_status status;
+		buffer_put_char(&above, *c);
+		if (*c == '/' && c[1] && os_status_of(buffer_string(&above), &status))
+			table_add(&walk.visits, key_of(status.id), 0);
+	}
+	return run_walk(walk, folder);
 }

@@ -49,3 +49,8 @@ typedef VECTOR(struct walk_file) walk_files;
 // Links are followed. One that leads back to a folder above it is an error. Temporary files and
 // locks of proftool are left out.
 bool walk_folder(const char *folder, struct arena *arena, walk_files *files, struct error *err);
+
+// The same, but links that lead to a folder again, or to one above folder, are passed over. Build
+// folders have such links, to their sources.
+bool walk_build_folder(const char *folder, struct arena *arena, walk_files *files,
+                       struct error *err);

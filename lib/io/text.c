@@ -78,6 +78,29 @@ void text_put_markup(struct buffer *out, struct span text)
 	}
 }
 
+// A code span, fenced by more backticks than the name has in a row. A table splits its cells
+// before it looks for spans, so a bar needs a backslash even here.
+void text_put_markdown_code(struct buffer *out, struct span name)
+{
+	CLEANUP(buffer_free) struct buffer text = {0};
+	text_put_printable(&text, name.size ? name : span_of("?"));
+	size_t longest = 0;
+	for (size_t i = 0, run = 0; i < text.size; i++) {
+		run = text.data[i] == '`' ? run + 1 : 0;
+		longest = MAX(longest, run);
+	}
+	buffer_put_repeated(out, '`', longest + 1);
+	buffer_put_string(out, longest ? " " : "");
+	for (size_t i = 0; i < text.size; i++) {
+		// Renderers disagree on a backslash before an escaped bar.
+		if (text.data[i] == '|')
+			buffer_put_string(out, i && text.data[i - 1] == '\\' ? " \\" : "\\");
+		buffer_put_char(out, text.data[i]);
+	}
+	buffer_put_string(out, longest ? " " : "");
+	buffer_put_repeated(out, '`', longest + 1);
+}
+
 struct lines lines_over(struct span text, struct error *err)
 {
 	bool has_line_feed = text.size && memchr(text.data, '\n', text.size);

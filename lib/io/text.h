@@ -27,6 +27,9 @@ void text_put_printable(struct buffer *out, struct span text);
 // as control characters and bytes that are not UTF-8, becomes U+FFFD.
 void text_put_markup(struct buffer *out, struct span text);
 
+// Appends a name as a span of code in Markdown, also for a cell of a table.
+void text_put_markdown_code(struct buffer *out, struct span name);
+
 struct lines {
 	struct span rest;
 	uint64_t number; // Of the line last returned, from 1.

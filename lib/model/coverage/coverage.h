@@ -145,6 +145,11 @@ void coverage_source_sort(struct coverage_source *source);
 void coverage_source_add(struct coverage_source *sum, const struct coverage_source *part,
                          uint64_t weight);
 
+static inline const char *coverage_source_place(const struct coverage_source *source)
+{
+	return source->disk_path ? source->disk_path : source->path.data;
+}
+
 bool coverage_source_has_records(const struct coverage_source *source);
 
 // Sorts the sources, and drops those without a record or an excluded line.

@@ -55,6 +55,17 @@ struct span source_path_below(struct span path, const char *folder)
 	return is_below && rest.size ? rest : path;
 }
 
+bool source_text_open(struct input *in, const char *path, struct error *err)
+{
+	enum os_file_type type = os_type_of(path);
+	if (type == OS_NO_FILE)
+		return error_from_errno(err, path, "open it");
+	if (type != OS_REGULAR)
+		return error_set(err, ERROR_IO, "it is no regular file") ||
+		       error_in_file(err, path);
+	return input_open(in, strcmp(path, "-") ? path : "./-", err);
+}
+
 static char with_slash(char c)
 {
 	return (char)(c == '\\' ? '/' : c);

@@ -1,6 +1,6 @@
 // source_path.h: the names of sources, as text. They may come from another machine or system.
 #pragma once
-#include "base/buffer.h"
+#include "io/input.h"
 
 // It starts with a slash, or with a drive letter.
 bool source_path_is_absolute(struct span path);
@@ -13,6 +13,9 @@ void source_path_put_joined(struct buffer *out, struct span folder, struct span 
 
 // What follows folder and a slash in path; or else all of path.
 struct span source_path_below(struct span path, const char *folder);
+
+// The path comes from an input, so it must name a regular file: a pipe or a device might never end.
+bool source_text_open(struct input *in, const char *path, struct error *err);
 
 // For these three, a backslash equals a slash.
 

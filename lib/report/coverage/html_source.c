@@ -2,7 +2,7 @@
 #include "report/coverage/html.h"
 
 #include "hash/md5.h"
-#include "io/input.h"
+#include "model/coverage/source_path.h"
 #include "report/html/html.h"
 #include "symbol/demangle.h"
 
@@ -52,22 +52,11 @@ static const char *why_changed(const struct coverage_source *source, const text_
 	return is_newer ? "it is newer than what was compiled from it" : NULL;
 }
 
-static bool open_text(struct input *in, const char *path, struct error *err)
-{
-	enum os_file_type type = os_type_of(path);
-	if (type == OS_NO_FILE)
-		return error_from_errno(err, path, "open it");
-	if (type != OS_REGULAR)
-		return error_set(err, ERROR_IO, "it is no regular file");
-	return input_open(in, strcmp(path, "-") ? path : "./-", err);
-}
-
 static enum source_fault put_text(struct json *json, const struct coverage_source *source)
 {
 	CLEANUP(input_close) struct input in = {0};
 	struct error err = {0};
-	bool is_there =
-		open_text(&in, source->disk_path ? source->disk_path : source->path.data, &err);
+	bool is_there = source_text_open(&in, coverage_source_place(source), &err);
 	CLEANUP(vector_free) text_lines text = split_lines(is_there ? in.bytes : span_of(""));
 	const char *reason = is_there ? why_changed(source, &text, in.file.modified_ns) : err.cause;
 	json_string(json, "reason", reason);

@@ -110,33 +110,10 @@ void diff_write_text(const struct diff *diff, struct output *out)
 	put_lists(diff, &style, out);
 }
 
-// A code span, fenced by more backticks than the name has in a row. A table splits its cells
-// before it looks for spans, so a bar needs a backslash even here.
-static void put_code(struct buffer *out, struct span name)
-{
-	CLEANUP(buffer_free) struct buffer text = {0};
-	text_put_printable(&text, name.size ? name : span_of("?"));
-	size_t longest = 0;
-	for (size_t i = 0, run = 0; i < text.size; i++) {
-		run = text.data[i] == '`' ? run + 1 : 0;
-		longest = MAX(longest, run);
-	}
-	buffer_put_repeated(out, '`', longest + 1);
-	buffer_put_string(out, longest ? " " : "");
-	for (size_t i = 0; i < text.size; i++) {
-		// Renderers disagree on a backslash before an escaped bar.
-		if (text.data[i] == '|')
-			buffer_put_string(out, i && text.data[i - 1] == '\\' ? " \\" : "\\");
-		buffer_put_char(out, text.data[i]);
-	}
-	buffer_put_string(out, longest ? " " : "");
-	buffer_put_repeated(out, '`', longest + 1);
-}
-
 void diff_write_markdown(const struct diff *diff, struct output *out)
 {
 	static const struct style style = {
-		.put_name = put_code,
+		.put_name = text_put_markdown_code,
 		.before_title = "#### ",
 		.after_title = "\n\n",
 		.columns = "| base | test | move | function |\n| ---: | ---: | ---: | --- |\n",
