@@ -62,6 +62,7 @@ bool merge_begin(struct merge_run *run, struct error *err)
 	const struct merge_options *options = run->options;
 	struct sources *sources = &run->sources;
 	run->context->losses = &run->losses;
+	sources->pool = run->context->pool;
 	run->losses.are_final = options->append || options->remove_inputs;
 	if (!append_begin(run, err) || !gather(options, sources, err) ||
 	    !append_pick_inputs(run, err))

@@ -5,6 +5,9 @@
 #include "io/text.h"
 #include <errno.h>
 
+#define PIECE_PATHS ((size_t)2)
+#define MOST_PIECES 256
+
 void sources_free(struct sources *sources)
 {
 	for (size_t i = 0; i < sources->files.count; i++)
@@ -98,12 +101,53 @@ bool sources_add(struct sources *sources, const char *path, uint64_t weight, str
 	return true;
 }
 
+// Some neighbours among the paths, which one thread adds to sources of its own.
+struct piece {
+	struct sources sources;
+	struct arena arena;
+	word_list paths;
+	struct error err;
+};
+
+static void add_piece(void *pieces, size_t index)
+{
+	struct piece *piece = (struct piece *)pieces + index;
+	for (size_t i = 0; i < piece->paths.count && !piece->err.code; i++)
+		sources_add(&piece->sources, piece->paths.items[i], 1, &piece->err);
+}
+
+static void join_piece(struct sources *sources, struct piece *piece)
+{
+	for (size_t i = 0; i < piece->sources.files.count; i++) {
+		piece->sources.files.items[i].root += sources->roots.count;
+		*vector_push(&sources->files) = piece->sources.files.items[i];
+	}
+	for (size_t i = 0; i < piece->sources.roots.count; i++)
+		*vector_push(&sources->roots) = piece->sources.roots.items[i];
+	arena_adopt(sources->arena, &piece->arena);
+	sources_free(&piece->sources);
+}
+
 bool sources_add_all(struct sources *sources, const word_list *paths, struct error *err)
 {
-	for (size_t i = 0; i < paths->count; i++)
-		if (!sources_add(sources, paths->items[i], 1, err))
-			return false;
-	return true;
+	size_t each = MAX(PIECE_PATHS, paths->count / MOST_PIECES),
+	       count = divide_up(paths->count, each);
+	CLEANUP(memory_release) struct piece *pieces = memory_zeroed(count, sizeof *pieces);
+	for (size_t i = 0; i < count; i++) {
+		pieces[i].sources = (struct sources){.arena = &pieces[i].arena,
+		                                     .includes = sources->includes,
+		                                     .output = sources->output,
+		                                     .takes_missing = sources->takes_missing};
+		pieces[i].paths =
+			(word_list){paths->items + i * each, MIN(each, paths->count - i * each)};
+	}
+	pool_for(sources->pool, count, add_piece, pieces);
+	for (size_t i = 0; i < count; i++) {
+		join_piece(sources, &pieces[i]);
+		if (pieces[i].err.code)
+			error_copy(err, &pieces[i].err);
+	}
+	return !err->code;
 }
 
 bool sources_add_weighted(struct sources *sources, const char *text, struct error *err)

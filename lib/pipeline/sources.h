@@ -25,6 +25,7 @@ struct merge_source {
 	size_t root;            // Which argument it came from.
 	enum profile_kind kind; // Of a file in a folder, by its name or else by its content.
 	bool is_total; // The output so far, under --append. It is added before any other is read.
+	bool needs_status; // It may be deleted or replaced. Otherwise status may stay zeroed.
 
 	enum source_outcome outcome;
 	uint32_t parts;          // As in its facts.
@@ -45,6 +46,7 @@ struct sources {
 	VECTOR(struct source_root) roots;
 	VECTOR(struct merge_source) files; // With each folder replaced by the files below it.
 	struct arena *arena;               // Holds the paths, which errors borrow.
+	struct pool *pool;                 // May be NULL. Its threads list several folders at once.
 	word_list includes; // Borrowed. If there are any, a folder gives only the files that match.
 	const char *output; // If not NULL, a file or folder that is left out of folders above it.
 	bool takes_missing; // A path that does not exist becomes a file that fails to open.

@@ -1,15 +1,5 @@
 #include "model/gcda/gcda.h"
 
-size_t gcda_site_width(enum gcda_rule rule)
-{
-	static const uint8_t widths[GCDA_RULES] = {
-		[GCDA_ADD] = 1,       [GCDA_IOR] = 1,        [GCDA_TIME] = 1,
-		[GCDA_SINGLE] = 3,    [GCDA_DELTA] = 4,      [GCDA_DIRECT_CALL] = 2,
-		[GCDA_CALL_TOPN] = 9, [GCDA_FIXED_TOPN] = 9,
-	};
-	return widths[rule];
-}
-
 struct gcda_counters gcda_arcs(const struct gcda_file *file, const struct gcda_function *function)
 {
 	bool has_arcs = function->counters && file->num_kinds && !file->kinds[0]->number;

@@ -109,7 +109,15 @@ static inline int64_t gcda_subtract(int64_t a, int64_t b)
 }
 
 // The values in each site of a rule; 0 for GCDA_LISTED_TOPN, whose sites vary.
-size_t gcda_site_width(enum gcda_rule rule);
+static inline size_t gcda_site_width(enum gcda_rule rule)
+{
+	static const uint8_t widths[GCDA_RULES] = {
+		[GCDA_ADD] = 1,       [GCDA_IOR] = 1,        [GCDA_TIME] = 1,
+		[GCDA_SINGLE] = 3,    [GCDA_DELTA] = 4,      [GCDA_DIRECT_CALL] = 2,
+		[GCDA_CALL_TOPN] = 9, [GCDA_FIXED_TOPN] = 9,
+	};
+	return widths[rule];
+}
 
 // The values in that site of GCDA_LISTED_TOPN.
 static inline size_t gcda_listed_width(const int64_t *site)

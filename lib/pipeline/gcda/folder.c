@@ -72,6 +72,9 @@ bool gcda_merge_folders(struct merge_run *run, struct error *err)
 	const struct merge_options *options = run->options;
 	struct sources *sources = &run->sources;
 	CLEANUP(gcda_tree_free) struct gcda_tree tree = {0};
+	bool is_append = options->append || options->remove_inputs;
+	for (size_t i = 0; i < sources->files.count; i++)
+		sources->files.items[i].needs_status = is_append;
 	run->tally.counts_folders = true;
 	if (!check_request(run, err) ||
 	    !gcda_tree_merge(run->context, GCDA_AS_RUNTIME, sources->files.items,
@@ -79,7 +82,6 @@ bool gcda_merge_folders(struct merge_run *run, struct error *err)
 		return false;
 	merge_tally_losses(&run->tally, &run->losses, sources);
 	warn_of_shards(run->context, &tree);
-	struct gcda_destination to = {
-		options->output, .append = options->append || options->remove_inputs ? run : NULL};
+	struct gcda_destination to = {options->output, .append = is_append ? run : NULL};
 	return gcda_store(run->context, &tree, to, sources->arena, err);
 }

@@ -3,32 +3,27 @@
 #include "io/path.h"
 #include "os/os.h"
 #include "writer/gcda/gcda.h"
-#include <errno.h>
 #include <stdlib.h>
+
+// Threads that create files in one folder wait for each other, so each takes a run of neighbours.
+#define FILES_PER_TASK 32
 
 struct store {
 	const struct gcda_tree *tree;
 	const char **paths;
 	struct output *outputs;
 	struct error *errors;
+	void (*step)(const struct store *store, size_t index);
 };
 
-// Makes each folder that is followed by a separator in path, from that offset on.
-static bool make_folders(const char *path, size_t from, struct arena *paths, struct error *err)
+// Makes the folder of the file at path, or the folder itself if path ends with a slash.
+static bool make_folder_of(const char *path, struct arena *paths, struct error *err)
 {
-	for (size_t end = MAX(from, os_root_length(path)); path[end]; end++) {
-		if (!os_is_separator(path[end]))
-			continue;
-		const char *folder = arena_copy_span(paths, (struct span){path, end}).data;
-		if (os_make_folder(folder))
-			continue;
-		int reason = errno;
-		if (os_type_of(folder) == OS_FOLDER)
-			continue;
-		errno = reason == EEXIST ? ENOTDIR : reason;
-		return error_from_errno(err, folder, "create the folder");
-	}
-	return true;
+	size_t size = (size_t)(path_file_name(path) - path);
+	if (size <= os_root_length(path))
+		return true;
+	const char *folder = arena_copy_span(paths, (struct span){path, size - 1}).data;
+	return path_make_folders(folder) || error_from_errno(err, folder, "create the folder");
 }
 
 static bool prepare_paths(struct store *store, const char *folder, struct arena *paths,
@@ -38,21 +33,21 @@ static bool prepare_paths(struct store *store, const char *folder, struct arena 
 	if (folder)
 		path_put_folder(&path, folder);
 	size_t prefix = path.size;
-	bool ok = make_folders(buffer_string(&path), 0, paths, err);
+	bool ok = make_folder_of(buffer_string(&path), paths, err);
 	for (size_t i = 0; ok && i < store->tree->count; i++) {
 		path.size = prefix;
 		buffer_put_string(&path, store->tree->objects[i].path);
 		store->paths[i] = arena_copy_span(paths, buffer_span(&path)).data;
 		size_t made =
 			i ? path_shared_folders(store->paths[i - 1], store->paths[i]) : prefix;
-		ok = make_folders(store->paths[i], made, paths, err);
+		ok = path_file_name(store->paths[i]) <= store->paths[i] + made ||
+		     make_folder_of(store->paths[i], paths, err);
 	}
 	return ok;
 }
 
-static void stage_file(void *shared, size_t index)
+static void stage_file(const struct store *store, size_t index)
 {
-	const struct store *store = shared;
 	struct output *out = &store->outputs[index];
 	struct error *err = &store->errors[index];
 	if (output_open(out, store->paths[index], err) &&
@@ -60,17 +55,24 @@ static void stage_file(void *shared, size_t index)
 		output_stage(out, err);
 }
 
-static void commit_file(void *shared, size_t index)
+static void commit_file(const struct store *store, size_t index)
 {
-	const struct store *store = shared;
 	output_commit(&store->outputs[index], &store->errors[index]);
 }
 
+static void run_step(void *shared, size_t begin, size_t end)
+{
+	const struct store *store = shared;
+	for (size_t index = begin; index < end; index++)
+		store->step(store, index);
+}
+
 // The error is that of the first file, on any number of threads.
-static bool for_each_file(struct pool *pool, void (*step)(void *shared, size_t index),
+static bool for_each_file(struct pool *pool, void (*step)(const struct store *store, size_t index),
                           struct store *store, struct error *err)
 {
-	pool_for(pool, store->tree->count, step, store);
+	store->step = step;
+	pool_for_ranges(pool, store->tree->count, FILES_PER_TASK, run_step, store);
 	for (size_t i = 0; i < store->tree->count; i++) {
 		if (store->errors[i].code) {
 			error_copy(err, &store->errors[i]);

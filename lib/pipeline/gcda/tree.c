@@ -2,8 +2,11 @@
 #include "pipeline/gcda/gcda.h"
 
 #include "algo/sort.h"
+#include "format/encoding.h"
 #include "io/path.h"
 #include "reader/gcda/gcda.h"
+
+#define SMALL_FILE (64 * KIB)
 
 // What became of one source. It is reported afterwards, in the order of the sources.
 struct outcome {
@@ -43,14 +46,35 @@ static void group_by_path(struct tree_merge *merge, struct pool *pool, size_t co
 		(struct gcda_tree){memory_zeroed(objects, sizeof(struct gcda_object)), objects};
 }
 
+// Most .gcda files are so small that asking for the size is a good part of the cost of reading one.
+// A read that ends early and with an end marker has the whole file.
+static bool open_if_small(const struct merge_source *source, char block[SMALL_FILE],
+                          struct input *in)
+{
+	if (!source->relative || source->needs_status || source->opened || source->failure)
+		return false;
+	int fd = os_open(source->path, OS_READ_NO_WAIT);
+	if (fd < 0)
+		return false;
+	ptrdiff_t size = os_read(fd, block, SMALL_FILE);
+	os_close(fd);
+	if (size < 8 || size == SMALL_FILE || load_u32(block + size - 4, false))
+		return false;
+	struct span bytes = {block, (size_t)size};
+	*in = (struct input){.path = source->path, .bytes = bytes, .disk_size = bytes.size};
+	return detect_encoding(bytes) == ENCODING_GCDA;
+}
+
 static void add_source(struct gcda_file *sum, struct merge_source *source, enum gcda_mode mode,
                        struct outcome *outcome)
 {
 	CLEANUP(input_close) struct input in = {0};
 	CLEANUP(gcda_file_free) struct gcda_file file = {0};
 	struct error err = {0};
-	if (merge_source_open(source, &in, &err) && gcda_read(in.bytes, &file, &err) &&
-	    input_is_intact(&in, &err)) {
+	char block[SMALL_FILE];
+	bool is_small = sum->arena.size < 4 * SMALL_FILE && open_if_small(source, block, &in);
+	if ((is_small || merge_source_open(source, &in, &err)) &&
+	    gcda_read(in.bytes, &file, &err) && input_is_intact(&in, &err)) {
 		gcda_weigh(&file, source->weight);
 		gcda_merge(sum, &file, mode, &outcome->losses, &err);
 	}

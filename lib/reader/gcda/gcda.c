@@ -59,12 +59,17 @@ static inline bool next_record(struct cursor *c, const struct gcda_layout *layou
                                struct record *record)
 {
 	record->offset = c->pos;
-	if (!cursor_left(c) || !(record->tag = cursor_u32(c, "a record's tag")))
+	if (!cursor_left(c))
 		return false;
-	uint32_t length = cursor_u32(c, "a record's length");
+	bool is_end = cursor_left(c) < 4 || !load_u32(c->data + c->pos, false);
+	const uint8_t *head = cursor_take(c, is_end ? 1 : 2, 4, "a record's tag and length");
+	if (is_end || !head)
+		return false;
+	record->tag = load_u32(head, c->swap);
+	uint32_t length = load_u32(head + 4, c->swap);
 	record->is_omitted = length >> 31 && layout->omits_zeros && is_counters_tag(record->tag);
 	record->size = (uint64_t)(record->is_omitted ? -length : length) * gcda_length_unit(layout);
-	return cursor_ok(c);
+	return true;
 }
 
 static bool count_counters(struct reader *r, const struct record *record,
@@ -245,10 +250,13 @@ static bool read_function(struct reader *r, const struct record *record)
 	if (!record->size)
 		return true;
 	struct cursor body = cursor_section(r->c, record->size, "a function");
-	function->ident = cursor_u32(&body, "a function");
-	function->line_checksum = cursor_u32(&body, "a function");
-	if (!r->layout->lacks_cfg_checksum)
-		function->cfg_checksum = cursor_u32(&body, "a function");
+	const uint8_t *words =
+		cursor_take(&body, r->layout->lacks_cfg_checksum ? 2 : 3, 4, "a function");
+	if (!words)
+		return false;
+	function->ident = load_u32(words, body.swap);
+	function->line_checksum = load_u32(words + 4, body.swap);
+	function->cfg_checksum = r->layout->lacks_cfg_checksum ? 0 : load_u32(words + 8, body.swap);
 	if (cursor_left(&body) && r->file->from_clang && !r->layout->has_object_summary)
 		function->name = arena_copy_span(
 			&r->file->arena, gcda_take_string(&body, r->layout, "a function's name"));

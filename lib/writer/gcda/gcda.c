@@ -104,8 +104,11 @@ static void put_counters(struct writer *w, const struct gcda_kind *kind,
 		return;
 	}
 	size_t body = begin_record(w, tag);
-	for (size_t i = 0; i < counters->count; i++)
-		put_counter(w->out, counters->values[i]);
+	if (!HOST_IS_BIG_ENDIAN && !w->out->big_endian)
+		buffer_put(w->out, counters->values, counters->count * sizeof(int64_t));
+	else
+		for (size_t i = 0; i < counters->count; i++)
+			put_counter(w->out, counters->values[i]);
 	end_record(w, body);
 }
 
