@@ -28,6 +28,17 @@ const struct indexed_version *indexed_version(uint64_t number);
 
 size_t indexed_header_size(const struct indexed_version *version);
 
+// Most functions never ran. The reader of indexed files points their counters here, which spares
+// every later pass a look at the file.
+#define INDEXED_ZEROS 256
+extern const uint64_t indexed_zeros[INDEXED_ZEROS];
+
+// If false, the counters may still be all zero.
+static inline bool instr_is_known_zero(const struct instr_record *record)
+{
+	return (const void *)record->counters == indexed_zeros;
+}
+
 // versions.c: the versions of raw files, and the shape of one profile.
 
 // LLVM takes a raw count above this for damage.

@@ -98,3 +98,5 @@ size_t indexed_header_size(const struct indexed_version *version)
 	return 8 * (size_t)(5 + version->has_memprof + version->has_binary_ids +
 	                    version->has_traces + version->has_vtable_names);
 }
+
+const uint64_t indexed_zeros[INDEXED_ZEROS] = {0};

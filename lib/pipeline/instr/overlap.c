@@ -72,7 +72,7 @@ static void score_block(const struct comparison *comparison, struct instr_overla
 		bases[i] = instr_load_find(&comparison->base.loaded, tests[i].name_ref,
 		                           tests[i].hash, &has_name[i]);
 		prefetch(tests[i].counters);
-		if (bases[i])
+		if (bases[i] && !instr_is_known_zero(&tests[i]))
 			prefetch(bases[i]->counters);
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -81,7 +81,10 @@ static void score_block(const struct comparison *comparison, struct instr_overla
 			continue;
 		if (has_name[i])
 			instr_overlap_add_pair(&comparison->overlap, score,
-			                       base && has_same_shape(base, test) ? base : NULL,
+			                       base && !instr_is_known_zero(test) &&
+			                                       has_same_shape(base, test)
+			                               ? base
+			                               : NULL,
 			                       test);
 		else
 			instr_overlap_add_unique(&comparison->overlap, score, test);

@@ -7,6 +7,7 @@
 #define SEGMENT_BYTES (256 * KIB)
 #define PREFETCH_LINES ((size_t)6)
 #define BUCKET_BLOCK ((size_t)256)
+#define COUNTER_BLOCK ((size_t)16)
 #define PREFETCH_DISTANCE (2 * KIB)
 
 struct offsets {
@@ -166,10 +167,10 @@ bool instr_indexed_open(struct span bytes, struct arena *arena, struct indexed_t
 }
 
 struct segment_reading {
+	const struct indexed_table *table;
 	const struct indexed_version *version;
 	struct indexed_segment *segment;
-	VECTOR(struct instr_record) records;
-	size_t last_prefetch; // The lines from this offset on still lie inside the file.
+	size_t capacity; // Of the segment's records.
 };
 
 static uint8_t *take_padded_bytes(struct cursor *c, uint32_t *size)
@@ -202,16 +203,9 @@ static void read_wide_bitmap(struct cursor *c, struct arena *arena, struct instr
 		extras->bitmap[i] = words[8 * i];
 }
 
-static struct instr_extras *read_extras(struct cursor *c, struct segment_reading *reading)
+static struct instr_extras *read_extras(struct cursor *c, const struct segment_reading *reading)
 {
-	// Most records end in a bitmap size of 0 and an empty value block.
-	static const uint8_t nothing[16] = {[8] = 8};
 	const struct indexed_version *version = reading->version;
-	if (version->has_bitmaps && !version->packs_bitmaps && cursor_left(c) >= sizeof nothing &&
-	    !memcmp(c->data + c->pos, nothing, sizeof nothing)) {
-		cursor_take(c, sizeof nothing, 1, "a record");
-		return NULL;
-	}
 	struct arena *arena = &reading->segment->arena;
 	struct instr_extras extras = {0};
 	if (version->has_bitmaps)
@@ -225,63 +219,121 @@ static struct instr_extras *read_extras(struct cursor *c, struct segment_reading
 	return arena_copy(arena, &extras, 1, sizeof extras);
 }
 
-static void read_record(struct cursor *c, struct segment_reading *reading, uint64_t name_ref,
-                        struct span name)
+// Most records end in bitmap sizes of 0 and an empty value block.
+static inline bool take_no_extras(struct cursor *c, const struct indexed_version *version)
 {
-	c->swap = HOST_IS_BIG_ENDIAN; // It always is; saying so here lets the compiler know.
-	uint64_t hash = cursor_u64(c, "a record");
-	uint64_t count =
-		reading->version->has_record_lists ? cursor_u64(c, "a record") : cursor_left(c) / 8;
-	const uint8_t *bytes = cursor_take(c, count, 8, "a record");
-	if (!bytes || !count) {
-		error_at_offset(c->err, c->pos, "%.*s: a record has no counters", SPAN_ARG(name));
-		return;
-	}
-	unaligned_u64 *counters =
-		HOST_IS_BIG_ENDIAN ? copy_words(bytes, (size_t)count, &reading->segment->arena)
-				   : (unaligned_u64 *)bytes;
-	struct instr_extras *extras = read_extras(c, reading);
-	*vector_push(&reading->records) = (struct instr_record){
-		name_ref, hash, name.data, counters, extras, (uint32_t)name.size, (uint32_t)count};
+	size_t size = 8 * (size_t)(1 + version->has_bitmaps + version->packs_bitmaps);
+	if (!version->has_values || cursor_left(c) < size)
+		return !version->has_values;
+	const uint8_t *first = c->data + c->pos, *block = first + size - 8;
+	uint64_t bitmap_sizes =
+		version->has_bitmaps ? load_u64(first, false) | load_u64(block - 8, false) : 0;
+	if (bitmap_sizes || load_u64(block, HOST_IS_BIG_ENDIAN) != 8)
+		return false;
+	c->pos += size;
+	return true;
 }
 
-static void read_entry(struct cursor *c, struct segment_reading *reading, size_t bucket,
-                       size_t mask)
+typedef uint64_t u64_pair __attribute__((vector_size(16), aligned(1), may_alias));
+
+// The number of counters is as good as random, so a loop over them mispredicts once for each
+// record. Where the file has the room, this reads whole blocks and masks what lies beyond.
+static inline bool are_all_zero(const uint8_t *counters, size_t count, size_t room)
 {
-	size_t offset = c->pos;
+	static const uint64_t masks[2 * COUNTER_BLOCK] = {-1ULL, -1ULL, -1ULL, -1ULL, -1ULL, -1ULL,
+	                                                  -1ULL, -1ULL, -1ULL, -1ULL, -1ULL, -1ULL,
+	                                                  -1ULL, -1ULL, -1ULL, -1ULL};
+	if (count > INDEXED_ZEROS || room < 8 * (count + COUNTER_BLOCK))
+		return false;
+	u64_pair bits = {0};
+	for (size_t done = 0; done < count; done += COUNTER_BLOCK) {
+		const u64_pair *block = (const u64_pair *)(counters + 8 * done);
+		const u64_pair *mask = (const u64_pair *)(masks + COUNTER_BLOCK -
+		                                          MIN(COUNTER_BLOCK, count - done));
+#pragma GCC unroll 8
+		for (size_t i = 0; i < COUNTER_BLOCK / 2; i++)
+			bits |= block[i] & mask[i];
+	}
+	return !(bits[0] | bits[1]);
+}
+
+static inline struct instr_record *add_record(struct segment_reading *reading)
+{
+	struct instr_part *part = &reading->segment->part;
+	if (part->num_records == reading->capacity) {
+		reading->capacity *= 2;
+		part->records = memcpy(ARENA_ARRAY(&reading->segment->arena, struct instr_record,
+		                                   reading->capacity),
+		                       part->records, part->num_records * sizeof *part->records);
+	}
+	return &part->records[part->num_records++];
+}
+
+// The cursors of the hot functions are never passed to a cold one, so they can stay in registers.
+static inline bool read_record(struct cursor *c, struct segment_reading *reading, uint64_t name_ref,
+                               struct span name)
+{
+	bool has_count = reading->version->has_record_lists;
+	const uint8_t *head = cursor_take(c, 1 + (size_t)has_count, 8, "a record");
+	uint64_t count = head && has_count ? load_u64(head + 8, c->swap) : cursor_left(c) / 8;
+	size_t room = reading->table->bytes.size - c->pos;
+	const uint8_t *bytes = cursor_take(c, count, 8, "a record");
+	if (!head || !bytes || !count)
+		return error_at_offset(c->err, c->pos, "%.*s: a record has no counters",
+		                       SPAN_ARG(name));
+	const void *counters =
+		HOST_IS_BIG_ENDIAN
+			? (const void *)copy_words(bytes, (size_t)count, &reading->segment->arena)
+			: bytes;
+	counters = are_all_zero(bytes, (size_t)count, room) ? indexed_zeros : counters;
+	struct instr_record *record = add_record(reading);
+	*record = (struct instr_record){
+		name_ref, load_u64(head, c->swap), name.data,      (unaligned_u64 *)counters,
+		NULL,     (uint32_t)name.size,     (uint32_t)count};
+	if (take_no_extras(c, reading->version))
+		return true;
+	struct cursor rest = *c;
+	record->extras = read_extras(&rest, reading);
+	c->pos = rest.pos;
+	return cursor_ok(c);
+}
+
+static inline bool read_entry(struct cursor *c, struct segment_reading *reading, size_t bucket)
+{
+	size_t offset = c->pos, file_size = reading->table->bytes.size;
 	// Each entry gives the place of the next, so without this they would arrive one by one.
 	// A fixed number of lines, a little over the usual entry, spares a mispredicted loop.
-	const uint8_t *ahead = c->data + MIN(offset + PREFETCH_DISTANCE, reading->last_prefetch);
+	if (file_size - offset > PREFETCH_DISTANCE + PREFETCH_LINES * CACHE_LINE)
 #pragma GCC unroll 8
-	for (size_t line = 0; line < PREFETCH_LINES; line++)
-		prefetch(ahead + line * CACHE_LINE);
+		for (size_t line = 0; line < PREFETCH_LINES; line++)
+			prefetch(c->data + offset + PREFETCH_DISTANCE + line * CACHE_LINE);
 	const uint8_t *header = cursor_take(c, 1, INDEXED_ENTRY_HEADER, "a table entry");
 	if (!header)
-		return;
-	uint64_t name_ref = load_u64(header, HOST_IS_BIG_ENDIAN);
-	uint64_t name_size = load_u64(header + 8, HOST_IS_BIG_ENDIAN);
-	uint64_t size = load_u64(header + 16, HOST_IS_BIG_ENDIAN);
-	if ((name_ref & mask) != bucket || !size || size % 8 || (size | name_size) > UINT32_MAX ||
-	    !name_size || name_size + size > cursor_left(c)) {
-		error_at_offset(c->err, offset,
-		                "a table entry is damaged: its hash or sizes are impossible");
-		return;
-	}
+		return false;
+	uint64_t name_ref = load_u64(header, c->swap);
+	uint64_t name_size = load_u64(header + 8, c->swap), size = load_u64(header + 16, c->swap);
+	if ((name_ref & (reading->table->num_buckets - 1)) != bucket || !size || size % 8 ||
+	    (size | name_size) > UINT32_MAX || !name_size || name_size + size > cursor_left(c))
+		return error_at_offset(
+			c->err, offset,
+			"a table entry is damaged: its hash or sizes are impossible");
 	struct span name = cursor_span(c, name_size, "a name");
 	struct cursor data = cursor_section(c, size, "a table entry");
-	while (cursor_left(&data) && cursor_ok(&data))
-		read_record(&data, reading, name_ref, name);
+	while (read_record(&data, reading, name_ref, name))
+		if (!cursor_left(&data))
+			return true;
+	return false;
 }
 
 // The copy is not used, but a compiler reads it, so it must be whole.
-static void check_moved_bucket(const struct cursor *c, const struct indexed_table *table,
+static void check_moved_bucket(struct cursor original, const struct indexed_table *table,
                                size_t bucket)
 {
-	uint64_t offset = load_u64(table->buckets + 8 * bucket, c->swap);
-	struct cursor copy = cursor_over(table->bytes, c->err), original = *c;
+	uint64_t offset = load_u64(table->buckets + 8 * bucket, original.swap);
+	struct cursor copy = cursor_over(table->bytes, original.err);
 	if (!is_aliased(table, offset) || offset >= table->bytes.size) {
 		error_at_offset(
-			c->err, c->pos,
+			original.err, original.pos,
 			"the table is damaged: a bucket is not where the bucket array says");
 		return;
 	}
@@ -295,27 +347,37 @@ static void check_moved_bucket(const struct cursor *c, const struct indexed_tabl
 		cursor_take(&copy, saturating_sum(name_size, size), 1, "the aliases");
 	}
 	if (!matches)
-		error_at_offset(c->err, offset,
+		error_at_offset(original.err, offset,
 		                "the table is damaged: aliases do not match their bucket");
 }
 
-// Whether a bucket is used is a coin toss, so the used ones are first listed without a branch.
-static void read_bucket_block(struct cursor *c, struct segment_reading *reading,
-                              const struct indexed_table *table, size_t first, size_t count)
+// Whether a bucket is used is a coin toss, and so is whether it has another entry. So the used
+// ones are listed first, and one loop goes over the entries of all, both without such a branch.
+static void read_bucket_block(struct cursor *from, struct segment_reading *reading, size_t first,
+                              size_t count)
 {
-	size_t used[BUCKET_BLOCK], num_used = 0;
+	const struct indexed_table *table = reading->table;
+	struct cursor c = {from->data, from->size, from->pos, HOST_IS_BIG_ENDIAN, from->err};
+	size_t used[BUCKET_BLOCK], num_used = 0, next = 0, left = 0;
 	for (size_t bucket = first; bucket < first + count; bucket++) {
 		used[num_used] = bucket;
 		num_used += load_u64(table->buckets + 8 * bucket, false) != 0;
 	}
-	for (size_t i = 0; i < num_used && cursor_ok(c); i++) {
-		if (load_u64(table->buckets + 8 * used[i], c->swap) != c->pos)
-			check_moved_bucket(c, table, used[i]);
-		uint16_t entries = cursor_u16(c, "a bucket");
-		reading->segment->num_entries += entries;
-		while (entries--)
-			read_entry(c, reading, used[i], table->num_buckets - 1);
+	for (; left | (num_used - next); left--) {
+		size_t starts = !left, bucket = used[(next += starts) - 1];
+		if ((load_u64(table->buckets + 8 * bucket, c.swap) ^ c.pos) & -(uint64_t)starts)
+			check_moved_bucket(c, table, bucket);
+		if (cursor_left(&c) < INDEXED_ENTRY_HEADER ||
+		    !(left += starts * load_u16(c.data + c.pos, c.swap)))
+			error_at_offset(c.err, c.pos,
+			                "the table is damaged: a bucket is empty or cut short");
+		else
+			c.pos += starts * sizeof(uint16_t);
+		if (!read_entry(&c, reading, bucket))
+			break;
+		reading->segment->num_entries++;
 	}
+	from->pos = c.pos;
 }
 
 bool instr_indexed_segment(const struct indexed_table *table, size_t index,
@@ -324,18 +386,17 @@ bool instr_indexed_segment(const struct indexed_table *table, size_t index,
 	struct cursor c = cursor_over((struct span){table->bytes.data, table->starts[index + 1]},
 	                              &segment->err);
 	c.pos = table->starts[index];
-	size_t reach = PREFETCH_LINES * CACHE_LINE;
-	struct segment_reading reading = {table->version, segment,
-	                                  .last_prefetch = MAX(table->bytes.size, reach) - reach};
-	vector_reserve(&reading.records, MIN(cursor_left(&c), SEGMENT_BYTES) / 128);
+	size_t expected = (size_t)MIN(table->num_entries / table->num_segments,
+	                              cursor_left(&c) / INDEXED_ENTRY_HEADER);
+	struct segment_reading reading = {table, table->version, segment,
+	                                  expected + expected / 4 + 1};
+	segment->part.records = ARENA_ARRAY(&segment->arena, struct instr_record, reading.capacity);
 	size_t each = table->num_buckets / table->num_segments;
-	for (size_t done = 0; done < each; done += BUCKET_BLOCK)
-		read_bucket_block(&c, &reading, table, index * each + done,
+	for (size_t done = 0; done < each && cursor_ok(&c); done += BUCKET_BLOCK)
+		read_bucket_block(&c, &reading, index * each + done,
 		                  MIN(BUCKET_BLOCK, each - done));
 	if (cursor_left(&c) >= 8) // Less is padding.
 		error_at_offset(c.err, c.pos, "the table is damaged: no bucket holds these bytes");
-	ARENA_TAKE(&segment->arena, &reading.records, &segment->part.records,
-	           &segment->part.num_records);
 	return cursor_ok(&c);
 }
 

@@ -10,7 +10,19 @@ struct kind_data {
 	const uint8_t *sizes, *values;
 };
 
-static size_t take_kind(struct cursor *block, struct kind_data *kinds, struct instr_extras *extras)
+// The sum of the sites' sizes, which are padded to whole words. Mostly there is one, and it is 0.
+static inline uint64_t count_values(const uint8_t *sizes, size_t num_sites)
+{
+	uint64_t count = 0;
+	for (size_t word = 0; word < num_sites; word += 8)
+		if (load_u64(sizes + word, false))
+			for (size_t i = word; i < MIN(word + 8, num_sites); i++)
+				count += sizes[i];
+	return count;
+}
+
+static inline size_t take_kind(struct cursor *block, struct kind_data *kinds,
+                               struct instr_extras *extras)
 {
 	uint32_t kind = cursor_u32(block, "a value block");
 	uint32_t num_sites = cursor_u32(block, "a value block");
@@ -21,9 +33,7 @@ static size_t take_kind(struct cursor *block, struct kind_data *kinds, struct in
 	if (kind >= VALUE_KINDS || kinds[kind].sizes)
 		return error_at_offset(block->err, block->pos,
 		                       "value kind %" PRIu32 " is unknown or repeated", kind);
-	uint64_t num_values = 0;
-	for (size_t i = 0; i < num_sites; i++)
-		num_values += sizes[i];
+	uint64_t num_values = count_values(sizes, num_sites);
 	kinds[kind] = (struct kind_data){
 		sizes, cursor_take(block, num_values, VALUE_SIZE, "a value block")};
 	extras->num_sites[kind] = num_sites;

@@ -52,7 +52,7 @@ void instr_overlap_add_unique(const struct instr_overlap *overlap,
                               struct instr_overlap_piece *piece, const struct instr_record *test);
 
 // Takes any other. base is the record of the same name and hash if it has the same numbers of
-// counters and sites, or else NULL.
+// counters and sites, or else NULL. It does not matter if the test never ran.
 void instr_overlap_add_pair(const struct instr_overlap *overlap, struct instr_overlap_piece *piece,
                             const struct instr_record *base, const struct instr_record *test);
 

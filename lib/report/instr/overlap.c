@@ -1,5 +1,6 @@
 #include "report/instr/instr.h"
 
+#include "format/instr/instr.h"
 #include "io/text.h"
 #include <inttypes.h>
 
@@ -15,7 +16,7 @@ static double measure(const struct instr_measures *measures, size_t index)
 void instr_measures_add_record(struct instr_measures *sums, const struct instr_record *record)
 {
 	uint64_t edges = 0;
-	for (size_t i = 0; i < record->num_counters; i++)
+	for (size_t i = 0; !instr_is_known_zero(record) && i < record->num_counters; i++)
 		edges += record->counters[i];
 	sums->edges += (double)edges;
 	if (!record->extras || !record->extras->sites)
@@ -170,7 +171,7 @@ void instr_overlap_add_pair(const struct instr_overlap *overlap, struct instr_ov
                             const struct instr_record *base, const struct instr_record *test)
 {
 	uint64_t largest = 0;
-	for (size_t i = 0; i < test->num_counters; i++)
+	for (size_t i = 0; !instr_is_known_zero(test) && i < test->num_counters; i++)
 		largest = MAX(largest, test->counters[i]);
 	if (largest && !base) {
 		add_to_class(&piece->mismatched, test, &overlap->test_sums);

@@ -113,6 +113,17 @@ static void put_below_cutoff(struct buffer *out, const struct instr_record *reco
 	buffer_printf(out, ": (Max = %" PRIu64 " Sum = %" PRIu64 ")\n", largest, sum);
 }
 
+// Gives the record's largest counter.
+static inline uint64_t add_to_summary(struct piece *piece, const struct instr_record *record)
+{
+	if (!instr_is_known_zero(record) || piece->histogram)
+		return instr_summary_add(&piece->summary, piece->histogram, record->counters,
+		                         record->num_counters);
+	piece->summary.functions++;
+	piece->summary.counters += record->num_counters;
+	return 0;
+}
+
 static inline void add_record(const struct instr_show *show, struct piece *piece,
                               const struct instr_record *record)
 {
@@ -123,9 +134,7 @@ static inline void add_record(const struct instr_show *show, struct piece *piece
 		instr_text_put_record(out, record, show->names, VALUE_KINDS);
 		return;
 	}
-	uint64_t largest = is_pseudo ? INSTR_PSEUDO_HOT
-	                             : instr_summary_add(&piece->summary, piece->histogram,
-	                                                 record->counters, record->num_counters);
+	uint64_t largest = is_pseudo ? INSTR_PSEUDO_HOT : add_to_summary(piece, record);
 	if (options->covered) {
 		if (largest) {
 			buffer_put_span(out, instr_name(record));
