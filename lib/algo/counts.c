@@ -27,22 +27,25 @@ INLINE uint64_t ceiling(const unaligned_u64 *counts, size_t size)
 	return result;
 }
 
-INLINE void add(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight)
+INLINE uint64_t add(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight)
 {
+	vector bits = {0};
 	size_t i = 0;
 	// Most of a program does not run, and for its zeros the sums need not even be fetched.
 	for (; weight == 1 && i + STEP <= size; i += STEP) {
 		if (!ceiling(counts + i, STEP))
 			continue;
 		for (size_t k = i; k < i + STEP; k += WIDTH)
-			*(vector *)(sums + k) += *(const vector *)(counts + k);
+			bits |= *(vector *)(sums + k) += *(const vector *)(counts + k);
 	}
 	for (; weight == 1 && i + WIDTH <= size; i += WIDTH)
-		*(vector *)(sums + i) += *(const vector *)(counts + i);
+		bits |= *(vector *)(sums + i) += *(const vector *)(counts + i);
 	for (; i + WIDTH <= size; i += WIDTH)
-		*(vector *)(sums + i) += *(const vector *)(counts + i) * weight;
+		bits |= *(vector *)(sums + i) += *(const vector *)(counts + i) * weight;
+	uint64_t result = bits[0] | bits[1] | bits[2] | bits[3];
 	for (; i < size; i++)
-		sums[i] += counts[i] * weight;
+		result |= sums[i] += counts[i] * weight;
+	return result;
 }
 
 uint64_t counts_ceiling_portable(const unaligned_u64 *counts, size_t size)
@@ -50,9 +53,10 @@ uint64_t counts_ceiling_portable(const unaligned_u64 *counts, size_t size)
 	return ceiling(counts, size);
 }
 
-void counts_add_portable(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight)
+uint64_t counts_add_portable(uint64_t *sums, const unaligned_u64 *counts, size_t size,
+                             uint64_t weight)
 {
-	add(sums, counts, size, weight);
+	return add(sums, counts, size, weight);
 }
 
 AVX2 static uint64_t ceiling_avx2(const unaligned_u64 *counts, size_t size)
@@ -60,9 +64,10 @@ AVX2 static uint64_t ceiling_avx2(const unaligned_u64 *counts, size_t size)
 	return ceiling(counts, size);
 }
 
-AVX2 static void add_avx2(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight)
+AVX2 static uint64_t add_avx2(uint64_t *sums, const unaligned_u64 *counts, size_t size,
+                              uint64_t weight)
 {
-	add(sums, counts, size, weight);
+	return add(sums, counts, size, weight);
 }
 
 uint64_t counts_ceiling(const unaligned_u64 *counts, size_t size)
@@ -70,9 +75,9 @@ uint64_t counts_ceiling(const unaligned_u64 *counts, size_t size)
 	return (cpu_has_avx2() ? ceiling_avx2 : counts_ceiling_portable)(counts, size);
 }
 
-void counts_add(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight)
+uint64_t counts_add(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight)
 {
-	(cpu_has_avx2() ? add_avx2 : counts_add_portable)(sums, counts, size, weight);
+	return (cpu_has_avx2() ? add_avx2 : counts_add_portable)(sums, counts, size, weight);
 }
 
 struct ceiling {

@@ -7,9 +7,10 @@
 uint64_t counts_ceiling(const unaligned_u64 *counts, size_t size);
 uint64_t counts_ceiling_in_pool(const unaligned_u64 *counts, size_t size, struct pool *pool);
 
-// sums[i] += weight * counts[i], wrapping.
-void counts_add(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight);
+// sums[i] += weight * counts[i], wrapping. Gives a ceiling of the sums that it changed.
+uint64_t counts_add(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight);
 
 // The same without the instructions that are chosen at run time.
 uint64_t counts_ceiling_portable(const unaligned_u64 *counts, size_t size);
-void counts_add_portable(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight);
+uint64_t counts_add_portable(uint64_t *sums, const unaligned_u64 *counts, size_t size,
+                             uint64_t weight);

@@ -3,7 +3,6 @@
 #include "algo/span_set.h"
 #include "merge/instr/internal.h"
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define NEEDS_BINARY                                                                      \
 	"as its function records are in the binary; give --debug-info, --binary-file or " \
@@ -12,7 +11,7 @@
 struct instr_sum {
 	struct instr_sum_options options;
 	const struct context *context;
-	struct instr_records records;
+	struct instr_records *records;
 	struct trace_reservoir traces;
 	struct span_set binary_ids, vtable_names;
 	struct arena arena;
@@ -27,8 +26,8 @@ struct instr_sum *instr_sum_new(const struct instr_sum_options *options,
 	struct instr_sum *sum = memory_zeroed(1, sizeof *sum);
 	sum->options = *options;
 	sum->context = context;
-	instr_records_init(&sum->records, context, instr_rules_for(options->release),
-	                   options->renames);
+	sum->records =
+		instr_records_new(options->dictionary, instr_rules_for(options->release), context);
 	trace_reservoir_init(&sum->traces, llvm_release_or_default(options->release),
 	                     options->trace_capacity, options->longest_trace);
 	return sum;
@@ -38,7 +37,7 @@ void instr_sum_free(struct instr_sum *sum)
 {
 	if (!sum)
 		return;
-	instr_records_free(&sum->records);
+	instr_records_free(sum->records);
 	trace_reservoir_free(&sum->traces);
 	span_set_free(&sum->binary_ids);
 	span_set_free(&sum->vtable_names);
@@ -151,9 +150,10 @@ bool instr_sum_accept(struct instr_sum *sum, const struct instr_addend *addend, 
 	return true;
 }
 
-void instr_sum_add_records(struct instr_sum *sum, const struct instr_addend *addends, size_t count)
+void instr_sum_add_records(struct instr_sum *sum, const struct instr_addend *const *addends,
+                           size_t count)
 {
-	instr_records_add(&sum->records, addends, count);
+	instr_records_add(sum->records, addends, count);
 }
 
 static void publish_set(struct span_set *set, struct span **items, size_t *count)
@@ -165,7 +165,7 @@ static void publish_set(struct span_set *set, struct span **items, size_t *count
 struct instr_profile *instr_sum_finish(struct instr_sum *sum)
 {
 	struct instr_profile *profile = &sum->profile;
-	instr_records_finish(&sum->records, profile);
+	instr_records_finish(sum->records, profile);
 	publish_set(&sum->binary_ids, &profile->binary_ids, &profile->num_binary_ids);
 	publish_set(&sum->vtable_names, &profile->vtable_names, &profile->num_vtable_names);
 	profile->traces = sum->traces.traces.items;

@@ -35,11 +35,6 @@ enum warning_sort instr_record_add(struct instr_record *sum, const struct instr_
                                    uint64_t weight, const struct instr_rules *rules,
                                    struct arena *arena);
 
-// Only the sites of that, for records of the same shape.
-enum warning_sort instr_record_add_sites(struct instr_record *sum, struct instr_site *sites,
-                                         uint64_t weight, const struct instr_rules *rules,
-                                         struct arena *arena);
-
 // Whether adding one to the other could give no mismatch.
 bool instr_record_fits(const struct instr_record *a, const struct instr_record *b);
 
@@ -56,21 +51,28 @@ bool instr_record_repeats_size(const struct instr_record *record);
 
 struct instr_sum_options {
 	const struct llvm_release *release; // NULL if the user named none.
-	const struct renames *renames;      // May be NULL.
+	struct instr_dictionary *dictionary;
 	uint64_t trace_capacity, longest_trace;
 	bool keeps_vtable_names;
 };
 
+#define INSTR_SHARDS 64
+
+// One input of the sum. All its parts are matched with the sum's dictionary.
 struct instr_addend {
 	const struct instr_file *file;
-	struct arena *arena; // The file's.
 	uint64_t weight;
 	const char *path;
+	struct instr_slice *slices; // Its ranges, grouped by the shard of the sum that takes them.
+	size_t shard_starts[INSTR_SHARDS + 1];
 };
+
+// Fills in the slices. It runs on any thread.
+void instr_addend_prepare(struct instr_addend *addend, struct arena *arena);
 
 struct instr_sum;
 
-// It borrows the context and the renames, and the names and layouts of the files' reader.
+// It borrows the context and the dictionary.
 struct instr_sum *instr_sum_new(const struct instr_sum_options *options,
                                 const struct context *context);
 void instr_sum_free(struct instr_sum *sum);
@@ -81,13 +83,13 @@ void instr_sum_make_room(struct instr_sum *sum, const struct instr_profile *tota
 // Takes all of a file but its records, or refuses it whole if its flags do not fit. Call it for
 // each file in order, and then instr_sum_add_records for those it took.
 bool instr_sum_accept(struct instr_sum *sum, const struct instr_addend *addend, struct error *err);
-void instr_sum_add_records(struct instr_sum *sum, const struct instr_addend *addends, size_t count);
+void instr_sum_add_records(struct instr_sum *sum, const struct instr_addend *const *addends,
+                           size_t count);
 
 // Ends the sum. The profile lives as long as it does, and the caller may change it.
 struct instr_profile *instr_sum_finish(struct instr_sum *sum);
 
-// lookup.c: finds records by name and hash where they lie, without the copies that a store
-// makes. A zeroed lookup is empty.
+// lookup.c: finds records by name and hash where they lie. A zeroed lookup is empty.
 
 struct instr_lookup {
 	struct instr_record *records;
@@ -151,8 +153,8 @@ struct raw_sum {
 	VECTOR(struct raw_total) totals; // In the order in which their modules were first met.
 	VECTOR(struct raw_total_state) states;
 	struct table by_shape;
-	VECTOR(struct fingerprint) shapes; // Of the known layouts.
-	struct table shape_by_layout;
+	VECTOR(struct fingerprint) shapes; // Of the binaries that have ids.
+	struct table shape_by_binary;
 	struct arena arena;
 };
 

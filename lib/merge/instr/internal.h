@@ -9,9 +9,11 @@
 // site.c: the values of one site. A stored site is sorted by falling count, and cut to
 // INSTR_SITE_LIMIT. Every sort is stable, because the order of equal counts reaches the output.
 
-// Makes the site own its values, and weights, sorts and cuts them.
-void instr_site_adopt(struct instr_site *site, uint64_t weight, struct arena *arena,
-                      bool *overflowed);
+// Weights, sorts and cuts a site that was met for the first time, and owns its values.
+void instr_site_adopt(struct instr_site *site, uint64_t weight, bool *overflowed);
+
+// Whether equal counts are in the order of their values, so that adding nothing changes nothing.
+bool instr_site_is_sorted(struct instr_site site);
 
 // Entries that share a value pair off one to one. Those without a partner get new_weight.
 // Equal counts end up in the order of their values.
@@ -24,99 +26,44 @@ void instr_site_sort(struct instr_site *site);
 // For a stored site.
 bool instr_site_repeats_value(struct instr_site site);
 
-// store.c: the summed records, found by name and hash. A zeroed store is empty.
+// record.c: the parts of the plain rule that records.c uses by themselves.
 
-// A slot is a record's index in the store, under these marks.
-// The store still borrows the incoming record's data, and is to adopt it.
-#define SLOT_IS_NEW (UINT32_C(1) << 31)
-// Neither side has more than counters, and equally many.
-#define SLOT_IS_PLAIN (UINT32_C(1) << 30)
-// Of a plain record: it has only zeros, or else its counters follow those of the record before
-// it, in the input and in the store alike. Either way it needs no add of its own.
-#define SLOT_RIDES (UINT32_C(1) << 29)
-#define SLOT_INDEX (SLOT_RIDES - 1)
+// Like instr_record_adopt, with the counters copied to that place.
+enum warning_sort instr_record_adopt_in(struct instr_record *record, uint64_t *counters,
+                                        uint64_t weight, const struct instr_rules *rules,
+                                        struct arena *arena);
 
-// One thread owns the records of a stripe, and none rides across the end of one.
-#define STRIPE_RECORDS 256
+// The part of instr_record_add that follows the counters.
+enum warning_sort instr_record_add_extras(struct instr_record *sum, const struct instr_extras *from,
+                                          uint64_t weight, const struct instr_rules *rules,
+                                          struct arena *arena);
 
-struct instr_store {
-	VECTOR(struct instr_record) records; // In the order in which they were first met.
-	struct table by_key;
-	const struct renames *renames; // May be NULL.
-};
+bool instr_record_has_sorted_sites(const struct instr_record *record);
 
-// Gives each record its slot, or TABLE_ABSENT, and returns how many are absent. Threads may call
-// it side by side.
-size_t instr_store_find(const struct instr_store *store, const struct instr_record *records,
-                        size_t count, uint32_t *slots);
+// records.c: sums the records of matched files, with the result of a loop over instr_record_add.
+// Each stripe of functions belongs to a shard. Threads take whole shards, and go through the inputs
+// in order, so each function meets its records in that order. Where it cannot change the result, a
+// range is added as one array of counters.
 
-// The same, but it also sets SLOT_IS_PLAIN and SLOT_RIDES.
-size_t instr_store_find_and_mark(const struct instr_store *store,
-                                 const struct instr_record *records, size_t count, uint32_t *slots);
+struct instr_records;
 
-// Makes room for that many more records.
-void instr_store_reserve(struct instr_store *store, size_t more);
+struct instr_records *instr_records_new(struct instr_dictionary *dictionary,
+                                        struct instr_rules rules, const struct context *context);
 
-// Fills in the slots that are still TABLE_ABSENT, adding the records that are new.
-void instr_store_admit(struct instr_store *store, const struct instr_record *records, size_t count,
-                       uint32_t *slots);
-
-void instr_store_free(struct instr_store *store);
-
-// lanes.c: adds a batch of parts to the store on several threads.
-// The work is divided by function, not by input: each lane goes through all parts in order and
-// takes the records that it owns. So every record sees its inputs as a sequential merge would.
-
-// One part, with the store's slot for each of its records.
-struct instr_step {
-	struct instr_part part; // If it is a run, every record fits its slot and none can overflow.
-	uint32_t *slots;
-	uint64_t weight;
-	const char *path;
-	bool copies_names, cannot_overflow;
-};
-
-struct instr_lanes {
-	const struct context *context;
-	struct instr_rules rules;
-	struct instr_lane *lanes; // They own the memory of the store's records.
-};
-
-void instr_lanes_init(struct instr_lanes *lanes, const struct context *context,
-                      struct instr_rules rules);
-
-// A run's counters and bitmap go to its layout; all else goes to the store. Gives the warnings.
-void instr_lanes_add(struct instr_lanes *lanes, struct instr_store *store,
-                     const struct instr_step *steps, size_t count);
-
-void instr_lanes_free(struct instr_lanes *lanes);
-
-// records.c: sums the records of any number of files, on the fast path where it can.
-// Runs of a known layout are summed in that layout with one vector add, and folded into the
-// store once, at the end. That is exact while no counter can overflow and every record fits the
-// stored one; any other part takes the plain rule.
-
-struct instr_records {
-	struct instr_store store;
-	struct instr_lanes lanes;
-	VECTOR(struct layout_state) layouts; // By layout id.
-	uint64_t ceiling; // No counter of the sum exceeds it, even with the layouts folded in.
-	bool is_near_overflow;
-};
-
-void instr_records_init(struct instr_records *records, const struct context *context,
-                        struct instr_rules rules, const struct renames *renames);
-
-void instr_records_add(struct instr_records *records, const struct instr_addend *addends,
+// Gives the warnings, in input order.
+void instr_records_add(struct instr_records *records, const struct instr_addend *const *addends,
                        size_t count);
 
-// Brings the store up to date. The layouts' reader must still be there.
-void instr_records_fold(struct instr_records *records);
-
-// Gives the profile its records.
+// Lists the records in the order in which they were first met. Nothing may be added after it.
 void instr_records_finish(struct instr_records *records, struct instr_profile *profile);
 
 void instr_records_free(struct instr_records *records);
+
+// lookup.c
+
+// Gives the first record with the name and hash of the one at index, which it adds if there is
+// none.
+struct instr_record *instr_lookup_add(struct instr_lookup *lookup, uint32_t index);
 
 // traces.c: keeps a bounded random sample of temporal traces, the same one as LLVM's.
 

@@ -1,4 +1,4 @@
-#include "merge/instr/instr.h"
+#include "merge/instr/internal.h"
 
 struct instr_record *instr_lookup_find(const struct instr_lookup *lookup, uint64_t name_ref,
                                        uint64_t hash, bool *has_name)
@@ -17,6 +17,19 @@ struct instr_record *instr_lookup_find(const struct instr_lookup *lookup, uint64
 	return NULL;
 }
 
+struct instr_record *instr_lookup_add(struct instr_lookup *lookup, uint32_t index)
+{
+	struct instr_record *record = &lookup->records[index];
+	if (table_intern(&lookup->first_by_name, record->name_ref, index) == index)
+		return record;
+	struct instr_record *first =
+		instr_lookup_find(lookup, record->name_ref, record->hash, &(bool){false});
+	if (!first)
+		table_add(&lookup->others, table_key_of_pair(record->name_ref, record->hash),
+		          index);
+	return first ? first : record;
+}
+
 void instr_lookup_init(struct instr_lookup *lookup, struct instr_record *records, size_t count,
                        bool adopts_all, struct arena *arena)
 {
@@ -25,15 +38,8 @@ void instr_lookup_init(struct instr_lookup *lookup, struct instr_record *records
 	*lookup = (struct instr_lookup){.records = records};
 	table_reserve(&lookup->first_by_name, count);
 	for (uint32_t i = 0; i < count; i++) {
-		struct instr_record *record = &records[i], *first = NULL;
-		if (table_intern(&lookup->first_by_name, record->name_ref, i) != i) {
-			first = instr_lookup_find(lookup, record->name_ref, record->hash,
-			                          &(bool){false});
-			if (!first)
-				table_add(&lookup->others,
-				          table_key_of_pair(record->name_ref, record->hash), i);
-		}
-		if (!first) {
+		struct instr_record *record = &records[i], *first = instr_lookup_add(lookup, i);
+		if (first == record) {
 			if (adopts_all)
 				instr_record_adopt(record, 1, &rules, arena);
 			continue;

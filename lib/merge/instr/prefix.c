@@ -85,27 +85,24 @@ static void rename_sites(const struct prefix_map *map, struct instr_extras *extr
 static void rename_records(struct prefix_map *map, struct instr_profile *profile,
                            const struct instr_rules *rules, const struct context *context)
 {
-	CLEANUP(instr_store_free) struct instr_store store = {.renames = &map->renames};
-	size_t count = profile->num_records;
-	CLEANUP(memory_release) uint32_t *slots = memory_alloc(count, sizeof *slots);
-	instr_store_find(&store, profile->records, count, slots);
-	instr_store_reserve(&store, count);
-	instr_store_admit(&store, profile->records, count, slots);
-	for (size_t i = 0; i < count; i++) {
-		struct instr_record *record = &profile->records[i];
+	CLEANUP(instr_lookup_free) struct instr_lookup lookup = {profile->records};
+	uint32_t kept = 0;
+	for (size_t i = 0; i < profile->num_records; i++) {
+		struct instr_record *record = &profile->records[kept];
+		*record = profile->records[i];
+		instr_record_rename(record, &map->renames);
 		rename_sites(map, record->extras, VALUE_CALL_TARGET);
 		rename_sites(map, record->extras, VALUE_VTABLE);
-		if (slots[i] & SLOT_IS_NEW)
-			continue;
-		struct instr_record *sum = &store.records.items[slots[i]];
-		enum warning_sort warning = instr_record_add(sum, record, 1, rules, &map->arena);
+		struct instr_record *sum = instr_lookup_add(&lookup, kept);
+		kept += sum == record;
+		enum warning_sort warning =
+			sum == record ? INSTR_NO_WARNING
+				      : instr_record_add(sum, record, 1, rules, &map->arena);
 		if (warning != INSTR_NO_WARNING)
 			context_lose(context, warning, NULL, "%.*s: %s", SPAN_ARG(instr_name(sum)),
 			             instr_warning_text(warning));
 	}
-	profile->num_records = store.records.count;
-	for (size_t i = 0; i < store.records.count; i++)
-		profile->records[i] = store.records.items[i];
+	profile->num_records = kept;
 }
 
 // A trace lists first calls, so of two functions that become one it keeps the earlier.
@@ -154,8 +151,7 @@ bool prefix_map_apply(struct prefix_map *map, struct instr_profile *profile,
 		learn_name(map, instr_name(&profile->records[i]), &scratch);
 	if (!map->renames.list.count)
 		return false;
-	if (profile->num_records)
-		rename_records(map, profile, rules, context);
+	rename_records(map, profile, rules, context);
 	rename_traces(map, profile);
 	rename_vtables(map, profile);
 	return true;

@@ -31,12 +31,12 @@ static struct fingerprint fingerprint_records(const struct raw_module *module)
 	return fingerprint_of(facts.data, facts.size, 0);
 }
 
-// The runs of a known layout have the same records, so those are hashed once.
+// The runs of a known binary have the same records, so those are hashed once.
 static struct fingerprint shape_of(struct raw_sum *sum, const struct raw_profile *profile)
 {
-	if (!profile->part->run)
+	if (!profile->part->binary_id)
 		return fingerprint_records(&profile->module);
-	uint32_t index = table_intern(&sum->shape_by_layout, profile->part->run->layout->id,
+	uint32_t index = table_intern(&sum->shape_by_binary, profile->part->binary_id,
 	                              (uint32_t)sum->shapes.count);
 	if (index == sum->shapes.count)
 		*vector_push(&sum->shapes) = fingerprint_records(&profile->module);
@@ -101,10 +101,12 @@ static void copy_template(struct raw_total *total, const struct raw_module *from
 
 static void list_sited(struct raw_total *total, const struct instr_part *part, struct arena *arena)
 {
-	const struct instr_record *records = part->run ? part->run->layout->records : part->records;
+	CLEANUP(arena_free) struct arena scratch = {0};
+	struct instr_part listed = *part;
+	instr_part_list(&listed, &scratch);
 	VECTOR(struct raw_sites) sited = {0};
 	for (uint32_t i = 0; i < part->num_records; i++) {
-		const struct instr_extras *extras = records[i].extras;
+		const struct instr_extras *extras = listed.records[i].extras;
 		size_t count = extras ? instr_sites_before(extras, VALUE_KINDS) : 0;
 		if (!count)
 			continue;
@@ -152,29 +154,29 @@ static void add_counters(const struct raw_module *total, struct raw_total_state 
 
 // NULL if the record's sites are all empty. Records must be asked for in ascending order.
 static const struct instr_site *sites_of(const struct instr_part *part, uint32_t record,
-                                         size_t *next_observation)
+                                         size_t *next_detail)
 {
-	const struct instr_run *run = part->run;
-	if (!run)
-		return part->records[record].extras->sites;
-	bool is_observed = *next_observation < run->num_observations &&
-	                   run->observations[*next_observation].record == record;
-	return is_observed ? run->observations[(*next_observation)++].sites : NULL;
+	while (*next_detail < part->num_details && part->details[*next_detail].position < record)
+		++*next_detail;
+	bool has_detail =
+		*next_detail < part->num_details && part->details[*next_detail].position == record;
+	return has_detail ? part->details[*next_detail].extras.sites : NULL;
 }
 
 static void add_values(struct raw_total *total, const struct raw_profile *profile, uint64_t weight,
                        bool is_first, struct arena *arena, bool *overflowed)
 {
-	size_t next_observation = 0;
+	size_t next_detail = 0;
 	for (struct raw_sites *own = total->sited; own < total->sited + total->num_sited; own++) {
-		const struct instr_site *from =
-			sites_of(profile->part, own->record, &next_observation);
+		const struct instr_site *from = sites_of(profile->part, own->record, &next_detail);
 		struct instr_site *sites = own->extras.sites;
 		for (size_t i = 0; i < instr_sites_before(&own->extras, VALUE_KINDS); i++) {
 			struct instr_site site = from ? from[i] : (struct instr_site){0};
 			if (is_first) {
 				sites[i] = site;
-				instr_site_adopt(&sites[i], weight, arena, overflowed);
+				sites[i].values = arena_copy(arena, site.values, site.count,
+				                             sizeof *site.values);
+				instr_site_adopt(&sites[i], weight, overflowed);
 			} else {
 				instr_site_add(&sites[i], site, weight, weight, arena, overflowed);
 			}
@@ -252,6 +254,6 @@ void raw_sum_free(struct raw_sum *sum)
 	vector_free(&sum->states);
 	vector_free(&sum->shapes);
 	table_free(&sum->by_shape);
-	table_free(&sum->shape_by_layout);
+	table_free(&sum->shape_by_binary);
 	arena_free(&sum->arena);
 }

@@ -25,45 +25,32 @@ static void scale(unaligned_u64 *counters, size_t count, uint64_t weight, uint64
 		counters[i] = saturating_add(0, counters[i], weight, limit, overflowed);
 }
 
-static void adopt_uniformity(struct instr_record *record, uint64_t weight, struct arena *arena)
+enum warning_sort instr_record_adopt_in(struct instr_record *record, uint64_t *counters,
+                                        uint64_t weight, const struct instr_rules *rules,
+                                        struct arena *arena)
 {
-	struct instr_uniformity *own =
-		arena_copy(arena, record->extras->uniformity, 1, sizeof *own);
-	record->extras->uniformity = own;
-	own->bits = arena_copy(arena, own->bits, own->size, 1);
-	if (own->counters) {
-		own->counters =
-			arena_copy(arena, own->counters, record->num_counters, sizeof(uint64_t));
-		scale(own->counters, record->num_counters, weight, UINT64_MAX, &(bool){false});
+	bool overflowed = false;
+	record->counters =
+		memcpy(counters, record->counters, record->num_counters * sizeof *counters);
+	scale(counters, record->num_counters, weight, rules->counter_limit, &overflowed);
+	if (record->extras) {
+		struct instr_extras *extras = record->extras =
+			arena_copy(arena, record->extras, 1, sizeof *extras);
+		instr_extras_own(extras, record->num_counters, arena);
+		if (extras->uniformity && extras->uniformity->counters)
+			scale(extras->uniformity->counters, record->num_counters, weight,
+			      UINT64_MAX, &(bool){false});
+		for (size_t i = 0; i < instr_stored_sites(extras); i++)
+			instr_site_adopt(&extras->sites[i], weight, &overflowed);
 	}
-}
-
-static void adopt_extras(struct instr_record *record, uint64_t weight, struct arena *arena,
-                         bool *overflowed)
-{
-	struct instr_extras *extras = record->extras =
-		arena_copy(arena, record->extras, 1, sizeof *extras);
-	extras->bitmap = arena_copy(arena, extras->bitmap, extras->bitmap_size, 1);
-	if (extras->uniformity)
-		adopt_uniformity(record, weight, arena);
-	if (!extras->sites)
-		return;
-	size_t count = instr_sites_before(extras, VALUE_KINDS);
-	extras->sites = arena_copy(arena, extras->sites, count, sizeof *extras->sites);
-	for (size_t i = 0; i < count; i++)
-		instr_site_adopt(&extras->sites[i], weight, arena, overflowed);
+	return overflowed ? WARNING_OVERFLOW : INSTR_NO_WARNING;
 }
 
 enum warning_sort instr_record_adopt(struct instr_record *record, uint64_t weight,
                                      const struct instr_rules *rules, struct arena *arena)
 {
-	bool overflowed = false;
-	record->counters =
-		arena_copy(arena, record->counters, record->num_counters, sizeof(uint64_t));
-	scale(record->counters, record->num_counters, weight, rules->counter_limit, &overflowed);
-	if (record->extras)
-		adopt_extras(record, weight, arena, &overflowed);
-	return overflowed ? WARNING_OVERFLOW : INSTR_NO_WARNING;
+	return instr_record_adopt_in(record, ARENA_ARRAY(arena, uint64_t, record->num_counters),
+	                             weight, rules, arena);
 }
 
 // from is NULL if those sites are all empty. True on overflow.
@@ -82,17 +69,6 @@ static bool add_kind(struct instr_extras *extras, enum instr_value_kind kind,
 		instr_site_add(&sites[i], from ? from[i] : (struct instr_site){0}, weight,
 		               rules->forgets_weight ? 1 : weight, arena, &overflowed);
 	return overflowed;
-}
-
-enum warning_sort instr_record_add_sites(struct instr_record *sum, struct instr_site *sites,
-                                         uint64_t weight, const struct instr_rules *rules,
-                                         struct arena *arena)
-{
-	bool overflowed = false;
-	for (enum instr_value_kind kind = 0; kind < VALUE_KINDS;
-	     sites += sum->extras->num_sites[kind++])
-		overflowed |= add_kind(sum->extras, kind, sites, weight, rules, arena);
-	return overflowed ? WARNING_OVERFLOW : INSTR_NO_WARNING;
 }
 
 static void add_uniformity(struct instr_record *sum, const struct instr_uniformity *from,
@@ -116,29 +92,28 @@ static void add_uniformity(struct instr_record *sum, const struct instr_uniformi
 		own->bits[i] &= from->bits[i];
 }
 
-static void add_extras(struct instr_record *sum, const struct instr_record *record, uint64_t weight,
-                       const struct instr_rules *rules, struct arena *arena,
-                       enum warning_sort *warning)
+enum warning_sort instr_record_add_extras(struct instr_record *sum, const struct instr_extras *from,
+                                          uint64_t weight, const struct instr_rules *rules,
+                                          struct arena *arena)
 {
-	const struct instr_extras *from = record->extras;
-	if (from && from->uniformity)
+	if (from->uniformity)
 		add_uniformity(sum, from->uniformity, weight, arena);
-	if (instr_bitmap_size(sum) != instr_bitmap_size(record)) {
-		note(warning, true, WARNING_BITMAP_MISMATCH);
-		return;
-	}
-	for (size_t i = 0; from && sum->extras && i < from->bitmap_size; i++)
+	if (instr_bitmap_size(sum) != from->bitmap_size)
+		return WARNING_BITMAP_MISMATCH;
+	for (size_t i = 0; sum->extras && i < from->bitmap_size; i++)
 		sum->extras->bitmap[i] |= from->bitmap[i];
+	enum warning_sort warning = INSTR_NO_WARNING;
 	for (enum instr_value_kind kind = 0; kind < VALUE_KINDS; kind++) {
 		uint32_t count = instr_num_sites(sum, kind);
-		note(warning, count != instr_num_sites(record, kind), WARNING_SITE_MISMATCH);
-		if (!from || !count || count != from->num_sites[kind])
+		note(&warning, count != from->num_sites[kind], WARNING_SITE_MISMATCH);
+		if (!count || count != from->num_sites[kind])
 			continue;
 		struct instr_site *sites =
 			from->sites ? from->sites + instr_sites_before(from, kind) : NULL;
-		note(warning, add_kind(sum->extras, kind, sites, weight, rules, arena),
+		note(&warning, add_kind(sum->extras, kind, sites, weight, rules, arena),
 		     WARNING_OVERFLOW);
 	}
+	return warning;
 }
 
 enum warning_sort instr_record_add(struct instr_record *sum, const struct instr_record *record,
@@ -160,10 +135,20 @@ enum warning_sort instr_record_add(struct instr_record *sum, const struct instr_
 	for (size_t i = 0, count = sum->num_counters; i < count; i++)
 		counters[i] = saturating_add(counters[i], added[i], weight, rules->counter_limit,
 		                             &overflowed);
-	enum warning_sort warning = overflowed ? WARNING_OVERFLOW : INSTR_NO_WARNING;
+	enum warning_sort warning = INSTR_NO_WARNING;
 	if (sum->extras || record->extras)
-		add_extras(sum, record, weight, rules, arena, &warning);
-	return warning;
+		warning = instr_record_add_extras(
+			sum, record->extras ? record->extras : &(struct instr_extras){0}, weight,
+			rules, arena);
+	return overflowed ? WARNING_OVERFLOW : warning;
+}
+
+bool instr_record_has_sorted_sites(const struct instr_record *record)
+{
+	for (size_t i = 0; record->extras && i < instr_stored_sites(record->extras); i++)
+		if (!instr_site_is_sorted(record->extras->sites[i]))
+			return false;
+	return true;
 }
 
 bool instr_record_fits(const struct instr_record *a, const struct instr_record *b)

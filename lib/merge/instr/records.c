@@ -1,226 +1,435 @@
 #include "merge/instr/internal.h"
 
 #include "algo/counts.h"
-#include <stdatomic.h>
-#include <stdlib.h>
+#include "algo/sort.h"
 
-// While the ceiling is below this, no sum can overflow or hold a pseudo count, so wrapping adds
-// are exact, in any order.
-#define CALM_CEILING (UINT64_C(1) << 63)
-#define FIND_GRAIN 4096
+// Two counts below this add up without overflow, and to no pseudo count.
+#define NO_OVERFLOW_BOUND (UINT64_C(1) << 62)
+#define RECORDS_FOR_THREADS 16384 // Fewer are not worth waking one.
+#define SIGHTINGS_PER_TASK 64
 
-struct layout_state {
-	const struct instr_layout *layout;
-	uint32_t *slots; // NULL until all its records are stored.
-	bool fits;       // Each has the shape of the stored one.
-	bool holds_sums;
-	size_t repeats; // No record occurs in it more often.
+// What the sum has of one function.
+enum state {
+	// It has the dictionary's shape, counters below the bound, and values in their final order.
+	// To add a regular record to it is then only to add its counters, and its detail.
+	STATE_FAST,
+	STATE_ABSENT,
+	STATE_SLOW,      // It has the dictionary's shape, but needs instr_record_add.
+	STATE_IRREGULAR, // It has another shape, and so a record of its own.
 };
 
-// A step, and what planning it needs.
-struct plan {
-	struct instr_step *step;
-	struct arena *arena;
-	const struct instr_store *store;
-	struct pool *pool;
-	const struct instr_record *records; // NULL if the slots are known already.
-	atomic_size_t absent;
+union function_data {
+	struct instr_extras *extras;
+	struct instr_record *irregular;
 };
 
-void instr_records_init(struct instr_records *records, const struct context *context,
-                        struct instr_rules rules, const struct renames *renames)
+// Consecutive ranges of one part that belong to one shard.
+struct instr_slice {
+	const struct instr_part *part;
+	const struct instr_range *begin, *end;
+	struct instr_detail *details, *details_end;
+	uint64_t records_before; // Of the file, before the part.
+};
+
+// Both of these have an order: the number of records, in all inputs, before the one concerned.
+
+// Consecutive functions that consecutive records brought into the sum.
+struct sighting {
+	uint64_t order;
+	uint32_t function, count;
+};
+
+struct finding {
+	uint64_t order;
+	const char *path;
+	struct span name;
+	enum warning_sort sort;
+};
+
+struct shard {
+	struct arena arena;
+	VECTOR(struct sighting) sightings;
+	VECTOR(struct finding) findings;
+	char apart[CACHE_LINE]; // Keeps the shards off each other's cache lines.
+};
+
+struct instr_records {
+	const struct context *context;
+	struct instr_rules rules;
+	struct instr_dictionary *dictionary;
+	uint64_t records_seen;
+	VECTOR(uint8_t) states; // These two go by the dictionary's functions.
+	VECTOR(union function_data) data;
+	VECTOR(uint64_t) counters;
+	struct instr_record *list;
+	struct shard shards[INSTR_SHARDS];
+};
+
+struct instr_records *instr_records_new(struct instr_dictionary *dictionary,
+                                        struct instr_rules rules, const struct context *context)
 {
-	*records = (struct instr_records){.store.renames = renames};
-	instr_lanes_init(&records->lanes, context, rules);
+	struct instr_records *records = memory_alloc(1, sizeof *records);
+	*records = (struct instr_records){context, rules, dictionary};
+	return records;
 }
 
-static struct layout_state *state_of(struct instr_records *records,
-                                     const struct instr_layout *layout)
+void instr_records_free(struct instr_records *records)
 {
-	while (records->layouts.count <= layout->id)
-		*vector_push(&records->layouts) = (struct layout_state){0};
-	records->layouts.items[layout->id].layout = layout;
-	return &records->layouts.items[layout->id];
-}
-
-static void find_range(void *shared, size_t begin, size_t end)
-{
-	struct plan *plan = shared;
-	plan->absent += instr_store_find_and_mark(plan->store, plan->records + begin, end - begin,
-	                                          plan->step->slots + begin);
-}
-
-static void find_slots(void *shared, size_t index)
-{
-	struct plan *plan = (struct plan *)shared + index;
-	if (plan->records)
-		pool_for_ranges(plan->pool, plan->step->part.num_records, FIND_GRAIN, find_range,
-		                plan);
-}
-
-static void start_plan(struct instr_records *records, struct plan *plan)
-{
-	const struct instr_part *part = &plan->step->part;
-	plan->store = &records->store;
-	plan->pool = records->lanes.context->pool;
-	plan->step->slots = part->run ? state_of(records, part->run->layout)->slots : NULL;
-	if (plan->step->slots)
-		return;
-	plan->records = part->run ? part->run->layout->records : part->records;
-	plan->step->slots = ARENA_ARRAY(plan->arena, uint32_t, part->num_records);
-}
-
-static void learn_layout(struct layout_state *state, const struct instr_store *store,
-                         const uint32_t *slots)
-{
-	const struct instr_layout *layout = state->layout;
-	state->slots = memory_alloc(layout->num_records, sizeof *state->slots);
-	state->fits = true;
-	state->repeats = 1;
-	for (size_t i = 0; i < layout->num_records; i++) {
-		state->slots[i] = slots[i] & SLOT_INDEX;
-		state->repeats += i && state->slots[i] <= state->slots[i - 1];
-		state->fits &= instr_record_fits(&store->records.items[state->slots[i]],
-		                                 &layout->records[i]);
+	for (struct shard *shard = records->shards; shard < records->shards + INSTR_SHARDS;
+	     shard++) {
+		arena_free(&shard->arena);
+		vector_free(&shard->sightings);
+		vector_free(&shard->findings);
 	}
+	vector_free(&records->states);
+	vector_free(&records->data);
+	vector_free(&records->counters);
+	memory_free(records->list);
+	memory_free(records);
 }
 
-static void finish_plan(struct instr_records *records, struct plan *plan)
+static inline size_t shard_of(const struct instr_range *range)
 {
-	struct instr_step *step = plan->step;
-	struct layout_state *state =
-		step->part.run ? state_of(records, step->part.run->layout) : NULL;
-	if (plan->absent) {
-		instr_part_list(&step->part, plan->arena);
-		instr_store_admit(&records->store, step->part.records, step->part.num_records,
-		                  step->slots);
-	}
-	if (!state || !state->layout)
-		return;
-	if (!state->slots)
-		learn_layout(state, &records->store, step->slots);
-	if (!state->fits || !step->cannot_overflow)
-		instr_part_list(&step->part, plan->arena);
-	state->holds_sums |= step->part.run != NULL;
+	return range->function / STRIPE_FUNCTIONS % INSTR_SHARDS;
 }
 
-// Batches hold the same new records many times over, so only the file with most of them counts.
-static void reserve_for(struct instr_store *store, const struct plan *plans, size_t count)
+// Moves on to the part's next slice.
+static bool next_slice(struct instr_slice *slice)
 {
-	size_t most = 0;
-	for (size_t i = 0, in_file = 0; i < count; i++) {
-		in_file =
-			plans[i].absent + (i && plans[i].arena == plans[i - 1].arena ? in_file : 0);
-		most = MAX(most, in_file);
-	}
-	instr_store_reserve(store, most);
+	const struct instr_part *part = slice->part;
+	const struct instr_range *last = part->ranges + part->num_ranges;
+	slice->begin = slice->end;
+	slice->details = slice->details_end;
+	if (slice->begin == last)
+		return false;
+	while (++slice->end < last && shard_of(slice->end) == shard_of(slice->begin))
+		;
+	while (slice->details_end < part->details + part->num_details &&
+	       (slice->end == last || slice->details_end->position < slice->end->position))
+		slice->details_end++;
+	return true;
 }
 
-static uint64_t add_to_ceiling(uint64_t ceiling, uint64_t amount, uint64_t times)
+void instr_addend_prepare(struct instr_addend *addend, struct arena *arena)
 {
-	return saturating_add(ceiling, amount, times, CALM_CEILING, &(bool){false});
-}
-
-// The most that the steps can add to any one counter.
-static uint64_t largest_gain(struct instr_records *records, const struct instr_step *steps,
-                             size_t count)
-{
-	uint64_t gain = 0;
-	for (const struct instr_step *step = steps; step < steps + count; step++) {
-		size_t repeats =
-			step->part.run ? state_of(records, step->part.run->layout)->repeats : 0;
-		gain = add_to_ceiling(gain, add_to_ceiling(0, step->part.ceiling, step->weight),
-		                      repeats ? repeats : step->part.num_records);
-	}
-	return gain;
-}
-
-// Whether nothing can overflow in these steps. If it can, the layouts are folded first, so that
-// the right input is blamed.
-static bool raise_ceiling(struct instr_records *records, const struct instr_step *steps,
-                          size_t count)
-{
-	uint64_t gain = largest_gain(records, steps, count);
-	if (add_to_ceiling(records->ceiling, gain, 1) == CALM_CEILING)
-		instr_records_fold(records);
-	// The bound is far above the truth, so the truth may make room again.
-	if (add_to_ceiling(records->ceiling, gain, 1) == CALM_CEILING && gain < CALM_CEILING / 2 &&
-	    !records->is_near_overflow) {
-		records->ceiling = 0;
-		for (size_t i = 0; i < records->store.records.count; i++) {
-			const struct instr_record *record = &records->store.records.items[i];
-			records->ceiling |=
-				counts_ceiling_portable(record->counters, record->num_counters);
+	const struct instr_file *file = addend->file;
+	CLEANUP(vector_free) VECTOR(struct instr_slice) slices = {0};
+	size_t places[INSTR_SHARDS] = {0};
+	uint64_t records_before = 0;
+	for (size_t i = 0; i < file->num_parts; records_before += file->parts[i++].num_records) {
+		const struct instr_part *part = &file->parts[i];
+		struct instr_slice slice = {part, .end = part->ranges, .details_end = part->details,
+		                            .records_before = records_before};
+		while (next_slice(&slice)) {
+			*vector_push(&slices) = slice;
+			places[shard_of(slice.begin)]++;
 		}
-		records->is_near_overflow = records->ceiling >= CALM_CEILING / 4;
 	}
-	records->ceiling = add_to_ceiling(records->ceiling, gain, 1);
-	return records->ceiling < CALM_CEILING;
+	addend->shard_starts[0] = 0;
+	for (size_t i = 0; i < INSTR_SHARDS; i++) {
+		addend->shard_starts[i + 1] = addend->shard_starts[i] + places[i];
+		places[i] = addend->shard_starts[i];
+	}
+	addend->slices = ARENA_ARRAY(arena, struct instr_slice, slices.count);
+	for (size_t i = 0; i < slices.count; i++)
+		addend->slices[places[shard_of(slices.items[i].begin)]++] = slices.items[i];
 }
 
-void instr_records_add(struct instr_records *records, const struct instr_addend *addends,
+// One shard at one slice.
+struct adder {
+	struct instr_records *records;
+	struct shard *shard;
+	const struct instr_addend *addend;
+	uint64_t records_before;  // Of all inputs, before the file.
+	struct instr_slice slice; // Its details shrink as they are added.
+};
+
+static uint64_t order_of(const struct adder *adder, uint32_t position)
+{
+	return adder->records_before + adder->slice.records_before + position;
+}
+
+static void note_warning(struct adder *adder, uint32_t position, uint32_t function,
+                         enum warning_sort sort)
+{
+	const struct instr_dictionary *dictionary = adder->records->dictionary;
+	if (sort != INSTR_NO_WARNING)
+		*vector_push(&adder->shard->findings) = (struct finding){
+			order_of(adder, position), adder->addend->path,
+			dictionary->names[dictionary->functions[function].name].text, sort};
+}
+
+static void note_sighting(struct shard *shard, uint64_t order, uint32_t function)
+{
+	struct sighting *last =
+		shard->sightings.count ? &shard->sightings.items[shard->sightings.count - 1] : NULL;
+	if (last && last->order + last->count == order && last->function + last->count == function)
+		last->count++;
+	else
+		*vector_push(&shard->sightings) = (struct sighting){order, function, 1};
+}
+
+// The sum's record of a function that is not irregular, without its name.
+static inline struct instr_record regular_sum(const struct instr_records *records, uint32_t id)
+{
+	const struct dictionary_function *function = &records->dictionary->functions[id];
+	return (struct instr_record){.counters = records->counters.items + function->first_counter,
+	                             .extras = records->data.items[id].extras,
+	                             .num_counters = instr_shape_counters(function->shape)};
+}
+
+static void store_regular(struct instr_records *records, uint32_t id,
+                          const struct instr_record *sum)
+{
+	bool is_fast =
+		counts_ceiling_portable(sum->counters, sum->num_counters) < NO_OVERFLOW_BOUND &&
+		instr_record_has_sorted_sites(sum);
+	records->states.items[id] = is_fast ? STATE_FAST : STATE_SLOW;
+	records->data.items[id].extras = sum->extras;
+}
+
+static enum warning_sort adopt(struct adder *adder, uint32_t id, struct instr_record *record,
+                               bool is_irregular)
+{
+	struct instr_records *records = adder->records;
+	struct arena *arena = &adder->shard->arena;
+	uint64_t weight = adder->addend->weight;
+	if (is_irregular) {
+		record = records->data.items[id].irregular =
+			arena_copy(arena, record, 1, sizeof *record);
+		records->states.items[id] = STATE_IRREGULAR;
+		return instr_record_adopt(record, weight, &records->rules, arena);
+	}
+	uint64_t *room = records->counters.items + records->dictionary->functions[id].first_counter;
+	enum warning_sort warning =
+		instr_record_adopt_in(record, room, weight, &records->rules, arena);
+	store_regular(records, id, record);
+	return warning;
+}
+
+static enum warning_sort add_record(struct adder *adder, uint32_t id,
+                                    const struct instr_record *record)
+{
+	struct instr_records *records = adder->records;
+	bool is_regular = records->states.items[id] != STATE_IRREGULAR;
+	struct instr_record regular = regular_sum(records, id);
+	enum warning_sort warning =
+		instr_record_add(is_regular ? &regular : records->data.items[id].irregular, record,
+	                         adder->addend->weight, &records->rules, &adder->shard->arena);
+	if (is_regular)
+		store_regular(records, id, &regular);
+	return warning;
+}
+
+static void add_one_by_one(struct adder *adder, const struct instr_range *range)
+{
+	struct instr_range_walk walk = {adder->slice.part, range, adder->slice.details};
+	for (uint32_t i = 0; i < range->num_records; i++) {
+		uint32_t id = range->function + i, position = range->position + i;
+		struct instr_record record = instr_range_next(&walk);
+		bool is_new = adder->records->states.items[id] == STATE_ABSENT;
+		if (is_new)
+			note_sighting(adder->shard, order_of(adder, position), id);
+		note_warning(adder, position, id,
+		             is_new ? adopt(adder, id, &record, range->is_irregular)
+		                    : add_record(adder, id, &record));
+	}
+	adder->slice.details = walk.detail;
+}
+
+static void add_detail(struct adder *adder, const struct instr_detail *detail)
+{
+	struct instr_records *records = adder->records;
+	struct instr_record sum = regular_sum(records, detail->function);
+	note_warning(adder, detail->position, detail->function,
+	             instr_record_add_extras(&sum, &detail->extras, adder->addend->weight,
+	                                     &records->rules, &adder->shard->arena));
+	records->data.items[detail->function].extras = sum.extras;
+}
+
+static inline bool are_all_fast(const uint8_t *states, size_t count)
+{
+	static const uint8_t all_fast[STRIPE_FUNCTIONS] = {STATE_FAST};
+	return !memcmp(states, all_fast, count);
+}
+
+static void add_in_bulk(struct adder *adder, const struct instr_range *range)
+{
+	struct instr_records *records = adder->records;
+	struct instr_slice *slice = &adder->slice;
+	uint64_t ceiling = counts_add(records->counters.items + range->first_counter,
+	                              slice->part->counters + range->offset, range->num_counters,
+	                              adder->addend->weight);
+	if (ceiling >= NO_OVERFLOW_BOUND)
+		memset(records->states.items + range->function, STATE_SLOW, range->num_records);
+	for (; slice->details < slice->details_end &&
+	       slice->details->position < range->position + range->num_records;
+	     slice->details++)
+		add_detail(adder, slice->details);
+}
+
+// Three pointers lead to a stored value. Following each for all details overlaps the cache misses.
+static void prefetch_sites(const struct instr_records *records, const struct instr_slice *slice)
+{
+	const union function_data *data = records->data.items;
+	const struct instr_extras *stored[STRIPE_FUNCTIONS];
+	size_t count = 0;
+	for (const struct instr_detail *detail = slice->details;
+	     detail < slice->details_end && count < COUNT_OF(stored); detail++) {
+		prefetch(&records->dictionary->functions[detail->function]);
+		prefetch(detail->extras.sites);
+		if (records->states.items[detail->function] == STATE_FAST && detail->extras.sites)
+			prefetch(stored[count++] = data[detail->function].extras);
+	}
+	for (size_t i = 0; i < count; i++)
+		prefetch(stored[i] ? stored[i]->sites : NULL);
+	for (size_t i = 0; i < count; i++)
+		if (stored[i] && stored[i]->sites)
+			for (size_t k = instr_sites_before(stored[i], VALUE_KINDS); k--;)
+				prefetch(stored[i]->sites[k].values);
+}
+
+static void add_slice(struct adder *adder)
+{
+	const struct instr_records *records = adder->records;
+	bool is_small = saturating_add(0, adder->slice.part->ceiling, adder->addend->weight,
+	                               UINT64_MAX, &(bool){false}) < NO_OVERFLOW_BOUND;
+	prefetch_sites(records, &adder->slice);
+	for (const struct instr_range *range = adder->slice.begin; range < adder->slice.end;
+	     range++)
+		if (is_small && !range->is_irregular &&
+		    are_all_fast(records->states.items + range->function, range->num_records))
+			add_in_bulk(adder, range);
+		else
+			add_one_by_one(adder, range);
+}
+
+struct adding {
+	struct instr_records *records;
+	const struct instr_addend *const *addends;
+	size_t count;
+	uint64_t *records_before; // Of each addend.
+};
+
+static void add_to_shards(void *shared, size_t begin, size_t end)
+{
+	const struct adding *adding = shared;
+	struct instr_records *records = adding->records;
+	dictionary_enter(records->dictionary);
+	for (size_t shard = begin; shard < end; shard++) {
+		for (size_t i = 0; i < adding->count; i++) {
+			const struct instr_addend *addend = adding->addends[i];
+			for (size_t k = addend->shard_starts[shard];
+			     k < addend->shard_starts[shard + 1]; k++)
+				add_slice(&(struct adder){records, &records->shards[shard], addend,
+				                          adding->records_before[i],
+				                          addend->slices[k]});
+		}
+	}
+	dictionary_leave(records->dictionary);
+}
+
+static int by_order(const void *a, const void *b)
+{
+	return compare_u64(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static void report_findings(struct instr_records *records)
+{
+	CLEANUP(vector_free) VECTOR(struct finding) all = {0};
+	for (struct shard *shard = records->shards; shard < records->shards + INSTR_SHARDS; shard++)
+		while (shard->findings.count)
+			*vector_push(&all) = shard->findings.items[--shard->findings.count];
+
+	STABLE_SORT(all.items, all.count, by_order);
+	for (size_t i = 0; i < all.count; i++) {
+		const struct finding *finding = &all.items[i];
+		context_lose(records->context, finding->sort, finding->path, "%.*s: %s",
+		             (int)MIN(finding->name.size, 64 * KIB), finding->name.data,
+		             instr_warning_text(finding->sort));
+	}
+}
+
+static void follow_dictionary(struct instr_records *records)
+{
+	struct dictionary_size size = dictionary_size(records->dictionary);
+	if (size.functions == records->states.count)
+		return;
+	vector_reserve(&records->states, size.functions);
+	vector_reserve(&records->data, size.functions);
+	vector_reserve(&records->counters, size.counters + 1);
+	memset(records->states.items + records->states.count, STATE_ABSENT,
+	       size.functions - records->states.count);
+	records->states.count = size.functions;
+}
+
+void instr_records_add(struct instr_records *records, const struct instr_addend *const *addends,
                        size_t count)
 {
-	CLEANUP(vector_free) VECTOR(struct instr_step) steps = {0};
-	CLEANUP(vector_free) VECTOR(struct plan) plans = {0};
-	for (const struct instr_addend *addend = addends; addend < addends + count; addend++) {
-		for (size_t i = 0; i < addend->file->num_parts; i++) {
-			const struct instr_part *part = &addend->file->parts[i];
-			*vector_push(&steps) =
-				(struct instr_step){*part, NULL, addend->weight, addend->path,
-			                            !addend->file->names_are_kept};
-			*vector_push(&plans) = (struct plan){.arena = addend->arena};
-		}
+	CLEANUP(memory_release) uint64_t *before = memory_alloc(count, sizeof *before);
+	uint64_t seen_before = records->records_seen;
+	for (size_t i = 0; i < count; i++) {
+		before[i] = records->records_seen;
+		records->records_seen += instr_file_count(addends[i]->file);
 	}
-	bool is_calm = raise_ceiling(records, steps.items, steps.count);
-	for (size_t i = 0; i < plans.count; i++) {
-		steps.items[i].cannot_overflow = is_calm;
-		plans.items[i].step = &steps.items[i];
-		start_plan(records, &plans.items[i]);
-	}
-	pool_for(records->lanes.context->pool, plans.count, find_slots, plans.items);
-	reserve_for(&records->store, plans.items, plans.count);
-	for (size_t i = 0; i < plans.count; i++)
-		finish_plan(records, &plans.items[i]);
-	instr_lanes_add(&records->lanes, &records->store, steps.items, steps.count);
+	follow_dictionary(records);
+	bool is_large = records->records_seen - seen_before >= RECORDS_FOR_THREADS;
+	pool_for_ranges(records->context->pool, INSTR_SHARDS, is_large ? 1 : INSTR_SHARDS,
+	                add_to_shards, &(struct adding){records, addends, count, before});
+	report_findings(records);
 }
 
-// The layout's records have empty sites, and adding those orders equal counts as each run's
-// empty sites would have.
-void instr_records_fold(struct instr_records *records)
+struct listing {
+	const struct instr_records *records;
+	VECTOR(struct sighting) sightings;
+};
+
+static void list_records(void *shared, size_t begin, size_t end)
 {
-	CLEANUP(vector_free) VECTOR(struct instr_step) steps = {0};
-	for (size_t i = 0; i < records->layouts.count; i++) {
-		const struct layout_state *state = &records->layouts.items[i];
-		if (state->holds_sums)
-			*vector_push(&steps) = (struct instr_step){
-				{state->layout->records, state->layout->num_records},
-				state->slots,
-				1};
-	}
-	instr_lanes_add(&records->lanes, &records->store, steps.items, steps.count);
-	for (size_t i = 0; i < records->layouts.count; i++) {
-		struct layout_state *state = &records->layouts.items[i];
-		if (state->holds_sums)
-			memset(state->layout->cells, 0,
-			       state->layout->num_cells * sizeof(uint64_t));
-		state->holds_sums = false;
+	const struct listing *listing = shared;
+	const struct instr_records *records = listing->records;
+	for (size_t i = begin; i < end; i++) {
+		const struct sighting *sighting = &listing->sightings.items[i];
+		struct instr_record *record = &records->list[sighting->order];
+		for (uint32_t id = sighting->function; id < sighting->function + sighting->count;
+		     id++, record++) {
+			if (records->states.items[id] == STATE_IRREGULAR) {
+				*record = *records->data.items[id].irregular;
+				continue;
+			}
+			struct instr_record sum = regular_sum(records, id);
+			*record = dictionary_record(records->dictionary, id,
+			                            &(struct instr_extras){0});
+			record->counters = sum.counters;
+			record->extras = sum.extras;
+		}
 	}
 }
 
 void instr_records_finish(struct instr_records *records, struct instr_profile *profile)
 {
-	instr_records_fold(records);
-	table_free(&records->store.by_key);
-	profile->records = records->store.records.items;
-	profile->num_records = records->store.records.count;
-}
-
-void instr_records_free(struct instr_records *records)
-{
-	for (size_t i = 0; i < records->layouts.count; i++)
-		free(records->layouts.items[i].slots);
-	vector_free(&records->layouts);
-	instr_lanes_free(&records->lanes);
-	instr_store_free(&records->store);
+	struct listing listing = {records};
+	CLEANUP(vector_free) VECTOR(struct sort_item) by_time = {0};
+	for (struct shard *shard = records->shards; shard < records->shards + INSTR_SHARDS;
+	     shard++) {
+		for (size_t i = 0; i < shard->sightings.count; i++) {
+			*vector_push(&by_time) = (struct sort_item){
+				shard->sightings.items[i].order, (uint32_t)listing.sightings.count};
+			*vector_push(&listing.sightings) = shard->sightings.items[i];
+		}
+	}
+	sort_by_key(by_time.items, by_time.count);
+	size_t count = 0;
+	for (size_t i = 0; i < by_time.count; i++) { // An order now counts only the sum's records.
+		struct sighting *sighting = &listing.sightings.items[by_time.items[i].index];
+		sighting->order = count;
+		count += sighting->count;
+	}
+	profile->records = records->list = memory_alloc(count, sizeof *records->list);
+	profile->num_records = count;
+	pool_for_ranges(count < RECORDS_FOR_THREADS ? NULL : records->context->pool,
+	                listing.sightings.count, SIGHTINGS_PER_TASK, list_records, &listing);
+	vector_free(&listing.sightings);
+	vector_free(&records->states);
+	vector_free(&records->data);
 }

@@ -36,11 +36,8 @@ static void sort_by_count(struct instr_value *values, size_t count)
 	}
 }
 
-void instr_site_adopt(struct instr_site *site, uint64_t weight, struct arena *arena,
-                      bool *overflowed)
+void instr_site_adopt(struct instr_site *site, uint64_t weight, bool *overflowed)
 {
-	site->values = arena_copy(arena, site->values, site->count, sizeof *site->values);
-	site->capacity = site->count;
 	for (size_t i = 0; weight > 1 && i < site->count; i++)
 		site->values[i].count =
 			saturating_add(0, site->values[i].count, weight, UINT64_MAX, overflowed);
@@ -51,6 +48,14 @@ void instr_site_adopt(struct instr_site *site, uint64_t weight, struct arena *ar
 static inline bool precedes(struct instr_value a, struct instr_value b)
 {
 	return a.count != b.count ? a.count > b.count : a.value < b.value;
+}
+
+bool instr_site_is_sorted(struct instr_site site)
+{
+	for (size_t i = 1; i < site.count; i++)
+		if (precedes(site.values[i], site.values[i - 1]))
+			return false;
+	return true;
 }
 
 // LLVM sorts by value to add, and then by count. Sites that are nearly in that order are the

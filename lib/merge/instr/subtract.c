@@ -92,14 +92,9 @@ bool instr_subtract(struct instr_profile *profile, const struct instr_profile *o
 		return error_in_file(err, path);
 	context_lose_quietly(context, 0);
 
-	CLEANUP(instr_store_free) struct instr_store store = {0};
-	CLEANUP(memory_release)
-	uint32_t *slots =
-		memory_alloc(MAX(profile->num_records, other->num_records), sizeof *slots);
-	instr_store_find(&store, other->records, other->num_records, slots);
-	instr_store_reserve(&store, other->num_records);
-	instr_store_admit(&store, other->records, other->num_records, slots);
-	instr_store_find(&store, profile->records, profile->num_records, slots);
+	CLEANUP(instr_lookup_free) struct instr_lookup lookup = {other->records};
+	for (uint32_t i = 0; i < other->num_records; i++)
+		instr_lookup_add(&lookup, i);
 
 	CLEANUP(table_free) struct table ran = {0};
 	for (size_t i = 0; i < other->num_records; i++)
@@ -109,7 +104,7 @@ bool instr_subtract(struct instr_profile *profile, const struct instr_profile *o
 	for (size_t i = 0; i < profile->num_records; i++) {
 		struct instr_record *record = &profile->records[i];
 		const struct instr_record *match =
-			slots[i] == TABLE_ABSENT ? NULL : &store.records.items[slots[i]];
+			instr_lookup_find(&lookup, record->name_ref, record->hash, &(bool){false});
 		if (match && instr_record_fits(record, match))
 			subtract_record(record, match);
 		else if (has_run(record) &&

@@ -1,27 +1,65 @@
 #include "model/instr/file.h"
 
-const uint64_t instr_zeros[INSTR_ZEROS] = {0};
+void instr_extras_own(struct instr_extras *extras, size_t num_counters, struct arena *arena)
+{
+	if (extras->bitmap_size)
+		extras->bitmap = arena_copy(arena, extras->bitmap, extras->bitmap_size, 1);
+	if (extras->uniformity) {
+		struct instr_uniformity *own =
+			arena_copy(arena, extras->uniformity, 1, sizeof *own);
+		own->bits = arena_copy(arena, own->bits, own->size, 1);
+		if (own->counters)
+			own->counters =
+				arena_copy(arena, own->counters, num_counters, sizeof(uint64_t));
+		extras->uniformity = own;
+	}
+	if (!extras->sites)
+		return;
+	size_t num_sites = instr_sites_before(extras, VALUE_KINDS);
+	extras->sites = arena_copy(arena, extras->sites, num_sites, sizeof *extras->sites);
+	for (struct instr_site *site = extras->sites; site < extras->sites + num_sites; site++) {
+		site->values = arena_copy(arena, site->values, site->count, sizeof *site->values);
+		site->capacity = site->count;
+	}
+}
+
+struct instr_record instr_range_next(struct instr_range_walk *walk)
+{
+	const struct instr_part *part = walk->part;
+	const struct instr_range *range = walk->range;
+	struct instr_record record = dictionary_record(
+		part->dictionary, range->function + walk->done, &walk->empty_extras);
+	if (walk->detail < part->details + part->num_details &&
+	    walk->detail->position == range->position + walk->done) {
+		if (range->is_irregular)
+			record.num_counters = walk->detail->num_counters;
+		record.extras = &walk->detail++->extras;
+	}
+	record.counters = part->counters + range->offset + walk->offset;
+	walk->offset += record.num_counters;
+	walk->done++;
+	return record;
+}
 
 void instr_part_list(struct instr_part *part, struct arena *arena)
 {
-	const struct instr_run *run = part->run;
-	if (!run)
+	if (!part->dictionary)
 		return;
-	part->records = ARENA_ARRAY(arena, struct instr_record, part->num_records);
-	for (size_t i = 0; i < part->num_records; i++) {
-		struct instr_record *record = &part->records[i];
-		*record = instr_run_record(run, i);
-		if (!record->extras)
-			continue;
-		record->extras = arena_copy(arena, record->extras, 1, sizeof *record->extras);
-		if (record->extras->bitmap_size)
-			record->extras->bitmap =
-				run->bitmap + (record->extras->bitmap - run->layout->bitmap);
+	struct instr_record *record = part->records =
+		ARENA_ARRAY(arena, struct instr_record, part->num_records);
+	struct instr_range_walk walk = {.detail = part->details};
+	dictionary_enter(part->dictionary);
+	for (size_t i = 0; i < part->num_ranges; i++) {
+		walk = (struct instr_range_walk){part, &part->ranges[i], walk.detail};
+		for (; walk.done < walk.range->num_records; record++) {
+			*record = instr_range_next(&walk);
+			if (record->extras == &walk.empty_extras)
+				record->extras = arena_copy(arena, record->extras, 1,
+				                            sizeof *record->extras);
+		}
 	}
-	for (size_t i = 0; i < run->num_observations; i++)
-		part->records[run->observations[i].record].extras->sites =
-			run->observations[i].sites;
-	part->run = NULL;
+	dictionary_leave(part->dictionary);
+	part->dictionary = NULL;
 }
 
 size_t instr_file_count(const struct instr_file *file)

@@ -2,47 +2,47 @@
 #pragma once
 #include "base/arena.h"
 #include "model/facts.h"
-#include "model/instr/instr.h"
+#include "model/instr/dictionary.h"
 
-// A reader may point a record whose counters are all zero here, which tells the merge so without
-// another look at the file.
-#define INSTR_ZEROS 256
-extern const uint64_t instr_zeros[INSTR_ZEROS];
+// The dictionary's functions form stripes of this many. One thread at a time adds to a stripe.
+#define STRIPE_FUNCTIONS 512
 
-// What all runs of one binary share. The reader keeps it; the merge sums the runs in it.
-struct instr_layout {
-	uint32_t id;                  // Counted from 0 within one reader.
-	struct instr_record *records; // They point into cells and bitmap, and have no values.
-	size_t num_records;
-	uint64_t *cells; // Zero at first.
-	size_t num_cells;
-	uint8_t *bitmap;
-	size_t bitmap_size;
+// Consecutive records that are consecutive functions of one stripe, with consecutive counters.
+struct instr_range {
+	size_t offset;                    // Of its counters in the part's.
+	uint32_t position;                // Of its first record in the part.
+	uint32_t function, first_counter; // In the dictionary.
+	uint32_t num_counters;
+	uint16_t num_records;
+	bool is_irregular; // It is one record, with a detail, whose shape is not the dictionary's.
 };
 
-// The sites of a record that has at least one value.
-struct instr_observation {
-	uint32_t record;
-	struct instr_site *sites;
+// The rest of a record that is irregular, or has values, set bits or uniformity.
+struct instr_detail {
+	uint32_t position, function;
+	uint32_t num_counters; // Only of an irregular one.
+	struct instr_extras extras;
 };
 
-// One run of a binary: only what differs from run to run.
-struct instr_run {
-	const struct instr_layout *layout;
-	unaligned_u64 *cells;
-	uint8_t *bitmap;
-	struct instr_observation *observations;
-	size_t num_observations;
-};
+typedef VECTOR(struct instr_detail) instr_detail_list;
 
-// Consecutive records of a file. They are either listed, or stand as a run of a known layout.
+// Consecutive records of a file. They are either listed, or matched with a dictionary: ranges then
+// cover them all, and both ranges and details are in the order of the file.
 struct instr_part {
-	struct instr_record *records;
+	struct instr_record *records; // If listed.
 	size_t num_records;
-	const struct instr_run *run;
-	uint64_t ceiling;  // No counter exceeds it.
-	size_t raw_offset; // In a raw file, where its profile starts.
-	bool lacks_values; // A raw profile that declares value sites, but ends before their blocks.
+
+	struct instr_dictionary *dictionary; // NULL if listed.
+	const struct instr_range *ranges;
+	struct instr_detail *details;
+	size_t num_ranges, num_details;
+	unaligned_u64 *counters;
+	uint64_t ceiling; // No counter exceeds it.
+
+	// Of a raw profile.
+	size_t raw_offset;  // Where it starts in its file.
+	uint32_t binary_id; // If not 0, all parts with this id have the same records.
+	bool lacks_values;  // It declares value sites, but ends before their blocks.
 };
 
 // A front-end function hash is a small function's packed control flow, or else an MD5 digest.
@@ -75,7 +75,6 @@ struct instr_file {
 	enum instr_encoding encoding;
 	uint32_t version;      // Of its first profile; 0 for text.
 	bool marked_front_end; // Text with a ":fe" line.
-	bool names_are_kept;   // The records' names last as long as the reader, not just the file.
 	bool lacks_records;    // Raw counters whose records are in the binary.
 	const char
 		*unclaimed; // What a correlated raw profile has that its binary does not describe.
@@ -99,15 +98,32 @@ static inline uint32_t instr_optional_parts(const struct instr_extras *extras)
 	       (extras->num_sites[VALUE_VTABLE] ? PART_VTABLE_COUNTS : 0u);
 }
 
-// The layout's record, but pointing at the run's counters. It shares the layout's extras.
-static inline struct instr_record instr_run_record(const struct instr_run *run, size_t index)
+// Whether a regular record with these extras needs a detail.
+static inline bool instr_extras_have_data(const struct instr_extras *extras)
 {
-	struct instr_record record = run->layout->records[index];
-	record.counters = run->cells + (record.counters - (unaligned_u64 *)run->layout->cells);
-	return record;
+	uint8_t bits = 0;
+	for (size_t i = 0; i < extras->bitmap_size; i++)
+		bits |= extras->bitmap[i];
+	return extras->sites || extras->uniformity || bits;
 }
 
-// Turns a run into listed records.
+// Points a record's extras at copies of all that they point at.
+void instr_extras_own(struct instr_extras *extras, size_t num_counters, struct arena *arena);
+
+// Goes through the records of a range. The caller has entered the dictionary.
+struct instr_range_walk {
+	const struct instr_part *part;
+	const struct instr_range *range;
+	struct instr_detail *detail; // The part's first that has not been passed.
+	size_t offset;
+	uint32_t done;
+	struct instr_extras empty_extras;
+};
+
+// Its extras may be the walk's, which last only until the next call.
+struct instr_record instr_range_next(struct instr_range_walk *walk);
+
+// Lists the records of a matched part.
 void instr_part_list(struct instr_part *part, struct arena *arena);
 
 size_t instr_file_count(const struct instr_file *file);

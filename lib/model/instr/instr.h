@@ -126,6 +126,12 @@ static inline size_t instr_sites_before(const struct instr_extras *extras,
 	return count;
 }
 
+// The length of extras->sites.
+static inline size_t instr_stored_sites(const struct instr_extras *extras)
+{
+	return extras->sites ? instr_sites_before(extras, VALUE_KINDS) : 0;
+}
+
 // index is below instr_num_sites.
 static inline struct instr_site instr_site_at(const struct instr_record *record,
                                               enum instr_value_kind kind, size_t index)

@@ -1,7 +1,6 @@
 #include "model/instr/names.h"
 
 #include "hash/md5.h"
-#include <stdlib.h>
 
 #define PREFETCH_AHEAD 16
 
@@ -61,4 +60,14 @@ void instr_names_free(struct instr_names *names)
 	table_free(&names->other_by_ref);
 	vector_free(&names->others);
 	*names = (struct instr_names){0};
+}
+
+void instr_record_rename(struct instr_record *record, const struct renames *renames)
+{
+	const struct rename *rename = renames_find(renames, record->name_ref);
+	if (!rename)
+		return;
+	record->name_ref = rename->name_ref;
+	record->name = rename->name.data;
+	record->name_size = (uint32_t)rename->name.size;
 }

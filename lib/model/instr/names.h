@@ -4,6 +4,7 @@
 #include "algo/table.h"
 #include "base/memory.h"
 #include "model/instr/instr.h"
+#include "model/renames.h"
 
 // It borrows the profile's records. A zeroed one is empty.
 struct instr_names {
@@ -32,3 +33,6 @@ struct span instr_names_find(const struct instr_names *names, uint64_t name_ref)
 struct span *instr_names_texts(const struct instr_profile *profile);
 
 void instr_names_free(struct instr_names *names);
+
+// Gives the record its new name, if it has one.
+void instr_record_rename(struct instr_record *record, const struct renames *renames);

@@ -7,7 +7,6 @@
 #include "reader/renames.h"
 #include "writer/instr/instr.h"
 #include <inttypes.h>
-#include <stdlib.h>
 
 // Small enough for a batch to be still in the processor's cache when it is added.
 #define BATCH_BYTES (12 * MIB)
@@ -30,6 +29,7 @@ struct instr_job {
 // An input has counts, or MemProf data, or both.
 struct parsed {
 	struct instr_file counts;
+	struct instr_addend addend;
 	struct memprof_file *memprof;
 };
 
@@ -42,6 +42,8 @@ static bool read_item(void *state, struct merge_item *item)
 	    !instr_read(job->reader, &item->input, &item->arena, file, &item->err))
 		return false;
 	item->facts = instr_facts(file);
+	parsed->addend = (struct instr_addend){file, item->source->weight, item->source->path};
+	instr_addend_prepare(&parsed->addend, &item->arena);
 	return memprof_half_read(&job->memprof, item, file, &parsed->memprof);
 }
 
@@ -88,19 +90,20 @@ static bool follow_total(struct instr_job *job, const struct instr_file *total, 
 static void add_items(void *state, struct merge_item *const *items, size_t count)
 {
 	struct instr_job *job = state;
-	CLEANUP(vector_free) VECTOR(struct instr_addend) addends = {0};
+	CLEANUP(vector_free) VECTOR(const struct instr_addend *) addends = {0};
 	for (size_t i = 0; i < count; i++) {
 		struct merge_item *item = items[i];
 		struct parsed *parsed = item->parsed;
-		struct instr_addend addend = {&parsed->counts, &item->arena, item->source->weight,
-		                              item->source->path};
-		if ((!item->source->is_total || follow_total(job, addend.file, &item->err)) &&
-		    memprof_half_accepts(&job->memprof, addend.file, parsed->memprof, &item->err) &&
-		    instr_sum_accept(job->sum, &addend, &item->err)) {
+		const struct instr_addend *addend = &parsed->addend;
+		if ((!item->source->is_total || follow_total(job, addend->file, &item->err)) &&
+		    memprof_half_accepts(&job->memprof, addend->file, parsed->memprof,
+		                         &item->err) &&
+		    instr_sum_accept(job->sum, addend, &item->err)) {
 			*vector_push(&addends) = addend;
-			memprof_half_add(&job->memprof, addend.file, parsed->memprof, item->source);
-			learn_other_names(job, addend.file);
-			instr_version_note(&job->wishes, addend.file);
+			memprof_half_add(&job->memprof, addend->file, parsed->memprof,
+			                 item->source);
+			learn_other_names(job, addend->file);
+			instr_version_note(&job->wishes, addend->file);
 		}
 		job->has_inputs = true;
 		job->has_content |= item->input.bytes.size > 0;
@@ -249,13 +252,14 @@ struct job *instr_job_new(const struct instr_job_options *options, const struct 
 	job->reader = instr_reader_new(&(struct instr_read_options){
 		.pool = context->pool,
 		.correlator = job->correlator,
-		.finds_runs = true,
+		.renames = options->remapping_file ? &job->renames : NULL,
+		.is_for_sum = true,
 		.drops_wild_records = options->drops_wild_records,
 	});
 	job->sum = instr_sum_new(
 		&(struct instr_sum_options){
 			.release = options->release,
-			.renames = options->remapping_file ? &job->renames : NULL,
+			.dictionary = instr_reader_dictionary(job->reader),
 			.trace_capacity = options->trace_capacity,
 			.longest_trace = options->longest_trace,
 			.keeps_vtable_names = options->keeps_vtable_names,

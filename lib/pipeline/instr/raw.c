@@ -4,7 +4,6 @@
 #include "reader/detect.h"
 #include "reader/instr/instr.h"
 #include "writer/instr/instr.h"
-#include <stdlib.h>
 
 #define BATCH_BYTES (20 * MIB)
 
@@ -99,7 +98,7 @@ static const struct job_type type = {
 struct job *instr_raw_job_new(const struct context *context)
 {
 	struct raw_job *job = memory_alloc(1, sizeof *job);
-	const struct instr_read_options options = {.pool = context->pool, .finds_runs = true};
+	const struct instr_read_options options = {.pool = context->pool, .is_for_sum = true};
 	*job = (struct raw_job){.job = {&type, context}, .reader = instr_reader_new(&options)};
 	return &job->job;
 }

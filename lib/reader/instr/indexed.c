@@ -1,10 +1,11 @@
-#include "reader/instr/instr.h"
+#include "reader/instr/internal.h"
 
 #include "hash/md5.h"
 #include "model/instr/names.h"
 #include <inttypes.h>
 
 #define SEGMENT_BYTES (256 * KIB)
+#define SEGMENTS_PER_TASK 8 // Giving pages back costs less in runs of megabytes.
 #define PREFETCH_LINES ((size_t)6)
 #define BUCKET_BLOCK ((size_t)256)
 #define COUNTER_BLOCK ((size_t)16)
@@ -424,12 +425,6 @@ bool instr_indexed_verdict(const struct indexed_table *table,
 	                       num_entries, table->num_entries);
 }
 
-struct whole_reading {
-	struct indexed_table table;
-	struct indexed_segment *segments;
-	struct name_cache *names;
-};
-
 static const struct instr_record *find_misnamed(const struct instr_record *records, size_t count)
 {
 	CLEANUP(memory_release)
@@ -458,42 +453,55 @@ bool instr_indexed_check_names(const struct indexed_table *table, struct indexed
 	return !misnamed || refuse_name(table, misnamed, &segment->err);
 }
 
-static void read_and_check_segment(void *shared, size_t index)
+struct whole_reading {
+	const struct input *in;
+	struct instr_dictionary *dictionary;
+	struct indexed_table table;
+	struct indexed_segment *segments;
+};
+
+static void read_and_match_segment(const struct whole_reading *reading, size_t index)
 {
-	const struct whole_reading *reading = shared;
 	struct indexed_segment *segment = &reading->segments[index];
-	struct instr_part *part = &segment->part;
 	if (!instr_indexed_segment(&reading->table, index, segment))
 		return;
+	if (!reading->dictionary) {
+		instr_indexed_check_names(&reading->table, segment);
+		return;
+	}
+	CLEANUP(arena_free) struct arena listed = segment->arena;
+	segment->arena = (struct arena){0};
 	const struct instr_record *misnamed =
-		reading->names ? name_cache_adopt(reading->names, part->records, part->num_records)
-			       : find_misnamed(part->records, part->num_records);
+		instr_part_match(&segment->part, reading->dictionary, &segment->arena);
 	if (misnamed)
 		refuse_name(&reading->table, misnamed, &segment->err);
-	uint64_t ceiling = 0;
-	for (struct instr_record *record = part->records;
-	     record < part->records + part->num_records; record++) {
-		uint64_t own = 0;
-		for (size_t i = 0; i < record->num_counters; i++)
-			own |= record->counters[i];
-		bool is_zero = !own & (record->num_counters <= INSTR_ZEROS);
-		record->counters = is_zero ? (unaligned_u64 *)instr_zeros : record->counters;
-		ceiling |= own;
-	}
-	part->ceiling = ceiling;
 }
 
-bool instr_indexed_read(struct span bytes, struct name_cache *names, struct pool *pool,
-                        struct arena *arena, struct instr_file *file, struct error *err)
+static void read_segments(void *shared, size_t begin, size_t end)
 {
-	struct whole_reading reading = {.names = names};
-	if (!instr_indexed_open(bytes, arena, &reading.table, file, err))
+	const struct whole_reading *reading = shared;
+	for (size_t i = begin; i < end; i++)
+		read_and_match_segment(reading, i);
+	const size_t *starts = reading->table.starts;
+	if (reading->dictionary)
+		input_evict(reading->in, reading->in->bytes.data + starts[begin],
+		            starts[end] - starts[begin]);
+}
+
+bool instr_indexed_read(const struct input *in, struct instr_dictionary *dictionary,
+                        struct pool *pool, struct arena *arena, struct instr_file *file,
+                        struct error *err)
+{
+	struct whole_reading reading = {in, dictionary};
+	if (!instr_indexed_open(in->bytes, arena, &reading.table, file, err))
 		return false;
-	file->names_are_kept = names != NULL;
+	if (dictionary)
+		dictionary_expect(dictionary,
+		                  (size_t)MIN(reading.table.num_entries, in->bytes.size / 64));
 	file->num_parts = reading.table.num_segments;
 	file->parts = ARENA_ARRAY(arena, struct instr_part, file->num_parts);
 	reading.segments = ARENA_ZEROED(arena, struct indexed_segment, file->num_parts);
-	pool_for(pool, file->num_parts, read_and_check_segment, &reading);
+	pool_for_ranges(pool, file->num_parts, SEGMENTS_PER_TASK, read_segments, &reading);
 	for (size_t i = 0; i < file->num_parts; i++) {
 		file->parts[i] = reading.segments[i].part;
 		instr_indexed_note_parts(&reading.table, reading.segments[i].optional_parts, file);

@@ -7,19 +7,19 @@
 #include "base/pool.h"
 #include "format/instr/instr.h"
 #include "format/instr/internal.h"
-#include "hash/fingerprint.h"
 #include "io/input.h"
 #include "model/facts.h"
 #include "model/instr/file.h"
 #include "model/instr/instr.h"
-#include <pthread.h>
+#include "model/renames.h"
 
 // instr.c: reads an instrumentation profile in any encoding.
 
 struct instr_read_options {
 	struct pool *pool;
 	struct correlator *correlator; // Gives raw profiles their records. May be NULL.
-	bool finds_runs;         // Parts may be runs of a known layout. It pays with many inputs.
+	const struct renames *renames; // Only for a sum. May be NULL.
+	bool is_for_sum; // Every part comes matched with the dictionary, and not only raw ones.
 	bool drops_wild_records; // A raw counter above 2^56 costs its record, not the file.
 };
 
@@ -29,7 +29,9 @@ struct instr_reader;
 struct instr_reader *instr_reader_new(const struct instr_read_options *options);
 void instr_reader_free(struct instr_reader *reader);
 
-// Frees all that only further reading would need. The records' names stay; the layouts go.
+struct instr_dictionary *instr_reader_dictionary(struct instr_reader *reader);
+
+// Frees all but the texts of the records' names.
 void instr_reader_keep_only_names(struct instr_reader *reader);
 
 // Checks the whole input. The file points into the input, the arena and the reader.
@@ -47,54 +49,9 @@ bool instr_values_read(struct cursor *c, struct arena *arena, struct instr_extra
 bool instr_binary_ids_read(struct cursor section, span_list *ids);
 
 // names.c: the name lists of raw and indexed files.
-// A list is a run of chunks, one for each object file, so binaries that link the same code hold
-// the same chunks. The cache inflates and hashes each distinct chunk once.
 
-// Appends the names of a short list, without any cache. They point into the file or the arena.
+// Appends the names of a short list. They point into the file or the arena.
 bool instr_name_list_read(struct cursor list, struct arena *arena, span_list *names);
-
-struct cached_name {
-	struct span text;
-	uint64_t ref;
-};
-
-// Every name that any input had. Threads share it.
-struct name_cache {
-	pthread_rwlock_t lock;
-	struct table id_by_ref, chunk_by_print;
-	VECTOR(struct cached_name) names; // By id, in the order in which they were first met.
-	VECTOR(struct known_chunk) chunks;
-	size_t chunk_bytes;
-	struct arena arena;
-};
-
-void name_cache_init(struct name_cache *cache);
-void name_cache_free(struct name_cache *cache);
-
-// Drops the indexes, but not the names that records point at.
-void name_cache_forget(struct name_cache *cache);
-
-size_t name_cache_bytes(struct name_cache *cache);
-
-// For records that come with their names. Points each at the cache's copy of its name, which
-// is hashed only if it is new. Gives a record whose name does not match its name_ref, or NULL.
-const struct instr_record *name_cache_adopt(struct name_cache *cache, struct instr_record *records,
-                                            size_t count);
-
-// Which of the cache's names one list holds.
-struct name_set {
-	struct name_cache *cache;
-	uint64_t *bits;
-	size_t num_ids;
-};
-
-// expected is a guess at the number of names. The set lives in arena.
-bool name_set_read(struct name_set *set, struct name_cache *cache, struct cursor list,
-                   size_t expected, struct pool *pool, struct arena *arena);
-
-// Gives each record the name of its name_ref, which lives as long as the cache. Returns how many
-// it named before it met one that the list lacks.
-size_t name_set_resolve(const struct name_set *set, struct instr_record *records, size_t count);
 
 // indexed.c: reads an indexed file. Its table is cut into segments of whole buckets, so
 // that threads can share it and a report need not hold all of it at once.
@@ -143,9 +100,10 @@ bool instr_indexed_verdict(const struct indexed_table *table,
                            const struct indexed_segment *segments, struct error *err);
 
 // All of the above. It also checks each name against its hash, which merging goes by.
-// names may be NULL; with it, a name that several inputs hold is hashed once.
-bool instr_indexed_read(struct span bytes, struct name_cache *names, struct pool *pool,
-                        struct arena *arena, struct instr_file *file, struct error *err);
+// With a dictionary, the parts come matched, and a name that several inputs hold is hashed once.
+bool instr_indexed_read(const struct input *in, struct instr_dictionary *dictionary,
+                        struct pool *pool, struct arena *arena, struct instr_file *file,
+                        struct error *err);
 
 // raw_profiles.c: pairs the parts of a raw file with their bytes.
 

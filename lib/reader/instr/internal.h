@@ -1,5 +1,6 @@
 // internal.h: what the files of this folder share.
 #pragma once
+#include "algo/shared_table.h"
 #include "base/error.h"
 #include "base/pool.h"
 #include "format/instr/instr.h"
@@ -7,83 +8,126 @@
 #include "model/instr/file.h"
 #include "reader/instr/instr.h"
 
+// match.c: turns records into ranges of the dictionary's functions.
+
+#define MATCH_BLOCK ((size_t)256) // Records that stay in the first-level cache through all steps.
+
+// Matches the records of one part, block by block. Its user enters the dictionary, fills in keys
+// and offsets, gets ids from the dictionary, and calls matcher_list_ranges.
+struct matcher {
+	struct instr_dictionary *dictionary;
+	uint32_t position; // Of the block's first record.
+	uint32_t guess;    // For dictionary_find.
+	bool has_irregular;
+	VECTOR(struct instr_range) ranges;
+	struct dictionary_function keys[MATCH_BLOCK];
+	size_t offsets[MATCH_BLOCK]; // Of each record's counters in the part's.
+	uint32_t ids[MATCH_BLOCK];
+};
+
+static inline bool matcher_is_irregular(const struct matcher *matcher, size_t index)
+{
+	uint64_t shape = matcher->keys[index].shape;
+	return !shape || shape != matcher->dictionary->functions[matcher->ids[index]].shape;
+}
+
+void matcher_list_ranges(struct matcher *matcher, size_t count);
+
+// Matches a listed part, and copies all that it needs to arena. Gives a record whose name does not
+// fit its name_ref, or NULL.
+const struct instr_record *
+instr_part_match(struct instr_part *part, struct instr_dictionary *dictionary, struct arena *arena);
+
+// names.c: tells which of the dictionary's names a raw profile lists.
+// A list is a run of chunks, one for each object file, so binaries that link the same code hold
+// the same chunks. Each distinct chunk is inflated and hashed once.
+
+struct known_chunks {
+	os_mutex lock;
+	struct table by_print;
+	VECTOR(struct known_chunk) list;
+	struct arena arena;
+};
+
+void known_chunks_free(struct known_chunks *known);
+
+// A bit for each of the dictionary's names.
+struct name_set {
+	uint32_t *words;
+	size_t size;
+};
+
+static inline bool name_set_has(struct name_set set, uint32_t id)
+{
+	return id < set.size && set.words[id / 32] >> id % 32 & 1;
+}
+
+// Adds the list's names to the dictionary. The set lives in arena.
+bool name_set_read(struct name_set *set, struct instr_reader *reader, struct cursor list,
+                   struct arena *arena);
+
 // raw_records.c: decodes what a raw profile's records and names say about its binary.
 
-// A record that declares value sites, and so has a value block.
-struct raw_sited {
-	uint32_t record;
-	uint16_t num_sites[VALUE_KINDS];
+// A record that may need a detail.
+struct raw_candidate {
+	uint32_t position, function;
+	uint16_t num_sites[VALUE_KINDS]; // With any, it has a value block.
+	bool is_irregular;
+	bool is_special; // It is irregular, or has a bitmap or uniform counters.
 };
 
+static inline bool raw_has_value_block(const struct raw_candidate *candidate)
+{
+	return candidate->num_sites[0] | candidate->num_sites[1] | candidate->num_sites[2];
+}
+
+// What all runs of one binary share.
 struct raw_binary {
-	struct instr_layout layout;
-	struct raw_sited *sited;
-	size_t num_sited;
-	size_t first_addressed;          // The first record with a function address.
-	struct table record_by_distance; // From that record's address. Empty without call sites.
+	struct instr_range *ranges;
+	struct raw_candidate *candidates;
+	size_t num_ranges, num_candidates;
+	bool has_value_blocks;
+	size_t first_addressed; // The first record with a function address.
+	// The records, by the distance of their addresses from that one's. Empty without call
+	// sites.
+	struct shared_table by_distance;
 	struct instr_hash_survey survey;
 	uint32_t optional_parts;
+	uint32_t id; // From 1, if the binary is kept.
 };
 
-// Where the records' pointers shall lead. The cells are host-order u64s.
-struct raw_storage {
-	unaligned_u64 *cells, *uniform;
-	uint8_t *bitmap;
-};
-
-// Checks and decodes the records into arena. Release the binary with raw_binary_free.
+// Checks and matches the records, into arena. The caller frees by_distance, also on failure.
 bool raw_binary_read(struct raw_binary *binary, const struct raw_module *module,
-                     struct raw_storage storage, struct name_cache *names, struct pool *pool,
-                     struct arena *arena);
-void raw_binary_free(struct raw_binary *binary);
+                     struct instr_reader *reader, struct arena *arena);
 
-// A timestamp takes this many cells before a record's counters.
-static inline uint32_t raw_timestamp_cells(const struct raw_module *module)
-{
-	if (!(module->flags & INSTR_TEMPORAL))
-		return 0;
-	return module->flags & INSTR_BYTE_COVERAGE ? 8 : 1;
-}
-
-// Points record at count cells, which start that many bytes into the counters. False if they do
-// not lie inside the section.
-static inline bool raw_place_counters(const struct raw_module *module, unaligned_u64 *cells,
-                                      uint64_t offset, uint32_t count, struct instr_record *record)
-{
-	uint64_t first = module->flags & INSTR_BYTE_COVERAGE ? offset : offset >> 3 | offset << 61;
-	uint32_t skipped = raw_timestamp_cells(module);
-	if (count <= skipped || first > module->num_cells || count > module->num_cells - first)
-		return false;
-	record->counters = cells + first + skipped;
-	record->num_counters = count - skipped;
-	return true;
-}
+// Fills in a special record's number of counters, bitmap and uniformity. uniform is that section,
+// in the host's byte order.
+bool raw_special_read(const struct raw_module *module, unaligned_u64 *uniform,
+                      struct instr_detail *detail, struct arena *arena, struct error *err);
 
 // raw_known.c: the binaries whose runs were met before, by fingerprint. Threads share it.
 // A binary is kept from its second run on, so that one-off test programs cost no memory.
 
 struct known_binaries {
-	pthread_mutex_t lock;
+	os_mutex lock;
 	struct table by_print;
 	VECTOR(struct sighting) sightings;
-	uint32_t num_kept;
 	size_t bytes;
 };
 
-void known_binaries_init(struct known_binaries *known);
 void known_binaries_free(struct known_binaries *known);
 
-// The module's binary, which lasts as long as known. NULL if it is not kept, and also if the
+// The module's binary, which lasts as long as the reader. NULL if it is not kept, and also if the
 // module is damaged: that sets its error.
-const struct raw_binary *known_binaries_find(struct known_binaries *known,
-                                             const struct raw_module *module,
-                                             struct name_cache *names, struct pool *pool);
+const struct raw_binary *known_binaries_find(struct instr_reader *reader,
+                                             const struct raw_module *module);
 
 // raw.c: reads a raw file, which is one or more profiles as programs write them.
 
 struct instr_reader {
 	struct instr_read_options options;
-	struct name_cache names;
+	struct instr_dictionary dictionary;
+	struct known_chunks chunks;
 	struct known_binaries binaries;
 };
 
@@ -108,12 +152,13 @@ bool raw_header_read(struct cursor *c, struct raw_module *module);
 // Whether another profile starts at c, after any padding.
 bool raw_header_follows(struct cursor c);
 
-// raw_values.c: the value blocks of a raw profile, with addresses turned into name hashes.
+// raw_values.c: the details of one run: its values, with addresses turned into name hashes, and
+// what its special records have.
 
-// Reads the blocks at c, one for each of the binary's sited records, into run's observations.
-bool raw_values_read(struct cursor *c, const struct raw_module *module,
-                     const struct raw_binary *binary, struct pool *pool, struct arena *arena,
-                     struct instr_run *run);
+// c is at the value blocks, unless the part lacks them. uniform is as for raw_special_read.
+bool raw_details_read(struct cursor *c, const struct raw_module *module,
+                      const struct raw_binary *binary, unaligned_u64 *uniform, struct pool *pool,
+                      struct arena *arena, struct instr_part *part);
 
 // text.c: reads the text format.
 

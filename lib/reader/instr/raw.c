@@ -39,47 +39,41 @@ static unaligned_u64 *counts_of(const struct cursor *section, bool are_bytes, st
 	return counts;
 }
 
-static struct instr_record record_of(const struct instr_part *part, size_t index)
-{
-	return part->run ? instr_run_record(part->run, index) : part->records[index];
-}
-
 static void note_first_calls(struct reading *reading, const struct raw_module *module,
-                             const struct instr_part *part, const unaligned_u64 *cells)
+                             const struct instr_part *part)
 {
 	size_t cell_size = module->flags & INSTR_BYTE_COVERAGE ? 1 : 8;
 	for (size_t i = 0; i < part->num_records; i++) {
-		struct instr_record record = record_of(part, i);
-		size_t offset = (size_t)(record.counters - cells) * cell_size - 8;
+		const struct instr_record *record = &part->records[i];
+		size_t offset = (size_t)(record->counters - part->counters) * cell_size - 8;
 		uint64_t time = load_u64(raw_section(&module->counters) + offset, module->swap);
 		if (time && time != UINT64_MAX)
 			*vector_push(&reading->first_calls) =
-				(struct first_call){time, record.name_ref};
+				(struct first_call){time, record->name_ref};
 	}
 }
 
 // The section's ceiling is too high, but that may come from a timestamp or an unused cell.
 static bool check_each_counter(struct reading *reading, const struct raw_module *module,
-                               struct instr_part *part, const unaligned_u64 *cells)
+                               struct instr_part *part)
 {
-	size_t kept = 0, count = part->num_records;
+	size_t kept = 0;
 	part->ceiling = 0;
-	for (size_t i = 0; i < count; i++) {
-		struct instr_record record = record_of(part, i);
+	for (size_t i = 0; i < part->num_records; i++) {
+		const struct instr_record record = part->records[i];
 		const unaligned_u64 *largest = record.counters;
 		for (size_t k = 1; k < record.num_counters; k++)
 			largest = record.counters[k] > *largest ? &record.counters[k] : largest;
 		if (*largest <= RAW_COUNTER_LIMIT) {
 			part->ceiling |= *largest;
-			if (kept++ < i)
-				part->records[kept - 1] = record;
+			part->records[kept++] = record;
 		} else if (reading->reader->options.drops_wild_records) {
 			*vector_push(&reading->dropped) =
 				(struct instr_dropped){instr_name(&record), *largest};
-			instr_part_list(part, reading->arena);
 		} else {
 			return error_at_offset(module->counters.err,
-			                       module->counters.pos + 8 * (size_t)(largest - cells),
+			                       module->counters.pos +
+			                               8 * (size_t)(largest - part->counters),
 			                       "%.*s: the counter %" PRIu64
 			                       " is too large to be true (above 2^56)",
 			                       SPAN_ARG(instr_name(&record)), *largest);
@@ -89,60 +83,64 @@ static bool check_each_counter(struct reading *reading, const struct raw_module 
 	return true;
 }
 
-// Continuous mode and __llvm_profile_write_buffer write no value blocks. The sites stay, empty.
-static bool read_values(struct reading *reading, struct cursor *c, const struct raw_module *module,
-                        const struct raw_binary *binary, struct instr_run *run,
-                        struct instr_part *part)
+// Timestamps and counters that seem too large call for a look at each record.
+static bool check_counters(struct reading *reading, const struct raw_module *module,
+                           struct instr_part *part)
 {
-	reading->file->optional_parts |= binary->optional_parts;
-	instr_survey_join(&reading->file->survey, &binary->survey);
-	part->lacks_values = binary->num_sited && (!cursor_left(c) || raw_header_follows(*c));
-	return part->lacks_values ||
-	       raw_values_read(c, module, binary, reading->reader->options.pool, reading->arena,
-	                       run);
-}
-
-static bool read_as_run(struct reading *reading, struct cursor *c, const struct raw_module *module,
-                        const struct raw_binary *binary, struct raw_storage storage,
-                        struct instr_part *part)
-{
-	struct instr_run *run = ARENA_ARRAY(reading->arena, struct instr_run, 1);
-	*run = (struct instr_run){&binary->layout, storage.cells, storage.bitmap};
-	*part = (struct instr_part){.num_records = module->num_records, .run = run};
-	return read_values(reading, c, module, binary, run, part);
-}
-
-static bool read_as_records(struct reading *reading, struct cursor *c,
-                            const struct raw_module *module, struct raw_storage storage,
-                            struct instr_part *part)
-{
-	struct instr_reader *reader = reading->reader;
-	CLEANUP(raw_binary_free) struct raw_binary binary = {0};
-	struct instr_run run = {0};
-	if (!raw_binary_read(&binary, module, storage, &reader->names, reader->options.pool,
-	                     reading->arena))
+	part->ceiling = counts_ceiling_in_pool(part->counters, module->num_cells,
+	                                       reading->reader->options.pool);
+	if (part->ceiling <= RAW_COUNTER_LIMIT && !(module->flags & INSTR_TEMPORAL))
+		return true;
+	struct instr_part listed = *part;
+	instr_part_list(&listed, reading->arena);
+	if (module->flags & INSTR_TEMPORAL)
+		note_first_calls(reading, module, &listed);
+	if (part->ceiling > RAW_COUNTER_LIMIT && !check_each_counter(reading, module, &listed))
 		return false;
-	*part = (struct instr_part){binary.layout.records, module->num_records};
-	if (!read_values(reading, c, module, &binary, &run, part))
-		return false;
-	for (size_t i = 0; i < run.num_observations; i++)
-		part->records[run.observations[i].record].extras->sites = run.observations[i].sites;
+	part->ceiling = listed.ceiling;
+	if (listed.num_records < part->num_records)
+		*part = listed;
 	return true;
 }
 
-static bool read_part(struct reading *reading, struct cursor *c, const struct raw_module *module,
-                      struct raw_storage storage, struct instr_part *part)
+static bool read_run(struct reading *reading, struct cursor *c, const struct raw_module *module,
+                     const struct raw_binary *binary)
+{
+	struct arena *arena = reading->arena;
+	struct instr_part *part = vector_push(&reading->parts);
+	*part = (struct instr_part){
+		.num_records = module->num_records,
+		.dictionary = &reading->reader->dictionary,
+		.ranges = binary->ranges,
+		.num_ranges = binary->num_ranges,
+		.counters =
+			counts_of(&module->counters, module->flags & INSTR_BYTE_COVERAGE, arena),
+		.raw_offset = module->begin,
+		.binary_id = binary->id,
+		// Continuous mode and __llvm_profile_write_buffer write no value blocks.
+		.lacks_values =
+			binary->has_value_blocks && (!cursor_left(c) || raw_header_follows(*c)),
+	};
+	reading->file->optional_parts |= binary->optional_parts;
+	instr_survey_join(&reading->file->survey, &binary->survey);
+	return raw_details_read(c, module, binary, counts_of(&module->uniform, false, arena),
+	                        reading->reader->options.pool, arena, part);
+}
+
+static bool read_part(struct reading *reading, struct cursor *c, const struct raw_module *module)
 {
 	struct instr_reader *reader = reading->reader;
 	reading->file->lacks_records |= !module->num_records && module->num_cells;
-	const struct raw_binary *binary = NULL;
-	if (reader->options.finds_runs && module->num_records && !storage.uniform)
-		binary = known_binaries_find(&reader->binaries, module, &reader->names,
-		                             reader->options.pool);
-	if (!cursor_ok(c))
-		return false;
-	return binary ? read_as_run(reading, c, module, binary, storage, part)
-	              : read_as_records(reading, c, module, storage, part);
+	const struct raw_binary *known = reader->options.is_for_sum && module->num_records
+	                                         ? known_binaries_find(reader, module)
+	                                         : NULL;
+	if (known || !cursor_ok(c))
+		return known && read_run(reading, c, module, known);
+	struct raw_binary binary = {0};
+	bool is_read = raw_binary_read(&binary, module, reader, reading->arena) &&
+	               read_run(reading, c, module, &binary);
+	shared_table_free(&binary.by_distance);
+	return is_read;
 }
 
 static void note_version(struct instr_file *file, const struct raw_module *module)
@@ -190,25 +188,10 @@ static bool read_module(struct reading *reading, struct cursor *c)
 	if (module.unclaimed)
 		reading->file->unclaimed = module.unclaimed;
 	note_version(reading->file, &module);
-	struct raw_storage storage = {
-		.cells = counts_of(&module.counters, module.flags & INSTR_BYTE_COVERAGE,
-	                           reading->arena),
-		.uniform = cursor_left(&module.uniform)
-	                           ? counts_of(&module.uniform, false, reading->arena)
-	                           : NULL,
-		.bitmap = raw_section(&module.bitmap),
-	};
-	struct instr_part *part = vector_push(&reading->parts);
-	if (!read_part(reading, c, &module, storage, part))
+	if (!read_part(reading, c, &module))
 		return false;
-	part->raw_offset = module.begin;
 	evict_what_is_read(reading, &as_stored, c->pos);
-	if (module.flags & INSTR_TEMPORAL)
-		note_first_calls(reading, &module, part, storage.cells);
-	part->ceiling = counts_ceiling_in_pool(storage.cells, module.num_cells,
-	                                       reading->reader->options.pool);
-	return part->ceiling <= RAW_COUNTER_LIMIT ||
-	       check_each_counter(reading, &module, part, storage.cells);
+	return check_counters(reading, &module, &reading->parts.items[reading->parts.count - 1]);
 }
 
 static int by_time(const void *a, const void *b)
@@ -235,7 +218,7 @@ static void make_trace(struct reading *reading)
 bool instr_raw_read(struct instr_reader *reader, const struct input *in, struct arena *arena,
                     struct instr_file *file, struct error *err)
 {
-	*file = (struct instr_file){.encoding = INSTR_RAW, .names_are_kept = true};
+	*file = (struct instr_file){.encoding = INSTR_RAW};
 	struct reading reading = {.reader = reader, .input = in, .arena = arena, .file = file};
 	struct cursor c = cursor_over(in->bytes, err);
 	while (cursor_left(&c) && read_module(&reading, &c))

@@ -109,6 +109,7 @@ struct fingerprint raw_header_fingerprint(const struct raw_module *module)
 		module->num_records,
 		module->num_cells,
 		cursor_left(&module->bitmap),
+		cursor_left(&module->uniform),
 		cursor_left(&module->names),
 		module->version->relative_pointers ? module->counters_delta : 0,
 		cursor_left(&module->bitmap) ? module->bitmap_delta : 0,

@@ -1,7 +1,5 @@
 #include "reader/instr/internal.h"
 
-#include <stdlib.h>
-
 // No more binaries are kept once they take this much plus twice the names, which stand in for
 // the size of the output.
 #define ALLOWANCE (32 * MIB)
@@ -21,18 +19,11 @@ struct sighting {
 	struct kept_binary *kept;
 };
 
-void known_binaries_init(struct known_binaries *known)
-{
-	*known = (struct known_binaries){0};
-	pthread_mutex_init(&known->lock, NULL);
-}
-
 static void free_kept(struct kept_binary *kept)
 {
 	if (!kept)
 		return;
-	raw_binary_free(&kept->binary);
-	memory_free(kept->binary.layout.cells);
+	shared_table_free(&kept->binary.by_distance);
 	arena_free(&kept->arena);
 	memory_free(kept);
 }
@@ -43,29 +34,23 @@ void known_binaries_free(struct known_binaries *known)
 		free_kept(known->sightings.items[i].kept);
 	vector_free(&known->sightings);
 	table_free(&known->by_print);
-	pthread_mutex_destroy(&known->lock);
 }
 
-static struct kept_binary *decode(const struct raw_module *module, struct name_cache *names,
-                                  struct pool *pool)
+static struct kept_binary *keep(struct instr_reader *reader, const struct raw_module *module,
+                                uint32_t sighting)
 {
 	struct kept_binary *kept = memory_zeroed(1, sizeof *kept);
-	struct instr_layout *layout = &kept->binary.layout;
-	layout->num_cells = module->num_cells;
-	layout->cells = memory_zeroed(layout->num_cells, sizeof *layout->cells);
-	layout->bitmap_size = cursor_left(&module->bitmap);
-	layout->bitmap = ARENA_ZEROED(&kept->arena, uint8_t, layout->bitmap_size);
-	struct raw_storage storage = {.cells = layout->cells, .bitmap = layout->bitmap};
-	if (raw_binary_read(&kept->binary, module, storage, names, pool, &kept->arena))
-		return kept;
-	free_kept(kept);
-	return NULL;
-}
-
-static size_t estimated_bytes(const struct raw_module *module)
-{
-	return module->num_records * 2 * sizeof(struct instr_record) +
-	       module->num_cells * sizeof(uint64_t);
+	if (!raw_binary_read(&kept->binary, module, reader, &kept->arena)) {
+		free_kept(kept);
+		return NULL;
+	}
+	struct known_binaries *known = &reader->binaries;
+	kept->binary.id = sighting + 1;
+	os_mutex_lock(&known->lock);
+	known->sightings.items[sighting].kept = kept;
+	known->bytes += kept->arena.size + kept->binary.by_distance.mask * sizeof(uint64_t);
+	os_mutex_unlock(&known->lock);
+	return kept;
 }
 
 // Called with the lock held. Gives the index of the print's sighting, and whether it is new.
@@ -82,37 +67,32 @@ static uint32_t sight(struct known_binaries *known, struct fingerprint print, bo
 static bool has_new_sizes(struct known_binaries *known, const struct raw_module *module)
 {
 	bool is_new;
-	pthread_mutex_lock(&known->lock);
+	os_mutex_lock(&known->lock);
 	sight(known, raw_header_fingerprint(module), &is_new);
-	pthread_mutex_unlock(&known->lock);
+	os_mutex_unlock(&known->lock);
 	return is_new;
 }
 
-const struct raw_binary *known_binaries_find(struct known_binaries *known,
-                                             const struct raw_module *module,
-                                             struct name_cache *names, struct pool *pool)
+const struct raw_binary *known_binaries_find(struct instr_reader *reader,
+                                             const struct raw_module *module)
 {
+	struct known_binaries *known = &reader->binaries;
 	bool is_large = module->num_records >= LARGE_FROM, is_new;
 	if (is_large && has_new_sizes(known, module))
 		return NULL;
-	struct fingerprint print = raw_fingerprint(module, pool);
-	size_t budget = ALLOWANCE + 2 * name_cache_bytes(names);
+	struct fingerprint print = raw_fingerprint(module, reader->options.pool);
+	size_t budget = ALLOWANCE + 2 * dictionary_size(&reader->dictionary).text_bytes;
 
-	pthread_mutex_lock(&known->lock);
+	os_mutex_lock(&known->lock);
 	uint32_t index = sight(known, print, &is_new);
 	struct sighting *sighting = &known->sightings.items[index];
 	bool is_repeat = (is_large || !is_new) && sighting->print_high == print.high;
 	struct kept_binary *kept = is_repeat ? sighting->kept : NULL;
 	bool claims = is_repeat && !sighting->claimed && known->bytes < budget;
 	sighting->claimed |= claims;
-	known->bytes += claims ? estimated_bytes(module) : 0;
-	pthread_mutex_unlock(&known->lock);
+	os_mutex_unlock(&known->lock);
 
-	if (claims && (kept = decode(module, names, pool))) {
-		pthread_mutex_lock(&known->lock);
-		kept->binary.layout.id = known->num_kept++;
-		known->sightings.items[index].kept = kept;
-		pthread_mutex_unlock(&known->lock);
-	}
+	if (claims)
+		kept = keep(reader, module, index);
 	return kept ? &kept->binary : NULL;
 }

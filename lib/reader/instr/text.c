@@ -19,7 +19,6 @@ struct parser {
 	VECTOR(struct instr_record) records;
 	span_list target_names, vtable_names;
 	VECTOR(struct instr_site) sites[VALUE_KINDS]; // Of the current record.
-	uint64_t ceiling;
 };
 
 static void advance(struct parser *p)
@@ -214,7 +213,6 @@ static void take_record(struct parser *p)
 	for (size_t i = 0; i < record.num_counters && !p->err->code; i++) {
 		record.counters[i] =
 			take_number(p, span_to_decimal, UINT64_MAX, "a counter from 0 to 2^64-1");
-		p->ceiling |= record.counters[i];
 	}
 	record.extras = take_extras(p);
 	if (!(p->file->profile.flags & INSTR_IR))
@@ -246,7 +244,6 @@ bool instr_text_read(struct span text, struct arena *arena, struct instr_file *f
 		take_record(&p);
 
 	struct instr_part *part = file->parts = ARENA_ZEROED(arena, struct instr_part, 1);
-	part->ceiling = p.ceiling;
 	ARENA_TAKE(arena, &p.records, &part->records, &part->num_records);
 	ARENA_TAKE(arena, &p.target_names, &file->target_names, &file->num_target_names);
 	ARENA_TAKE(arena, &p.vtable_names, &file->profile.vtable_names,

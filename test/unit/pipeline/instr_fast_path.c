@@ -231,9 +231,9 @@ Test(instr_fast_path, equals_the_plain_rule_when_one_file_is_split_among_threads
 	expect_plain_result(12, MIXED, 9000, 10);
 }
 
-// The layout that the reader finds for a run of the program, or NULL.
-static const struct instr_layout *layout_of(struct instr_reader *reader,
-                                            const struct program *program, struct random *random)
+// The id that the reader gives the binary of a run of the program, or 0.
+static uint32_t binary_of(struct instr_reader *reader, const struct program *program,
+                          struct random *random)
 {
 	CLEANUP(buffer_free) struct buffer bytes = {0};
 	CLEANUP(arena_free) struct arena arena = {0};
@@ -243,7 +243,7 @@ static const struct instr_layout *layout_of(struct instr_reader *reader,
 	program_run(program, random, 1000, &bytes);
 	cr_assert(input_from_memory(&in, "run", buffer_span(&bytes), &err));
 	cr_assert(instr_read(reader, &in, &arena, &file, &err), "%s", err.cause);
-	return file.parts[0].run ? file.parts[0].run->layout : NULL;
+	return file.parts[0].binary_id;
 }
 
 Test(instr_fast_path, knows_a_binary_at_any_address_but_not_one_that_differs_in_a_record)
@@ -252,11 +252,11 @@ Test(instr_fast_path, knows_a_binary_at_any_address_but_not_one_that_differs_in_
 	random_seed(&random, 7);
 	for (int round = 0; round < 100; round++) {
 		struct instr_reader *reader =
-			instr_reader_new(&(struct instr_read_options){.finds_runs = true});
+			instr_reader_new(&(struct instr_read_options){.is_for_sum = true});
 		struct program program = program_invent(&random, round ? 70 : 20000, false);
-		cr_expect_null(layout_of(reader, &program, &random));
-		const struct instr_layout *layout = layout_of(reader, &program, &random);
-		cr_expect_not_null(layout);
+		cr_expect_not(binary_of(reader, &program, &random));
+		uint32_t binary = binary_of(reader, &program, &random);
+		cr_expect(binary);
 		struct function *function =
 			&program.functions[random_up_to(&random, program.count - 1)];
 		const struct function original = *function;
@@ -264,9 +264,9 @@ Test(instr_fast_path, knows_a_binary_at_any_address_but_not_one_that_differs_in_
 			function->hash += change == 0;
 			function->has_address ^= change == 1;
 			function->num_sites[1] ^= change == 2;
-			cr_expect_neq(layout_of(reader, &program, &random), layout);
+			cr_expect_neq(binary_of(reader, &program, &random), binary);
 			*function = original;
-			cr_expect_eq(layout_of(reader, &program, &random), layout);
+			cr_expect_eq(binary_of(reader, &program, &random), binary);
 		}
 		free(program.functions);
 		instr_reader_free(reader);
