@@ -184,7 +184,7 @@ test_an_input_whose_unknown_records_are_dropped_is_not_deleted() {
 }
 
 test_check_calls_a_negative_arc_bad_and_merge_adds_it() {
-	negative=$DATA/gcda/bad/negative-arc.gcda
+	negative=$DATA/gcda/odd/negative-arc.gcda
 	refuses negative-arc.gcda proftool check "$negative" >report
 	contains report "is -23, below zero"
 	quietly proftool merge "$negative" "$negative" -o sum.gcda
