@@ -1,6 +1,6 @@
 #include "syntax.h"
 
-#include "cli/help.h"
+#include "cli/cli.h"
 #include "gcov_tool.h"
 
 static struct syntax *add_child(struct syntax *parent, const char *name, const char *summary,
