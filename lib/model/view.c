@@ -3,7 +3,6 @@
 #include "algo/sort.h"
 #include "symbol/demangle.h"
 #include <assert.h>
-#include <stdlib.h>
 
 void view_free(struct view *view)
 {
@@ -26,8 +25,8 @@ void view_take_counts(struct view_function *function, view_count_list *list, boo
 	uint64_t *counts = ARENA_ARRAY(arena, uint64_t, list->count);
 	struct view_place *places =
 		ARENA_ARRAY(arena, struct view_place, with_places ? list->count : 0);
-	if (with_places && list->count > 1)
-		qsort(list->items, list->count, sizeof *list->items, place_order);
+	if (with_places)
+		STABLE_SORT(list->items, list->count, place_order);
 	uint32_t kept = 0;
 	for (size_t i = 0; i < list->count; i++) {
 		const struct view_count *count = &list->items[i];
@@ -98,7 +97,7 @@ static uint64_t hash_of(const struct view_function *function)
 	return function->hash;
 }
 
-static uint64_t lightness_of(const struct view_function *function)
+static uint64_t falling_weight(const struct view_function *function)
 {
 	return ~function->weight;
 }
@@ -122,10 +121,10 @@ void view_sort_by_name(const struct view *view, view_list *list, struct pool *po
 void view_sort_by_weight(const struct view *view, view_list *list, struct pool *pool)
 {
 	view_sort_by_name(view, list, pool);
-	sort_by_number(view, list, lightness_of);
+	sort_by_number(view, list, falling_weight);
 }
 
-static uint64_t coldness_of(const struct view_function *function)
+static uint64_t falling_largest_count(const struct view_function *function)
 {
 	uint64_t largest = 0;
 	for (size_t i = 0; function->weight && i < function->num_counts; i++)
@@ -136,7 +135,7 @@ static uint64_t coldness_of(const struct view_function *function)
 void view_sort_by_largest_count(const struct view *view, view_list *list, struct pool *pool)
 {
 	view_sort_by_name(view, list, pool);
-	sort_by_number(view, list, coldness_of);
+	sort_by_number(view, list, falling_largest_count);
 }
 
 void view_begin_site(struct view_sites *sites, enum view_site_kind kind)
@@ -168,8 +167,8 @@ void view_list_sites(const struct view *view, const struct view_function *functi
 	for (size_t i = 0; i < sites->sites.count; i++) {
 		const struct view_site *site = &sites->sites.items[i];
 		if (site->count > 1)
-			qsort(sites->values.items + site->first, site->count,
-			      sizeof *sites->values.items, most_frequent_first);
+			STABLE_SORT(sites->values.items + site->first, site->count,
+			            most_frequent_first);
 	}
 	for (size_t i = 0; view->demangled && i < sites->values.count; i++)
 		if (sites->values.items[i].name.size)

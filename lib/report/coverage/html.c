@@ -209,7 +209,7 @@ static bool hash_from_name(const char *name, uint64_t *hash)
 static bool is_our_script(const char *path, uint64_t hash)
 {
 	CLEANUP(input_close) struct input in = {0};
-	return input_open(&in, path, &(struct error){0}) && hash_of(in.bytes) == hash;
+	return input_open_verbatim(&in, path, &(struct error){0}) && hash_of(in.bytes) == hash;
 }
 
 static void remove_stale_scripts(const struct site *site, const struct context *context)

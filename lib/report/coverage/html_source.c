@@ -45,7 +45,8 @@ static const char *why_changed(const struct coverage_source *source, const text_
 	for (size_t i = 0; i < source->checksums.count; i++) {
 		const struct coverage_checksum *checksum = &source->checksums.items[i];
 		size_t index = (size_t)checksum->line - 1;
-		if (index < text->count && !fits_checksum(text->items[index], checksum->digest))
+		if (index < text->count && checksum->digest.size &&
+		    !fits_checksum(text->items[index], checksum->digest))
 			return "a line does not fit its checksum";
 	}
 	bool is_newer = source->built_ns && modified_ns > source->built_ns;

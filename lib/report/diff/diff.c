@@ -1,11 +1,11 @@
 #include "report/diff/diff.h"
 
+#include "algo/sort.h"
 #include "report/diff/internal.h"
 #include "symbol/demangle.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define SPARE_ITEMS 64
 #define USUAL_DIGITS 3
@@ -22,8 +22,7 @@ static int item_order(const void *first, const void *second)
 
 static void sort_and_cut(struct diff_list *list, uint64_t most)
 {
-	if (list->items.count)
-		qsort(list->items.items, list->items.count, sizeof *list->items.items, item_order);
+	STABLE_SORT(list->items.items, list->items.count, item_order);
 	if (most && list->items.count > most)
 		list->items.count = (size_t)most;
 }

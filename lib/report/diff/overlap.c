@@ -28,12 +28,12 @@ static double common_share(const struct common *common)
 }
 
 // Some of a function's counts.
-struct stretch {
+struct count_range {
 	const struct view_function *function;
 	size_t at, end;
 };
 
-static void add_by_place(struct common *common, struct stretch a, struct stretch b)
+static void add_by_place(struct common *common, struct count_range a, struct count_range b)
 {
 	while (a.at < a.end && b.at < b.end) {
 		int order =
@@ -46,15 +46,15 @@ static void add_by_place(struct common *common, struct stretch a, struct stretch
 }
 
 // Moves on to the counts of the next context, and gives their sum.
-static uint64_t next_context(struct stretch *stretch)
+static uint64_t next_context(struct count_range *range)
 {
-	const struct view_function *function = stretch->function;
+	const struct view_function *function = range->function;
 	uint64_t sum = 0;
-	for (stretch->at = stretch->end;
-	     stretch->end < function->num_counts &&
-	     function->places[stretch->end].context == function->places[stretch->at].context;
-	     stretch->end++)
-		sum = saturating_sum(sum, function->counts[stretch->end]);
+	for (range->at = range->end;
+	     range->end < function->num_counts &&
+	     function->places[range->end].context == function->places[range->at].context;
+	     range->end++)
+		sum = saturating_sum(sum, function->counts[range->end]);
 	return sum;
 }
 
@@ -64,7 +64,7 @@ static uint64_t similarity(const struct common *whole, const struct view_functio
                            const struct view_function *test)
 {
 	uint64_t sum = 0;
-	struct stretch a = {base}, b = {test};
+	struct count_range a = {base}, b = {test};
 	uint64_t in_base = next_context(&a), in_test = next_context(&b);
 	while (a.at < a.end && b.at < b.end) {
 		int order = compare_u64(base->places[a.at].context, test->places[b.at].context);
@@ -101,8 +101,8 @@ static void score_pair(struct score *score, const struct view_function *base,
 		score->similarity =
 			saturating_sum(score->similarity, similarity(&score->common, base, test));
 	else if (base->places)
-		add_by_place(&score->common, (struct stretch){base, 0, base->num_counts},
-		             (struct stretch){test, 0, test->num_counts});
+		add_by_place(&score->common, (struct count_range){base, 0, base->num_counts},
+		             (struct count_range){test, 0, test->num_counts});
 	else if (diff_same_shape(base, test))
 		for (size_t i = 0; i < MIN(base->num_counts, test->num_counts); i++)
 			if (base->counts[i] && test->counts[i])

@@ -3,15 +3,15 @@
 #define PIECE_FUNCTIONS 1024
 #define BLOCK_FUNCTIONS ((size_t)32) // Looked up together, so that their cache misses overlap.
 
-// A function that may still lack a partner.
-struct single {
+// A function that has no partner yet.
+struct candidate {
 	uint64_t keys[2]; // By name, and by the remapping.
 	uint32_t index;
 };
 
 struct side {
 	const struct view *view;
-	VECTOR(struct single) singles;
+	VECTOR(struct candidate) candidates;
 	const struct symbol_remapping *remapping;
 };
 
@@ -62,7 +62,7 @@ static void look_up_piece(void *shared, size_t begin, size_t end)
 	}
 }
 
-// Does the bulk of the first round on all threads: it leaves only keys that occur twice.
+// Pairs functions of equal name and shape on all threads. It leaves keys that repeat to pair_round.
 static void pair_unchanged(struct matching *matching, struct pool *pool)
 {
 	const struct view *base = matching->base.view, *test = matching->test.view;
@@ -85,42 +85,42 @@ static void pair_unchanged(struct matching *matching, struct pool *pool)
 	}
 }
 
-static bool is_single(const struct matching *matching, const struct side *side, uint32_t index)
+static bool is_unpaired(const struct matching *matching, const struct side *side, uint32_t index)
 {
 	return side == &matching->base ? matching->pairs->base_states[index] == PAIRED_NOT
 	                               : matching->pairs->partners[index] == DIFF_UNPAIRED;
 }
 
-static void list_singles(const struct matching *matching, struct side *side)
+static void list_candidates(const struct matching *matching, struct side *side)
 {
 	for (uint32_t i = 0; i < side->view->num_functions; i++)
-		if (is_single(matching, side, i))
-			*vector_push(&side->singles) =
-				(struct single){{key_of(matching, side->view, i)}, i};
+		if (is_unpaired(matching, side, i))
+			*vector_push(&side->candidates) =
+				(struct candidate){{key_of(matching, side->view, i)}, i};
 }
 
 static void drop_paired(const struct matching *matching, struct side *side)
 {
 	size_t kept = 0;
-	for (size_t i = 0; i < side->singles.count; i++)
-		if (is_single(matching, side, side->singles.items[i].index))
-			side->singles.items[kept++] = side->singles.items[i];
-	side->singles.count = kept;
+	for (size_t i = 0; i < side->candidates.count; i++)
+		if (is_unpaired(matching, side, side->candidates.items[i].index))
+			side->candidates.items[kept++] = side->candidates.items[i];
+	side->candidates.count = kept;
 }
 
 static uint64_t key_in_round(const struct side *side, size_t at, enum pairing pairing,
                              bool needs_shape)
 {
-	const struct single *single = &side->singles.items[at];
-	uint64_t key = single->keys[pairing == PAIRED_BY_REMAPPING];
-	return needs_shape ? with_shape(key, &side->view->functions[single->index]) : key;
+	const struct candidate *candidate = &side->candidates.items[at];
+	uint64_t key = candidate->keys[pairing == PAIRED_BY_REMAPPING];
+	return needs_shape ? with_shape(key, &side->view->functions[candidate->index]) : key;
 }
 
 // Functions of equal keys pair off in their order.
 static void pair_round(struct matching *matching, enum pairing pairing, bool needs_shape)
 {
 	struct side *base = &matching->base, *test = &matching->test;
-	size_t count = base->singles.count;
+	size_t count = base->candidates.count;
 	// Each key has a queue, which goes by the position of its first member.
 	struct queue {
 		uint32_t head, tail, next;
@@ -136,13 +136,13 @@ static void pair_round(struct matching *matching, enum pairing pairing, bool nee
 			queues[queue->tail].next = i;
 		queue->tail = i;
 	}
-	for (size_t i = 0; i < test->singles.count; i++) {
+	for (size_t i = 0; i < test->candidates.count; i++) {
 		uint32_t first = table_get(&table, key_in_round(test, i, pairing, needs_shape));
 		if (first == TABLE_ABSENT || queues[first].head == DIFF_UNPAIRED)
 			continue;
-		uint32_t partner = base->singles.items[queues[first].head].index;
+		uint32_t partner = base->candidates.items[queues[first].head].index;
 		queues[first].head = queues[queues[first].head].next;
-		matching->pairs->partners[test->singles.items[i].index] = partner;
+		matching->pairs->partners[test->candidates.items[i].index] = partner;
 		matching->pairs->base_states[partner] = (uint8_t)pairing;
 	}
 	drop_paired(matching, base);
@@ -152,7 +152,7 @@ static void pair_round(struct matching *matching, enum pairing pairing, bool nee
 static void remap_piece(void *shared, size_t begin, size_t end)
 {
 	const struct side *side = shared;
-	for (struct single *at = side->singles.items + begin; begin < end; begin++, at++)
+	for (struct candidate *at = side->candidates.items + begin; begin < end; begin++, at++)
 		at->keys[1] = symbol_remapping_key(side->remapping,
 		                                   side->view->functions[at->index].symbol);
 }
@@ -168,21 +168,21 @@ void diff_pair(struct diff_pairs *pairs, const struct view *base, const struct v
 	                            base->provider->number_key &&
 	                                    (base->lacks_names || test->lacks_names)};
 	pair_unchanged(&matching, pool);
-	list_singles(&matching, &matching.base);
-	list_singles(&matching, &matching.test);
+	list_candidates(&matching, &matching.base);
+	list_candidates(&matching, &matching.test);
 	pair_round(&matching, PAIRED_BY_NAME, true);
 	if (remapping) {
-		pool_for_ranges(pool, matching.base.singles.count, PIECE_FUNCTIONS, remap_piece,
+		pool_for_ranges(pool, matching.base.candidates.count, PIECE_FUNCTIONS, remap_piece,
 		                &matching.base);
-		pool_for_ranges(pool, matching.test.singles.count, PIECE_FUNCTIONS, remap_piece,
+		pool_for_ranges(pool, matching.test.candidates.count, PIECE_FUNCTIONS, remap_piece,
 		                &matching.test);
 		pair_round(&matching, PAIRED_BY_REMAPPING, true);
 	}
 	pair_round(&matching, PAIRED_BY_NAME, false);
 	if (remapping)
 		pair_round(&matching, PAIRED_BY_REMAPPING, false);
-	vector_free(&matching.base.singles);
-	vector_free(&matching.test.singles);
+	vector_free(&matching.base.candidates);
+	vector_free(&matching.test.candidates);
 }
 
 void diff_pairs_free(struct diff_pairs *pairs)
