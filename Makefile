@@ -2,8 +2,6 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
-WITH_ELF ?= 1
-LINKAGE ?= $(if $(findstring -fsanitize,$(CFLAGS) $(LDFLAGS)),shared,static)
 PKG_CONFIG ?= pkg-config
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 ifeq ($(MAKELEVEL),0)
@@ -14,19 +12,15 @@ MAKEFLAGS += --no-print-directory
 # Flag tables name only the leading fields of a row, so the rest are zero on purpose.
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-missing-field-initializers
-OWN_CPPFLAGS := -Ilib -Icmd -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DWITH_ELF=$(WITH_ELF)
+OWN_CPPFLAGS = -Ilib -Icmd -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DWITH_ELF=$(WITH_ELF) $(LIBRARY_FLAGS)
 # Fused multiply-adds would round the reports' figures differently from host to host.
-OWN_CFLAGS := -std=c11 -pthread -ffp-contract=off
-# One set of objects serves the program and the library. Hidden names keep -fPIC free of cost.
-OWN_CFLAGS += -fPIC -fvisibility=hidden
-LIBS := -liberty -ldeflate -lzstd -lz -lmd -lm -lyaml -lunistring
-ifneq ($(WITH_ELF),0)
-LIBS := -ldw -lelf $(LIBS)
-endif
+OWN_CFLAGS := -std=c11 -ffp-contract=off
+
+include mk/system.mk
 
 # $(call below,FOLDERS,PATTERN): the files at any depth.
 below = $(sort $(shell find $(1) -type f -name '$(2)'))
-LIB_SOURCES := $(call below,lib,*.c)
+LIB_SOURCES := $(filter-out $(OTHER_SYSTEM)/%,$(call below,lib,*.c))
 CMD_SOURCES := $(call below,cmd,*.c)
 UNIT_SOURCES := $(call below,test/unit,*.c)
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/generated/html_page.o
@@ -34,12 +28,9 @@ CMD_OBJECTS := $(CMD_SOURCES:%.c=$(BUILD)/%.o)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
 
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
-LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
+LINK = $(CC) $(OWN_LDFLAGS) $(CFLAGS) $(LDFLAGS)
 LINK_shared = $(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
-# Still position-independent: the hash tables take their seed from the load address.
-LINK_static = $(LINK) -static-pie -o $@ $^ $(LIBS) $(ELF_LIBS) $(LDLIBS)
-# What elfutils itself links differs from system to system.
-ELF_LIBS = $(if $(filter -ldw,$(LIBS)),$(shell $(PKG_CONFIG) --static --libs libdw))
+LINK_static = $(LINK) $(STATIC) -o $@ $^ $(STATIC_LIBS) $(LDLIBS)
 
 # A short line stands for each long command, unless V=1. `make -s` prints neither.
 SILENT := $(findstring s,$(filter-out -%,$(firstword $(MAKEFLAGS))))
@@ -51,11 +42,11 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 .DELETE_ON_ERROR:
 .PHONY: all help clean
 
-all: $(BUILD)/proftool ## build build/proftool, optimized
+all: $(BUILD)/proftool$(EXE) ## build build/proftool, optimized
 
 # Loading ten shared libraries takes longer than a small merge, and some callers start one process
 # for each profile. So the program holds its libraries, unless LINKAGE=shared.
-$(BUILD)/proftool: $(CMD_OBJECTS) $(LIB_OBJECTS)
+$(BUILD)/proftool$(EXE): $(CMD_OBJECTS) $(LIB_OBJECTS)
 	$(call brief,link)$(LINK_$(LINKAGE))
 
 $(BUILD)/%.o: %.c | $(AFTER_DEPS)
@@ -63,10 +54,10 @@ $(BUILD)/%.o: %.c | $(AFTER_DEPS)
 	$(call brief,compile)$(COMPILE) -c -o $@ $<
 
 help: ## list the targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 14
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-15s%s\n", $$1, $$2 }' $(filter-out %.d,$(MAKEFILE_LIST))
 
 clean: ## remove all that was built
 	rm -rf $(BUILD)
 
-include $(sort $(wildcard mk/*.mk))
+include $(filter-out mk/system.mk,$(sort $(wildcard mk/*.mk)))
 -include $(LIB_OBJECTS:.o=.d) $(CMD_OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)

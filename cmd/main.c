@@ -92,7 +92,7 @@ static bool parse_merge_defaults(struct program *program, struct call *call, str
 		buffer_put_decimal(&flag, MIN(MAX(program->release, LLVM_OLDEST), LLVM_NEWEST));
 		*vector_push(&words) = arena_copy_span(&program->arena, buffer_span(&flag)).data;
 	}
-	const char *variable = getenv("PROFTOOL_MERGE_FLAGS");
+	CLEANUP(memory_release) char *variable = os_variable("PROFTOOL_MERGE_FLAGS");
 	if (variable && !words_split(&words, span_of(variable), &program->arena, err))
 		return error_in_file(err, "PROFTOOL_MERGE_FLAGS");
 	return !words.count || call_parse(call, words.items, words.count, true, err) ||

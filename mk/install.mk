@@ -42,9 +42,9 @@ install: installable ## install below PREFIX (default: /usr/local), staged in DE
 	$(INSTALL) -m 644 $(BUILD)/completions/proftool.fish "$(DESTDIR)$(FISH_COMPLETIONS)"
 	$(INSTALL) -m 644 lib/proftool.h "$(DESTDIR)$(INCLUDEDIR)"
 	$(INSTALL) -m 644 $(LIBRARIES) "$(DESTDIR)$(LIBDIR)"
-	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libproftool.so"
+	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/$(LINK_NAME)"
 	sed -e 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
-		-e 's|@LIBS@|$(LIBS)|' packaging/proftool.pc.in >"$(DESTDIR)$(LIBDIR)/pkgconfig/proftool.pc"
+		-e 's|@LIBS@|$(STATIC_LIBS)|' packaging/proftool.pc.in >"$(DESTDIR)$(LIBDIR)/pkgconfig/proftool.pc"
 	chmod 644 "$(DESTDIR)$(LIBDIR)/pkgconfig/proftool.pc"
 	$(REFRESH_LOADER)
 
@@ -54,7 +54,7 @@ uninstall: ## remove what `make install` put there
 	rm -f "$(DESTDIR)$(BASH_COMPLETIONS)/proftool" "$(DESTDIR)$(ZSH_COMPLETIONS)/_proftool" \
 		"$(DESTDIR)$(FISH_COMPLETIONS)/proftool.fish"
 	rm -f "$(DESTDIR)$(INCLUDEDIR)/proftool.h" "$(DESTDIR)$(LIBDIR)/pkgconfig/proftool.pc" \
-		$(patsubst %,"$(DESTDIR)$(LIBDIR)/%",$(notdir $(LIBRARIES)) libproftool.so)
+		$(patsubst %,"$(DESTDIR)$(LIBDIR)/%",$(notdir $(LIBRARIES)) $(LINK_NAME))
 	rmdir "$(DESTDIR)$(LINKDIR)" "$(DESTDIR)$(DOCDIR)" 2>/dev/null || true
 	$(REFRESH_LOADER)
 

@@ -5,7 +5,7 @@ CLANG_TIDY ?= clang-tidy-22
 FILES ?= $(call below,cmd lib test tools examples,*.[ch])
 SCRIPTS = $(shell grep -rlE '^\#(!.*(ba)?sh$$| shellcheck shell=)' .ci scripts test $(wildcard examples))
 # A stamp for each file, so that a second run checks only what has changed.
-TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter-out $(OTHER_SYSTEM)/%,$(filter %.c,$(FILES))))
 
 .PHONY: lint format lint-format lint-types lint-layers lint-scripts lint-man
 

@@ -1,5 +1,6 @@
 // common.h: the few macros and integer helpers that every module uses.
 #pragma once
+#include "os/os.h"
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -8,7 +9,8 @@
 #define PROFTOOL_VERSION_STRING "0.1.0"
 
 #define CLEANUP(release) __attribute__((cleanup(release)))
-#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define PRINTF_LIKE(format_at, first_at) \
+	__attribute__((format(OS_PRINTF_DIALECT, format_at, first_at)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

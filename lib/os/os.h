@@ -9,6 +9,13 @@
 #include <pthread.h>
 #endif
 
+// Windows' own printf knows nothing of C99, so mingw-w64 brings another.
+#if defined __MINGW32__ && !defined __clang__
+#define OS_PRINTF_DIALECT gnu_printf
+#else
+#define OS_PRINTF_DIALECT printf
+#endif
+
 // Paths
 
 #ifdef _WIN32
@@ -199,7 +206,7 @@ struct os_handlers {
 };
 
 // For a program, not a library: prepares the standard streams and catches fatal signals. A write to
-// a closed pipe then fails with EPIPE. It gives main's arguments as a POSIX shell would pass them.
+// a closed pipe then fails with EPIPE. It gives main's arguments in UTF-8.
 char **os_start_program(char **arguments, const struct os_handlers *handlers);
 
 // Keeps the handlers off this thread for a moment. The pairs do not nest.
@@ -213,6 +220,7 @@ _Noreturn void os_sleep_forever(void);
 _Noreturn void os_end_on_closed_pipe(void);
 
 uint64_t os_process_id(void);
+char *os_variable(const char *name); // From the environment, or NULL.
 
 // Runs the program words[0], found along PATH, with input on its standard input, and passes what it
 // prints to take. words ends with NULL. The result is its exit status (128 or more after a signal),

@@ -1,7 +1,11 @@
 // mangled.h: a piece of an Itanium symbol as libiberty's tree. A zeroed one is safe to free.
 #pragma once
 #include "base/buffer.h"
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h> // Where all but Debian put it.
+#endif
 
 // Stated limit: longer symbols are not parsed, since that takes a stack frame for each level.
 #define MANGLED_LIMIT (4 * KIB)

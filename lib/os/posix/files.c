@@ -1,4 +1,4 @@
-#include "os/os.h"
+#include "os/internal.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -16,9 +16,6 @@
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
 #endif
-
-// macOS refuses a read or write of 2 GiB or more.
-#define LARGEST_TRANSFER ((size_t)1 << 30)
 
 char *os_current_folder(void)
 {
@@ -164,11 +161,6 @@ int os_open(const char *path, enum os_open_mode mode)
 bool os_close(int fd)
 {
 	return !close(fd);
-}
-
-static size_t one_transfer(size_t size)
-{
-	return size < LARGEST_TRANSFER ? size : LARGEST_TRANSFER;
 }
 
 // Some CI runners hand down a pipe that does not block.

@@ -1,4 +1,4 @@
-#include "os/os.h"
+#include "os/internal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,12 +6,12 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-#define THREAD_STACK ((size_t)8 << 20)
 #define HUGE_PAGE ((size_t)2 << 20)
 
 extern char **environ;
@@ -31,6 +31,11 @@ void os_advise_huge(void *start, size_t size)
 	(void)start;
 	(void)size;
 #endif
+}
+
+const char *os_find_bytes(const char *text, size_t size, const char *part, size_t part_size)
+{
+	return memmem(text, size, part, part_size);
 }
 
 void os_mutex_lock(os_mutex *mutex)
@@ -112,6 +117,12 @@ uint64_t os_process_id(void)
 	return (uint64_t)getpid();
 }
 
+char *os_variable(const char *name)
+{
+	const char *value = getenv(name);
+	return value ? strdup(value) : NULL;
+}
+
 static bool open_pipe(int ends[2])
 {
 	return !pipe(ends) && !fcntl(ends[0], F_SETFD, FD_CLOEXEC) &&
@@ -130,44 +141,27 @@ static bool spawn(const char *const *words, int input, int output, pid_t *child)
 	return !reason;
 }
 
-struct feed {
-	int fd;
-	const void *bytes;
-	size_t size;
-};
-
-// On a thread of its own, since the child may print before it has read everything.
-static void *feed_child(void *state)
+bool child_start(struct child *child, const char *const *words)
 {
-	const struct feed *feed = state;
-	os_write(feed->fd, feed->bytes, feed->size);
-	close(feed->fd);
-	return NULL;
+	int input[2] = {-1, -1}, output[2] = {-1, -1};
+	pid_t process = 0;
+	bool has_started = open_pipe(input) && open_pipe(output) &&
+	                   spawn(words, input[0], output[1], &process);
+	*child = (struct child){process, input[1], output[0]};
+	int reason = errno;
+	close(input[0]);
+	close(output[1]);
+	if (!has_started) {
+		close(input[1]);
+		close(output[0]);
+	}
+	errno = reason;
+	return has_started;
 }
 
-int os_run(const char *const *words, const void *input, size_t size,
-           void (*take)(void *state, const char *bytes, size_t size), void *state)
+int child_wait(const struct child *child)
 {
-	int to_child[2] = {-1, -1}, from_child[2] = {-1, -1}, status = 0;
-	pid_t child = 0;
-	bool has_started = open_pipe(to_child) && open_pipe(from_child) &&
-	                   spawn(words, to_child[0], from_child[1], &child);
-	struct feed feed = {to_child[1], input, size};
-	os_thread feeder;
-	bool is_fed = has_started && os_thread_start(&feeder, feed_child, &feed);
-	int reason = errno;
-	close(to_child[0]);
-	close(from_child[1]);
-	if (!is_fed)
-		close(to_child[1]);
-	char block[16384];
-	for (ptrdiff_t got; is_fed && (got = os_read(from_child[0], block, sizeof block)) > 0;)
-		take(state, block, (size_t)got);
-	close(from_child[0]);
-	if (is_fed)
-		os_thread_join(feeder);
-	if (has_started)
-		waitpid(child, &status, 0);
-	errno = reason;
-	return !is_fed ? -1 : WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	int status = 0;
+	waitpid((pid_t)child->process, &status, 0);
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }

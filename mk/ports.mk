@@ -1,0 +1,16 @@
+# Builds for other systems, on Debian. Each installs what it needs.
+
+.PHONY: check-musl check-windows check-macos check-arm64
+
+check-musl: ## build with musl, and run the command-line tests
+	scripts/test-on musl
+
+check-windows: ## build with mingw-w64, and run the command-line tests under wine
+	scripts/test-on windows
+
+check-macos: ## compile and link for macOS on arm64 and x86-64
+	scripts/test-on macos-arm64
+	scripts/test-on macos-x86_64
+
+check-arm64: ## build for Linux on arm64, and test its NEON code under qemu
+	scripts/test-on arm64

@@ -1,0 +1,38 @@
+# What differs between the systems that CC may compile for.
+
+COMMA := ,
+TARGET := $(shell $(CC) -dumpmachine 2>/dev/null)
+IS_WINDOWS := $(findstring mingw,$(TARGET))$(findstring windows,$(TARGET))
+IS_MACOS := $(findstring darwin,$(TARGET))$(findstring macos,$(TARGET))
+
+# elfutils has no build for these two.
+WITH_ELF ?= $(if $(IS_WINDOWS)$(IS_MACOS),0,1)
+# Neither macOS nor a sanitizer allows a static program.
+LINKAGE ?= $(if $(IS_MACOS)$(findstring -fsanitize,$(CFLAGS) $(LDFLAGS)),shared,static)
+
+ifneq ($(IS_WINDOWS),)
+EXE := .exe
+OTHER_SYSTEM := lib/os/posix
+STATIC := -static
+# Packed structures must have the same layout as elsewhere.
+OWN_CFLAGS += -mno-ms-bitfields
+# GCC does not align the stack for AVX there.
+OWN_CFLAGS += $(if $(filter x86_64-w64-mingw32,$(TARGET)),-Wa$(COMMA)-muse-unaligned-vector-move)
+OWN_LDFLAGS := -Wl,--stack,8388608
+else
+OTHER_SYSTEM := lib/os/windows
+# Still position-independent: the hash tables take their seed from the load address.
+STATIC := -static-pie
+# One set of objects serves the program and the library. Hidden names keep -fPIC free of cost.
+OWN_CFLAGS += -pthread -fPIC -fvisibility=hidden
+OWN_LDFLAGS := -pthread
+endif
+
+# libiberty and libunistring have no file for pkg-config. Of xxHash, only the header is used.
+PACKAGES := $(if $(filter-out 0,$(WITH_ELF)),libdw libelf) libdeflate libzstd zlib libmd yaml-0.1
+OTHER_LIBS := -liberty -lunistring -lm
+# pkg-config is asked once, and not before `make deps` has installed it.
+LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := $$(patsubst -I%,-isystem %,$$(shell \
+	$(PKG_CONFIG) --cflags $(PACKAGES) libxxhash)))$(LIBRARY_FLAGS)
+LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(OTHER_LIBS)
+STATIC_LIBS = $(shell $(PKG_CONFIG) --static --libs $(PACKAGES)) $(OTHER_LIBS)
