@@ -69,9 +69,11 @@ static bool answer_without_command(const char *word, struct error *err)
 	const char *bare = word + strspn(word, "-");
 	if (!strcmp(bare, "version"))
 		return help_print(NULL, HELP_VERSION, err);
-	if (!strcmp(bare, "help") || !strncmp(word, "--help-", 7) || !strncmp(word, "-help-", 6) ||
-	    !strcmp(word, "-h"))
-		return help_print(NULL, HELP_BRIEF, err);
+	static const char *const helps[] = {"help", "help-all", "help-hidden", "help-list",
+	                                    "help-list-hidden"};
+	for (size_t i = 0; i < COUNT_OF(helps); i++)
+		if (!strcmp(bare, helps[i]) || !strcmp(word, "-h"))
+			return help_print(NULL, HELP_BRIEF, err);
 	struct suggestion best = suggestion_for(span_of(word));
 	for (const struct command *const *command = commands; *command; command++)
 		suggestion_consider(&best, (*command)->name);

@@ -27,11 +27,19 @@ const char *show_beside_format(const struct call *call, const struct flag *flag)
 	                                                                  : NULL;
 }
 
+static const char *unless_names_are_shown(const struct call *call)
+{
+	const struct show_args *args = call_args(call, &show_flags);
+	return call->kind == KIND_MEMPROF && !args->top_n && !is_from_view(call)
+	               ? "on a MemProf profile without --top-n"
+	               : correlate_beside_debug_info(call);
+}
+
 static const char *beside_all_functions(const struct call *call)
 {
 	const struct show_args *args = call_args(call, &show_flags);
 	return call->kind == KIND_INSTR && args->all_functions ? "beside --all-functions"
-	                                                       : correlate_beside_debug_info(call);
+	                                                       : unless_names_are_shown(call);
 }
 
 static const struct flag flags[] = {
@@ -61,7 +69,7 @@ static const struct flag flags[] = {
 	{"html", NULL, FLAG_WORD, FIELD(format), NULL, "write a page for a browser",
          .formats = IN_ALL, .constant = SHOW_HTML, .brief = true},
 	{"demangle", NULL, FLAG_BOOL, FIELD(demangle), NULL, "make C++ and Rust names readable",
-         .formats = IN_ALL, .idle = correlate_beside_debug_info, .brief = true},
+         .formats = IN_ALL, .idle = unless_names_are_shown, .brief = true},
 	{"output", "o", FLAG_PATH, FIELD(output), "FILE", "write the report here",
          .formats = IN_ALL, .brief = true},
 	{"num-threads", "j", FLAG_NUMBER, FIELD(threads), "N",

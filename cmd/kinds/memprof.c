@@ -64,10 +64,6 @@ static bool show(const struct call *call, struct sources *sources, struct output
 	const struct show_args *args = call_args(call, &show_flags);
 	if (args->top_n && args->format == SHOW_YAML)
 		return error_set(err, ERROR_USAGE, "--top-n has no YAML form");
-	if (!args->top_n && (args->function || args->demangle))
-		context_warn(&call->context, WARNING_GENERAL, NULL,
-		             "--%s has no effect on a MemProf profile without --top-n",
-		             args->function ? "function" : "demangle");
 	CLEANUP(memprof_file_free) struct memprof_file file = {0};
 	if (!memprof_load_sum(&file, sources->files.items, sources->files.count,
 	                      memprof_binary_of(call), args->top_n != 0, &call->context, err))

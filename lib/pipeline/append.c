@@ -173,22 +173,33 @@ bool append_pick_inputs(struct merge_run *run, struct error *err)
 	return !err->code;
 }
 
-bool append_has_work(const struct merge_run *run)
+static bool has_content(const struct sources *sources)
 {
-	const struct merge_source *files = run->sources.files.items;
-	size_t count = run->sources.files.count;
-	for (size_t i = 0; i < count; i++) {
-		struct os_status status;
-		if (!os_status_of(files[i].path, &status) || status.type != OS_REGULAR ||
-		    status.size)
-			return !files[count - 1].is_total;
+	for (size_t i = 0; i < sources->files.count; i++) {
+		struct os_status status = status_of(sources->files.items[i].path);
+		if (status.type != OS_REGULAR || status.size)
+			return true;
 	}
-	// Only empty inputs: they may fail a limit, which is for the merge to say.
-	if (count && run->options->limits.unit != SKIPS_BY_MODE)
-		return true;
-	// An empty profile would fix a kind and a version before any input has shown them.
-	context_warn(run->context, WARNING_GENERAL, run->options->output,
-	             "not written, as no input holds a profile yet");
+	return false;
+}
+
+bool append_has_work(struct merge_run *run, struct error *err)
+{
+	struct merge_source *files = run->sources.files.items;
+	size_t count = run->sources.files.count;
+	if (has_content(&run->sources)) {
+		if (!files[count - 1].is_total)
+			return true;
+	} else {
+		for (size_t i = 0; i < count; i++) {
+			files[i].outcome = SOURCE_EMPTY;
+			merge_tally_input(&run->tally, run->context, &files[i], err);
+		}
+		// An empty profile would fix a kind and a version before any input has shown them.
+		context_warn(run->context, WARNING_GENERAL, run->options->output,
+		             "not written, as no input holds a profile yet");
+	}
+	merge_tally_verdict(&run->tally, run->context, err);
 	return false;
 }
 
@@ -221,8 +232,7 @@ static bool check_old_outputs_are_kept(const struct merge_run *run, const struct
 		else
 			error_set(err, ERROR_USAGE,
 			          "it may be the only copy of earlier runs; give --append to add "
-			          "to it, or "
-			          "delete it first");
+			          "to it, or delete it first");
 		return error_in_file(err, out->path);
 	}
 	return true;
@@ -260,9 +270,15 @@ bool append_commit_file(struct merge_run *run, struct output *out, struct error 
 		return output_commit(out, err);
 	CLEANUP(vector_free) removals list = {0};
 	list_removals(run, out, 1, &list);
-	return output_stage(out, err) &&
-	       append_note_removals(run, &list, out->temporary->path, err) &&
-	       output_commit(out, err) && remove_inputs(run, &list, err);
+	struct os_file_id old = status_of(out->path).id;
+	if (!output_stage(out, err) ||
+	    !append_note_removals(run, &list, out->temporary->path, err) ||
+	    !output_commit(out, err))
+		return false;
+	// A mounted file is overwritten, so it did not become the staged file that the note names.
+	if (os_same_file(status_of(out->path).id, old) && append_lock_clear_note(&run->lock))
+		append_note_removals(run, &list, out->path, &(struct error){0});
+	return remove_inputs(run, &list, err);
 }
 
 bool append_commit_folder(struct merge_run *run, struct output *outputs, size_t count,

@@ -94,7 +94,8 @@ bool append_begin(struct merge_run *run, struct error *err);
 // Drops the inputs that must not be added: the total itself, and files still being written.
 bool append_pick_inputs(struct merge_run *run, struct error *err);
 
-bool append_has_work(const struct merge_run *run);
+// False if there is nothing to add, with an error if that breaks a limit of the tally.
+bool append_has_work(struct merge_run *run, struct error *err);
 
 // From here until the note is cleared, the next holder of the lock can complete this call.
 bool append_note_removals(struct merge_run *run, const removals *list, const char *staged,

@@ -71,7 +71,6 @@ bool merge_begin(struct merge_run *run, struct error *err)
 	run->kind = sources_settle_kind(sources, options->kind, run->context, err);
 	if (!run->kind)
 		return false;
-	run->has_work = !options->append || options->limits.min_inputs || append_has_work(run);
 	if (!options->append && run->kind != KIND_GCDA && !sources->files.count) {
 		error_set(err, ERROR_USAGE, "no input files in this folder%s",
 		          options->includes.count ? " match --include" : "");
@@ -80,7 +79,8 @@ bool merge_begin(struct merge_run *run, struct error *err)
 	if (options->shards)
 		keep_shard(options, sources);
 	run->tally = merge_tally_for(&options->limits, count_inputs(sources));
-	return true;
+	run->has_work = !options->append || append_has_work(run, err);
+	return !err->code;
 }
 
 static bool run_job(struct job *job, struct merge_source *sources, size_t count,

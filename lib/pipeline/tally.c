@@ -85,10 +85,9 @@ bool merge_tally_verdict(const struct merge_tally *tally, const struct context *
 		                 may_skip ? " (--failure-mode=all skips damaged ones)" : "");
 	return tally->merged >= tally->min_inputs ||
 	       error_set(err, code,
-	                 "%s: the %s with data number %" PRIu64
-	                 ", and --min-inputs asks for %" PRIu64,
-	                 result, tally->counts_folders ? "folders" : "inputs", tally->merged,
-	                 tally->min_inputs);
+	                 "%s: only %" PRIu64 " %s%s data, and --min-inputs asks for %" PRIu64,
+	                 result, tally->merged, tally->counts_folders ? "folder" : "input",
+	                 tally->merged == 1 ? " has" : "s have", tally->min_inputs);
 }
 
 void merge_tally_losses(struct merge_tally *tally, const struct losses *losses,

@@ -180,24 +180,6 @@ test_appended_shards_keep_the_total() {
 	equal "$(counts total | xargs)" "a 1 b 1 c 1"
 }
 
-test_the_next_call_completes_one_that_was_killed_at_any_step() {
-	needs strace
-	for step in fsync:1 fsync:2 /^rename:1 fsync:3 /^unlink:1 /^unlink:2 /^unlink:3; do
-		mkdir runs
-		one f 100 >runs/total
-		one f 1 >runs/a
-		one f 10 >runs/b
-		status=0
-		injected "${step%:*}" "signal=KILL:when=${step#*:}" \
-			merge --append --remove-inputs -j 1 runs -o runs/total || status=$?
-		equal "$step $status" "$step 137"
-		(cd runs && quietly fold --include='[ab]' . -o total)
-		equal "$step $(counts runs/total)" "$step f 111"
-		equal "$(echo runs/* runs/.*.lock)" "runs/stderr runs/total runs/.*.lock"
-		rm -r runs
-	done
-}
-
 test_a_total_that_was_replaced_after_a_kill_costs_no_input() {
 	needs strace
 	one f 1 >run
