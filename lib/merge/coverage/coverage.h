@@ -51,10 +51,17 @@ void coverage_sum_finish(struct coverage_sum *sum);
 
 void coverage_sum_free(struct coverage_sum *sum);
 
-// Moves the sources of part into sum. If unmatched is not NULL, part is from another compiler,
-// whose branches and conditions are other ones even where they have the same keys. They are then
-// kept apart, and the paths of the sources in which the two meet are added to unmatched.
-void coverage_join(struct coverage *sum, struct coverage *part, span_list *unmatched);
+// Another compiler's branches and conditions are other ones, even where they have the same keys.
+enum compiler_relation {
+	SAME_COMPILER,
+	UNKNOWN_COMPILER, // It counts as the same for a source in which all their keys agree.
+	OTHER_COMPILER,
+};
+
+// Moves the sources of part into sum. Where the branches of two compilers meet, they are kept
+// apart, and the source's path is added to unmatched.
+void coverage_join(struct coverage *sum, struct coverage *part, enum compiler_relation relation,
+                   span_list *unmatched);
 
 // exclude.c
 

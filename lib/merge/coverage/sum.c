@@ -145,7 +145,19 @@ static void move_apart(const struct coverage_source *sum, struct coverage_source
 	coverage_source_sort(part);
 }
 
-void coverage_join(struct coverage *sum, struct coverage *part, span_list *unmatched)
+static bool have_same_branches(const struct coverage_source *a, const struct coverage_source *b)
+{
+	for (size_t i = 0; i < MIN(a->branches.count, b->branches.count); i++) {
+		const struct coverage_branch *x = &a->branches.items[i], *y = &b->branches.items[i];
+		if (x->line != y->line || x->block != y->block || x->id != y->id || x->label ||
+		    y->label)
+			return false;
+	}
+	return a->branches.count == b->branches.count;
+}
+
+void coverage_join(struct coverage *sum, struct coverage *part, enum compiler_relation relation,
+                   span_list *unmatched)
 {
 	if (!sum->sources.count) {
 		struct coverage empty = *sum;
@@ -155,8 +167,10 @@ void coverage_join(struct coverage *sum, struct coverage *part, span_list *unmat
 	for (size_t i = 0; i < part->sources.count; i++) {
 		struct coverage_source *from = &part->sources.items[i];
 		struct coverage_source *to = coverage_source_for(sum, from->test, from->path);
-		if (unmatched && ((to->branches.count && from->branches.count) ||
-		                  (to->conditions.count && from->conditions.count))) {
+		bool meet = (to->branches.count && from->branches.count) ||
+		            (to->conditions.count && from->conditions.count);
+		if (meet && (relation == OTHER_COMPILER ||
+		             (relation == UNKNOWN_COMPILER && !have_same_branches(to, from)))) {
 			move_apart(to, from);
 			*vector_push(unmatched) = to->path;
 		}

@@ -174,5 +174,13 @@ struct coverage_totals coverage_source_totals(const struct coverage_source *sour
 struct coverage_totals coverage_totals(const struct coverage *coverage, bool only_changed);
 void coverage_totals_add(struct coverage_totals *sum, const struct coverage_totals *part);
 
+// The branches of one line. Ask for ascending lines, with *next 0 at first.
+struct coverage_ratio coverage_take_branches(const struct coverage_source *source, uint32_t line,
+                                             size_t *next);
+
+// Whether the coverage of its lines differs from the baseline's. now counts all its lines.
+bool coverage_source_has_moved(const struct coverage_source *source,
+                               const struct coverage_totals *now);
+
 // The source's functions by line, then name. The caller frees the array.
 const struct coverage_function **coverage_functions_by_line(const struct coverage_source *source);

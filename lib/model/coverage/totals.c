@@ -1,6 +1,6 @@
 #include "model/coverage/coverage.h"
 
-#include <stdlib.h>
+#include "algo/sort.h"
 
 const char *coverage_measure_name(enum coverage_measure measure)
 {
@@ -24,7 +24,7 @@ const struct coverage_function **coverage_functions_by_line(const struct coverag
 		(const struct coverage_function **)memory_alloc(count, sizeof *sorted);
 	for (size_t i = 0; i < count; i++)
 		sorted[i] = &source->functions.items[i];
-	qsort((void *)sorted, count, sizeof *sorted, order_by_line);
+	STABLE_SORT(sorted, count, order_by_line);
 	return sorted;
 }
 
@@ -100,4 +100,27 @@ struct coverage_totals coverage_totals(const struct coverage *coverage, bool onl
 		coverage_totals_add(&sum, &part);
 	}
 	return sum;
+}
+
+struct coverage_ratio coverage_take_branches(const struct coverage_source *source, uint32_t line,
+                                             size_t *next)
+{
+	struct coverage_ratio ratio = {0};
+	for (; *next < source->branches.count && source->branches.items[*next].line <= line;
+	     ++*next) {
+		const struct coverage_branch *branch = &source->branches.items[*next];
+		if (branch->line == line && !(branch->flags & BRANCH_IGNORED)) {
+			ratio.total++;
+			ratio.covered += branch->count != 0;
+		}
+	}
+	return ratio;
+}
+
+bool coverage_source_has_moved(const struct coverage_source *source,
+                               const struct coverage_totals *now)
+{
+	struct coverage_ratio before = source->baseline.of[MEASURE_LINES],
+			      after = now->of[MEASURE_LINES];
+	return before.covered != after.covered || before.total != after.total || source->lost.count;
 }

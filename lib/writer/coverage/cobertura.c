@@ -36,22 +36,6 @@ static void put_rates(struct buffer *out, const struct coverage_totals *totals)
 	              rate_of(totals->of[MEASURE_LINES]), rate_of(totals->of[MEASURE_BRANCHES]));
 }
 
-// The branches of a line. Ask for ascending lines, with *next 0 at first.
-static struct coverage_ratio take_branches(const struct coverage_source *source, uint32_t line,
-                                           size_t *next)
-{
-	struct coverage_ratio ratio = {0};
-	for (; *next < source->branches.count && source->branches.items[*next].line <= line;
-	     ++*next) {
-		const struct coverage_branch *branch = &source->branches.items[*next];
-		if (branch->line == line && !(branch->flags & BRANCH_IGNORED)) {
-			ratio.total++;
-			ratio.covered += branch->count != 0;
-		}
-	}
-	return ratio;
-}
-
 static void put_line(struct buffer *out, uint32_t line, uint64_t count,
                      struct coverage_ratio branches)
 {
@@ -106,7 +90,8 @@ static void put_class(void *shared, size_t index, struct buffer *out)
 	buffer_put_string(out, "</methods>\n<lines>\n");
 	for (size_t i = 0, next = 0; i < source->lines.count; i++) {
 		const struct coverage_line *line = &source->lines.items[i];
-		put_line(out, line->line, line->count, take_branches(source, line->line, &next));
+		put_line(out, line->line, line->count,
+		         coverage_take_branches(source, line->line, &next));
 		buffer_put_char(out, '\n');
 	}
 	buffer_put_string(out, "</lines>\n</class>\n");
@@ -126,7 +111,7 @@ static struct class class_of(const struct coverage_source *source, const char *r
 	*branches = (struct coverage_ratio){0};
 	for (size_t i = 0, next = 0; i < source->lines.count; i++) {
 		struct coverage_ratio line =
-			take_branches(source, source->lines.items[i].line, &next);
+			coverage_take_branches(source, source->lines.items[i].line, &next);
 		branches->covered += line.covered;
 		branches->total += line.total;
 	}
