@@ -165,6 +165,24 @@ bool gcda_merge(struct gcda_file *sum, struct gcda_file *next, enum gcda_mode mo
 	return true;
 }
 
+void gcda_add_run(struct gcda_file *sum, const struct gcda_run *run)
+{
+	sum->stamp = run->stamp;
+	sum->runs += run->runs;
+	sum->sum_max += run->sum_max;
+	for (size_t f = 0; f < sum->num_functions; f++) {
+		if (!run->arcs[f])
+			continue;
+		struct gcda_counters *arcs = sum->functions[f].counters;
+		if (!arcs->values)
+			arcs->values = ARENA_ZEROED(&sum->arena, int64_t, arcs->count);
+		int64_t *restrict values = arcs->values;
+		for (size_t i = 0, count = arcs->count; i < count; i++)
+			values[i] = gcda_add(values[i], (int64_t)load_u64(run->arcs[f] + 8 * i,
+			                                                  HOST_IS_BIG_ENDIAN));
+	}
+}
+
 void gcda_record_losses(const struct context *context, const char *path,
                         const struct gcda_losses *losses)
 {

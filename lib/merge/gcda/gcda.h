@@ -24,6 +24,9 @@ struct gcda_losses {
 bool gcda_merge(struct gcda_file *sum, struct gcda_file *next, enum gcda_mode mode,
                 struct gcda_losses *losses, struct error *err);
 
+// Does what gcda_merge does with GCDA_AS_RUNTIME, for a run that was read against sum.
+void gcda_add_run(struct gcda_file *sum, const struct gcda_run *run);
+
 // Warns of the losses from adding the input at path, and enters them in the context's account.
 void gcda_record_losses(const struct context *context, const char *path,
                         const struct gcda_losses *losses);

@@ -80,6 +80,13 @@ struct gcda_file {
 	struct arena arena; // Owns all of the above.
 };
 
+// One more run of a file that has only arc counters, as --coverage writes. It borrows its bytes.
+struct gcda_run {
+	uint32_t stamp, runs, sum_max;
+	const uint8_t *
+		*arcs; // Each function's counters, little-endian and unaligned; NULL for zeros.
+};
+
 struct gcda_object {
 	const char *path;        // Below the profile's folder. Borrowed.
 	const char *first_input; // The first that had data for it. Borrowed.

@@ -65,6 +65,17 @@ static bool open_if_small(const struct merge_source *source, char block[SMALL_FI
 	return detect_encoding(bytes) == ENCODING_GCDA;
 }
 
+static bool add_if_alike(struct gcda_file *sum, struct span bytes)
+{
+	CLEANUP(memory_release)
+	const uint8_t **arcs = memory_alloc(sum->num_functions, sizeof *arcs);
+	struct gcda_run run = {.arcs = arcs};
+	if (!gcda_read_run(bytes, sum, &run))
+		return false;
+	gcda_add_run(sum, &run);
+	return true;
+}
+
 static void add_source(struct gcda_file *sum, struct merge_source *source, enum gcda_mode mode,
                        struct outcome *outcome)
 {
@@ -72,9 +83,13 @@ static void add_source(struct gcda_file *sum, struct merge_source *source, enum 
 	CLEANUP(gcda_file_free) struct gcda_file file = {0};
 	struct error err = {0};
 	char block[SMALL_FILE];
-	bool is_small = sum->arena.size < 4 * SMALL_FILE && open_if_small(source, block, &in);
-	if ((is_small || merge_source_open(source, &in, &err)) &&
-	    gcda_read(in.bytes, &file, &err) && input_is_intact(&in, &err)) {
+	bool is_open = (sum->arena.size < 4 * SMALL_FILE && open_if_small(source, block, &in)) ||
+	               merge_source_open(source, &in, &err);
+	// A mapped file may shrink while it is read, and the quick way could not be undone.
+	bool is_added = is_open && mode == GCDA_AS_RUNTIME && source->weight == 1 && !in.mapping &&
+	                add_if_alike(sum, in.bytes);
+	if (is_open && !is_added && gcda_read(in.bytes, &file, &err) &&
+	    input_is_intact(&in, &err)) {
 		gcda_weigh(&file, source->weight);
 		gcda_merge(sum, &file, mode, &outcome->losses, &err);
 	}

@@ -404,6 +404,50 @@ bool gcda_read(struct span bytes, struct gcda_file *file, struct error *err)
 	return read_file(&c, false, file);
 }
 
+static bool take_expected(struct cursor *c, const uint32_t *words, size_t count)
+{
+	const uint8_t *bytes = cursor_take(c, count, sizeof *words, "a record");
+	return bytes && !memcmp(bytes, words, count * sizeof *words);
+}
+
+#define TAKE_EXPECTED(c, ...) \
+	take_expected(c, (const uint32_t[]){__VA_ARGS__}, COUNT_OF(((uint32_t[]){__VA_ARGS__})))
+
+bool gcda_read_run(struct span bytes, const struct gcda_file *known, struct gcda_run *run)
+{
+	if (HOST_IS_BIG_ENDIAN || known->big_endian || known->from_clang || known->num_unknown ||
+	    known->has_gcc_11_layout || !known->has_object_summary || known->num_kinds != 1 ||
+	    known->kinds[0]->number)
+		return false;
+	const struct gcda_layout *layout = gcda_file_layout(known);
+	uint32_t word = layout->counts_bytes ? 4 : 1; // Its length in a record.
+	struct error ignored;
+	ignored.code = ERROR_NONE;
+	struct cursor c = cursor_over(bytes, &ignored);
+	bool ok = TAKE_EXPECTED(&c, MAGIC_GCDA, known->version);
+	run->stamp = cursor_u32(&c, "the stamp");
+	ok = ok &&
+	     (layout->has_checksum ? TAKE_EXPECTED(&c, known->checksum)
+	                           : run->stamp == known->stamp) &&
+	     TAKE_EXPECTED(&c, GCDA_TAG_OBJECT_SUMMARY, 2 * word);
+	run->runs = cursor_u32(&c, "a summary");
+	run->sum_max = cursor_u32(&c, "a summary");
+	for (size_t f = 0; ok && f < known->num_functions; f++) {
+		const struct gcda_function *function = &known->functions[f];
+		if (!function->counters ||
+		    !TAKE_EXPECTED(&c, GCDA_TAG_FUNCTION, 3 * word, function->ident,
+		                   function->line_checksum, function->cfg_checksum,
+		                   GCDA_TAG_FIRST_COUNTERS))
+			return false;
+		size_t count = function->counters->count;
+		uint32_t length = cursor_u32(&c, "a record's length");
+		bool is_omitted = length >> 31 && layout->omits_zeros;
+		ok = (is_omitted ? -length : length) == (uint64_t)count * 2 * word;
+		run->arcs[f] = is_omitted ? NULL : cursor_take(&c, count, COUNTER_SIZE, "counters");
+	}
+	return ok && TAKE_EXPECTED(&c, 0);
+}
+
 bool gcda_check_arcs(const struct gcda_file *file, struct error *err)
 {
 	for (size_t f = 0; f < file->num_functions; f++) {

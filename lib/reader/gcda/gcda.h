@@ -12,6 +12,10 @@
 // No bytes give a file without data.
 bool gcda_read(struct span bytes, struct gcda_file *file, struct error *err);
 
+// The quick way for a run that differs from a known file in nothing but its counts. run->arcs needs
+// room for each function. False means only that the bytes must go to gcda_read.
+bool gcda_read_run(struct span bytes, const struct gcda_file *known, struct gcda_run *run);
+
 // Refuses an arc counter below zero, which no run can count. gcda_read accepts it, as GCC's tools
 // do.
 bool gcda_check_arcs(const struct gcda_file *file, struct error *err);

@@ -186,6 +186,38 @@ Test(gcda, whatever_is_merged_from_damaged_files_reads_back)
 	}
 }
 
+Test(gcda, the_quick_way_gives_what_the_plain_merge_gives)
+{
+	static const char *const paths[] = {"testdata/gcda/notes/gcc-11.gcda",
+	                                    "testdata/gcda/notes/gcc-12.gcda"};
+	struct random random;
+	random_seed(&random, 3);
+	size_t quick_rounds = 0;
+	for (size_t round = 0; round < 4000; round++) {
+		CLEANUP(input_close) struct input in = {0};
+		CLEANUP(gcda_file_free) struct gcda_file quick = {0}, plain = {0}, next = {0};
+		CLEANUP(buffer_free) struct buffer copy = {0}, got = {0}, wanted = {0};
+		struct error err = {0};
+		cr_assert(input_open(&in, paths[round % 2], &err));
+		gcda_read(in.bytes, &quick, &err);
+		gcda_read(in.bytes, &plain, &err);
+		damage(&copy, in.bytes, &random);
+		copy.size -= round % 5 ? 0 : random_up_to(&random, copy.size);
+		struct gcda_run run = {.arcs = (const uint8_t *[8]){0}};
+		if (!gcda_read_run(buffer_span(&copy), &quick, &run))
+			continue;
+		quick_rounds++;
+		gcda_add_run(&quick, &run);
+		cr_assert(gcda_read(buffer_span(&copy), &next, &err) &&
+		                  gcda_merge(&plain, &next, GCDA_AS_RUNTIME,
+		                             &(struct gcda_losses){0}, &err),
+		          "%s", err.cause);
+		cr_assert(gcda_write(&quick, &got, &err) && gcda_write(&plain, &wanted, &err));
+		cr_assert(span_equal(buffer_span(&got), buffer_span(&wanted)), "round %zu", round);
+	}
+	cr_expect(HOST_IS_BIG_ENDIAN || quick_rounds > 200);
+}
+
 Test(gcda, damaged_notes_name_no_function)
 {
 	CLEANUP(input_close) struct input counts = {0}, notes = {0};
