@@ -6,6 +6,12 @@ deps: ## install the Debian packages that the build and the tests need
 demo: $(BUILD)/proftool ## profile a small program, merge its runs and show the hottest functions
 	@scripts/demo $(BUILD)/proftool $(BUILD)/demo
 
-bench: $(BUILD)/proftool ## race llvm-profdata and gcov-tool (needs ../shared)
-	@test -x ../shared/bench/race || { echo "The races need ../shared/bench." >&2; exit 1; }
-	../shared/bench/race --tool $(BUILD)/proftool $(RACES)
+bench: $(BUILD)/proftool ## race the tools that it replaces (RACES='pgo show' picks some)
+	bench/run --tool $< --work $(BUILD)/bench $(RACES)
+ifeq ($(wildcard ../shared/bench/race),)
+	@echo "Left out, as ../shared is absent: peak memory, the floor of a plain copy, and the races"
+	@echo "against gcov, lcov and genhtml."
+else ifeq ($(RACES),)
+	../shared/bench/race --tool $<
+	../shared/bench/race-cov --tool $<
+endif

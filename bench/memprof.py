@@ -1,19 +1,14 @@
-#!/usr/bin/env python3
-"""Times `merge` on large heap profiles, beside llvm-profdata, and checks that the bytes agree.
+"""Large heap profiles.
 
 It writes a C program of 2,400 functions in 12 layers, builds it with -fmemory-profile and runs
 it. The runtime takes quadratic time to dump many contexts, so the large dumps are drawn from that
 run: each new call stack is a random walk along the calls that it recorded.
 """
 
-import argparse
-import filecmp
 import os
 import random
-import resource
 import struct
 import subprocess
-import time
 from pathlib import Path
 
 LAYERS, WIDTH, CALLS = 12, 200, 4
@@ -105,61 +100,7 @@ def write_dump(path: Path, recorded: bytes, count: int, rng: random.Random) -> N
     path.write_bytes(header + recorded[HEADER.size : blocks_at] + blocks + stacks)
 
 
-def write_yaml(path: Path, tool: str, indexed: Path) -> None:
-    shown = subprocess.run([tool, "show", "--memory", indexed], capture_output=True, check=True)
-    path.write_bytes(shown.stdout[shown.stdout.index(b"---", 3) :])  # LLVM stops at the summary.
-
-
-def children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def best_times(command: list[str], runs: int) -> tuple[float, float]:
-    """The least wall time and the least CPU time."""
-    walls, cpus = [], []
-    for _ in range(runs):
-        wall, cpu = time.perf_counter(), children_cpu()
-        subprocess.run(command, check=True)
-        walls.append(time.perf_counter() - wall)
-        cpus.append(children_cpu() - cpu)
-    return min(walls), min(cpus)
-
-
-def race(args: argparse.Namespace, source: Path) -> None:
-    ours, theirs = args.work / "ours.profdata", args.work / "theirs.profdata"
-    merge = ["merge", str(source), f"--profiled-binary={args.work / 'program'}", "-o"]
-    own = best_times([args.tool, *merge, str(ours), f"--llvm={args.llvm}"], args.runs)
-    peer = best_times([f"llvm-profdata-{args.llvm}", *merge, str(theirs)], args.peer_runs)
-    if not filecmp.cmp(ours, theirs, shallow=False):
-        raise SystemExit(f"{source}: the outputs differ")
-    print(f"{source.name}, {source.stat().st_size / 1e6:.0f} MB")
-    for clock, a, b in zip(("wall", "CPU"), own, peer):
-        print(f"  {clock:4} proftool {a:.3f} s, llvm-profdata {b:.2f} s: {b / a:.1f} times as fast")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tool", default="build/proftool")
-    parser.add_argument("--llvm", type=int, default=22, help="the release to race (20 or later)")
-    parser.add_argument("--work", type=Path, default=Path("build/memprof-bench"))
-    parser.add_argument("--contexts", type=int, default=100_000, help="and ten times as many")
-    parser.add_argument("--yaml", action="store_true", help="also race on the YAML form")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--runs", type=int, default=9)
-    parser.add_argument("--peer-runs", type=int, default=1)
-    args = parser.parse_args()
-    args.work.mkdir(parents=True, exist_ok=True)
-    rng = random.Random(args.seed)
-    recorded = record(args.work, f"clang-{args.llvm}", rng)
-    for count in args.contexts, 10 * args.contexts:
-        dump = args.work / f"{count}.memprofraw"
-        write_dump(dump, recorded, count, rng)
-        race(args, dump)
-        if args.yaml and count == args.contexts:
-            write_yaml(dump.with_suffix(".yaml"), args.tool, args.work / "ours.profdata")
-            race(args, dump.with_suffix(".yaml"))
-
-
-if __name__ == "__main__":
-    main()
+def make(folder: Path, rng: random.Random, contexts: int, llvm: int) -> None:
+    """Leaves `program` and `large.memprofraw` in the folder."""
+    recorded = record(folder, f"clang-{llvm}", rng)
+    write_dump(folder / "large.memprofraw", recorded, contexts, rng)
