@@ -28,7 +28,8 @@ bool gcda_merge_folders(struct merge_run *run, struct error *err);
 // Names come from the .gcno file that lies beside an object's first input, if there is one.
 enum gcda_names { GCDA_NO_NAMES, GCDA_MANGLED_NAMES, GCDA_READABLE_NAMES };
 
-// The sum of the sources, for a report. Any bad one is an error.
+// The sum of the sources, for a report. Any bad one is an error, and so is an arc counter below
+// zero.
 bool gcda_load(const struct context *context, struct merge_source *sources, size_t count,
                enum gcda_names names, struct gcda_tree *tree, struct error *err);
 

@@ -16,6 +16,7 @@ struct outcome {
 
 struct tree_merge {
 	enum gcda_mode mode;
+	bool checks_arcs;
 	struct merge_source *sources;
 	struct outcome *outcomes;
 	struct sort_item *by_path;
@@ -76,8 +77,8 @@ static bool add_if_alike(struct gcda_file *sum, struct span bytes)
 	return true;
 }
 
-static void add_source(struct gcda_file *sum, struct merge_source *source, enum gcda_mode mode,
-                       struct outcome *outcome)
+static void add_source(struct gcda_file *sum, struct merge_source *source,
+                       const struct tree_merge *merge, struct outcome *outcome)
 {
 	CLEANUP(input_close) struct input in = {0};
 	CLEANUP(gcda_file_free) struct gcda_file file = {0};
@@ -86,12 +87,13 @@ static void add_source(struct gcda_file *sum, struct merge_source *source, enum 
 	bool is_open = (sum->arena.size < 4 * SMALL_FILE && open_if_small(source, block, &in)) ||
 	               merge_source_open(source, &in, &err);
 	// A mapped file may shrink while it is read, and the quick way could not be undone.
-	bool is_added = is_open && mode == GCDA_AS_RUNTIME && source->weight == 1 && !in.mapping &&
-	                add_if_alike(sum, in.bytes);
+	bool may_be_quick = merge->mode == GCDA_AS_RUNTIME && !merge->checks_arcs &&
+	                    source->weight == 1 && !in.mapping;
+	bool is_added = is_open && may_be_quick && add_if_alike(sum, in.bytes);
 	if (is_open && !is_added && gcda_read(in.bytes, &file, &err) &&
-	    input_is_intact(&in, &err)) {
+	    input_is_intact(&in, &err) && (!merge->checks_arcs || gcda_check_arcs(&file, &err))) {
 		gcda_weigh(&file, source->weight);
-		gcda_merge(sum, &file, mode, &outcome->losses, &err);
+		gcda_merge(sum, &file, merge->mode, &outcome->losses, &err);
 	}
 	merge_source_record(source, &in, &err);
 	if (err.code)
@@ -108,8 +110,7 @@ static void merge_object(void *shared, size_t index)
 			object->path = path_in_tree(source);
 			object->first_input = source->path;
 		}
-		add_source(&object->file, source, merge->mode,
-		           &merge->outcomes[merge->by_path[i].index]);
+		add_source(&object->file, source, merge, &merge->outcomes[merge->by_path[i].index]);
 	}
 }
 
@@ -128,6 +129,7 @@ bool gcda_tree_merge(const struct context *context, enum gcda_mode mode,
 {
 	CLEANUP(arena_free) struct arena scratch = {0};
 	struct tree_merge merge = {mode,
+	                           mode == GCDA_AS_RUNTIME && !tally,
 	                           sources,
 	                           ARENA_ZEROED(&scratch, struct outcome, count),
 	                           ARENA_ARRAY(&scratch, struct sort_item, count),

@@ -183,13 +183,14 @@ test_an_input_whose_unknown_records_are_dropped_is_not_deleted() {
 	contains kept note
 }
 
-test_check_calls_a_negative_arc_bad_and_merge_adds_it() {
+test_only_merge_takes_a_negative_arc() {
 	negative=$DATA/gcda/odd/negative-arc.gcda
 	refuses negative-arc.gcda proftool check "$negative" >report
 	contains report "is -23, below zero"
 	quietly proftool merge "$negative" "$negative" -o sum.gcda
-	proftool show --counts sum.gcda >report
-	contains report "[-46,"
+	refuses "is -46, below zero" proftool show sum.gcda
+	refuses "below zero" proftool diff "$negative" "$negative"
+	refuses "below zero" proftool overlap "$negative" "$negative"
 }
 
 test_the_parent_of_shards_is_told_how_to_sum_them() {
