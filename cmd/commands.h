@@ -13,7 +13,7 @@ enum output_format { FORMAT_DEFAULT, FORMAT_TEXT, FORMAT_BINARY, FORMAT_EXTBINAR
 struct merge_args {
 	const char *output, *input_files, *shard;
 	word_list weighted_inputs;
-	bool dump_input_file_list, append, remove_inputs;
+	bool dump_input_file_list, append, remove_inputs, stats;
 	int failure_mode;
 	uint64_t threads;
 	int format;

@@ -1,3 +1,4 @@
+#include "base/stats.h"
 #include "cli/cli.h"
 #include "format/llvm_release.h"
 #include "kinds/kind.h"
@@ -26,6 +27,7 @@ static const struct flag flags[] = {
          "delete each input once the output holds it"},
 	{"num-threads", "j", FLAG_NUMBER, FIELD(threads), "N",
          "use N threads (default: one for each CPU)", .brief = true},
+	{"stats", NULL, FLAG_BOOL, FIELD(stats), NULL, "print the time and bytes of each phase"},
 	{"shard", NULL, FLAG_TEXT, FIELD(shard), "I/N",
          "take only the I-th of N parts of the inputs"},
 	{"dump-input-file-list", NULL, FLAG_BOOL, FIELD(dump_input_file_list), NULL,
@@ -153,7 +155,7 @@ static struct job *new_job(void *state, struct span total, struct error *err)
 	return request->kind->new_job(request->call, err);
 }
 
-static int run(struct call *call, struct error *err)
+static int merge_inputs(struct call *call, struct error *err)
 {
 	const struct merge_args *args = call_args(call, &merge_flags);
 	struct merge_options options;
@@ -179,6 +181,20 @@ static int run(struct call *call, struct error *err)
 	messages_sum_up(call);
 	merge_tally_report(&merge.tally, &call->context);
 	return 0;
+}
+
+static int run(struct call *call, struct error *err)
+{
+	const struct merge_args *args = call_args(call, &merge_flags);
+	struct stats stats;
+	if (args->stats)
+		stats_start(&stats);
+	int status = merge_inputs(call, err);
+	CLEANUP(buffer_free) struct buffer table = {0};
+	stats_report(&table);
+	if (!status)
+		os_write(OS_STDERR, table.data, table.size);
+	return status;
 }
 
 static const struct flag_group *const groups[] = {

@@ -1,5 +1,6 @@
 #include "io/output.h"
 
+#include "base/stats.h"
 #include "io/path.h"
 #include "io/text.h"
 #include "os/os.h"
@@ -115,6 +116,7 @@ static struct span escape(struct span text, struct buffer *escaped)
 static void write_all(struct output *out, struct span bytes)
 {
 	out->written += bytes.size;
+	stats_add_bytes(PHASE_WRITE, bytes.size);
 	CLEANUP(buffer_free) struct buffer escaped = {0};
 	if (out->escapes)
 		bytes = escape(bytes, &escaped);
@@ -176,12 +178,15 @@ static void fill_and_write(void *shared, size_t lane)
 	for (size_t index; (index = atomic_fetch_add(&pieces->taken, 1)) < pieces->count;) {
 		piece.size = 0;
 		pieces->fill(pieces->shared, index, &piece);
+		struct activity filling = stats_set_mode(WORK_WAITING);
 		await_turn(pieces, index);
+		stats_set_mode(WORK_SERIAL);
 		output_write(pieces->out, buffer_span(&piece));
 		os_mutex_lock(&pieces->lock);
 		atomic_store(&pieces->turn, index + 1);
 		os_condition_wake_all(&pieces->turn_passed);
 		os_mutex_unlock(&pieces->lock);
+		stats_switch(filling);
 	}
 }
 
@@ -194,7 +199,7 @@ void output_pieces(struct output *out, struct pool *pool, size_t count,
 	                        .count = count,
 	                        .lock = OS_MUTEX_INIT,
 	                        .turn_passed = OS_CONDITION_INIT};
-	pool_for(pool, MIN(count, pool_threads(pool)), fill_and_write, &pieces);
+	pool_for(pool, MIN(count, POOL_MAX_THREADS), fill_and_write, &pieces);
 }
 
 static bool sync_folder(const struct output *out, struct error *err)

@@ -1,31 +1,63 @@
 #include "pipeline/driver.h"
 
-#define BATCH_INPUTS 256
+#include "base/stats.h"
 
-struct batch {
+#define WINDOW_INPUTS ((size_t)256)
+
+struct slot {
+	struct merge_item item;
+	uint64_t size;
+	atomic_bool is_read;
+	struct slot *next_finished;
+};
+
+// The sources from begin to end are being read, or wait to be added.
+struct window {
+	const struct context *context;
 	const struct merge_steps *steps;
 	void *state;
-	struct merge_item *items;
-	size_t count;
-	bool was_light; // The last needed little memory beside its files, so the next may be wider.
+	struct merge_source *sources;
+	size_t count, begin, end;
+	uint64_t bytes;
+	struct slot *slots[WINDOW_INPUTS];
+	os_mutex lock;
+	struct slot *finished; // Under the lock. They were added, and wait to be closed.
 };
+
+static struct slot **slot_of(struct window *window, size_t index)
+{
+	return &window->slots[index % WINDOW_INPUTS];
+}
+
+// Unmapping a file takes a while, so it is left to the threads that read.
+static void close_finished(void *shared, size_t unused)
+{
+	(void)unused;
+	struct window *window = shared;
+	for (;;) {
+		os_mutex_lock(&window->lock);
+		struct slot *slot = window->finished;
+		window->finished = slot ? slot->next_finished : NULL;
+		os_mutex_unlock(&window->lock);
+		if (!slot)
+			return;
+		if (window->steps->release)
+			window->steps->release(window->state, &slot->item);
+		arena_free(&slot->item.arena);
+		input_close(&slot->item.input);
+		memory_free(slot);
+	}
+}
 
 static void read_item(void *shared, size_t index)
 {
-	const struct batch *batch = shared;
-	struct merge_item *item = &batch->items[index];
+	struct window *window = shared;
+	struct slot *slot = *slot_of(window, index);
+	struct merge_item *item = &slot->item;
+	close_finished(window, 0);
 	if (merge_source_open(item->source, &item->input, &item->err))
-		batch->steps->read(batch->state, item);
-}
-
-static void release_item(void *shared, size_t index)
-{
-	const struct batch *batch = shared;
-	struct merge_item *item = &batch->items[index];
-	if (batch->steps->release)
-		batch->steps->release(batch->state, item);
-	arena_free(&item->arena);
-	input_close(&item->input);
+		window->steps->read(window->state, item);
+	slot->is_read = true;
 }
 
 static uint64_t size_of(struct merge_source *source, uint64_t if_stream)
@@ -40,68 +72,84 @@ static uint64_t size_of(struct merge_source *source, uint64_t if_stream)
 	return source->size = status.size;
 }
 
-static void fill_batch(struct batch *batch, struct merge_source *sources, size_t most, size_t least)
+static void widen(struct window *window)
 {
-	uint64_t bytes = 0, budget = batch->steps->batch_bytes * (batch->was_light ? 2 : 1);
-	for (batch->count = 0; batch->count < most; batch->count++) {
-		bytes += size_of(&sources[batch->count], budget);
-		if (bytes > budget && batch->count >= least)
+	const struct merge_steps *steps = window->steps;
+	size_t threads = pool_threads(window->context->pool);
+	size_t least = (steps->input_per_thread ? threads : 1) + (steps->slides && threads > 1);
+	size_t most = MIN(window->count - window->begin, WINDOW_INPUTS);
+	if (steps->starts_small)
+		most = MIN(most, MAX(window->begin, 1));
+	if (window->sources[window->begin].is_total)
+		most = 1;
+	for (; window->end < window->begin + most; window->end++) {
+		struct merge_source *source = &window->sources[window->end];
+		uint64_t size = size_of(source, steps->batch_bytes);
+		if (window->bytes + size > steps->batch_bytes &&
+		    window->end >= window->begin + least)
 			break;
-		batch->items[batch->count] = (struct merge_item){.source = &sources[batch->count]};
+		window->bytes += size;
+		struct slot *slot = *slot_of(window, window->end) = memory_alloc(1, sizeof *slot);
+		*slot = (struct slot){{source}, size};
 	}
 }
 
-static void add_batch(const struct context *context, const struct batch *batch,
-                      struct merge_tally *tally)
+// Helps to read until there is something to add, and gives the end of that.
+static size_t await_reads(struct window *window, struct pool_queue *reads)
 {
-	struct merge_item *sound[BATCH_INPUTS];
+	size_t end = window->begin;
+	do
+		pool_queue_work(reads, &(*slot_of(window, end))->is_read);
+	while (++end < window->end && (!window->steps->slides || (*slot_of(window, end))->is_read));
+	return end;
+}
+
+static void add_items(struct window *window, size_t end, struct merge_tally *tally)
+{
+	const struct merge_steps *steps = window->steps;
+	struct merge_item *sound[WINDOW_INPUTS];
 	size_t num_sound = 0;
-	for (size_t i = 0; i < batch->count; i++)
-		if (!batch->items[i].err.code)
-			sound[num_sound++] = &batch->items[i];
-	if (num_sound && batch->steps->add)
-		batch->steps->add(batch->state, sound, num_sound);
-	for (size_t i = 0; i < batch->count; i++) {
-		struct merge_item *item = &batch->items[i];
+	for (size_t i = window->begin; i < end; i++)
+		if (!(*slot_of(window, i))->item.err.code)
+			sound[num_sound++] = &(*slot_of(window, i))->item;
+	if (num_sound && steps->add)
+		steps->add(window->state, sound, num_sound);
+	for (; window->begin < end; window->begin++) {
+		struct slot *slot = *slot_of(window, window->begin);
+		struct merge_item *item = &slot->item;
+		stats_add_bytes(PHASE_ADD, item->err.code ? 0 : item->input.bytes.size);
 		merge_source_record(item->source, &item->input, &item->err);
 		item->source->parts = item->facts.parts;
-		merge_tally_input(tally, context, item->source, &item->err);
-		if (batch->steps->report)
-			batch->steps->report(batch->state, item);
+		merge_tally_input(tally, window->context, item->source, &item->err);
+		if (steps->report)
+			steps->report(window->state, item);
+		window->bytes -= slot->size;
+		os_mutex_lock(&window->lock);
+		slot->next_finished = window->finished;
+		window->finished = slot;
+		os_mutex_unlock(&window->lock);
 	}
-}
-
-static bool is_light(const struct batch *batch)
-{
-	uint64_t scratch = 0, bytes = 0;
-	for (size_t i = 0; i < batch->count; i++) {
-		scratch += batch->items[i].arena.size;
-		bytes += batch->items[i].input.bytes.size;
-	}
-	return scratch < bytes / 16;
 }
 
 bool merge_drive(const struct context *context, const struct merge_steps *steps, void *state,
                  struct merge_source *sources, size_t count, struct merge_tally *tally,
                  struct error *err)
 {
-	CLEANUP(memory_release)
-	struct merge_item *items = memory_alloc(MIN(count, BATCH_INPUTS), sizeof *items);
-	struct batch batch = {steps, state, items, 0};
-	size_t least = steps->input_per_thread ? pool_threads(context->pool) : 1;
-	for (size_t done = 0; done < count; done += batch.count) {
-		context_progress(context, done, count);
-		size_t most = MIN(count - done, BATCH_INPUTS);
-		if (steps->starts_small)
-			most = MIN(most, MAX(done, 1));
-		if (sources[done].is_total)
-			most = 1;
-		fill_batch(&batch, sources + done, most, least);
-		pool_for(context->pool, batch.count, read_item, &batch);
-		add_batch(context, &batch, tally);
-		batch.was_light = steps->starts_small && is_light(&batch);
-		pool_for(context->pool, batch.count, release_item, &batch);
+	struct window window = {context, steps, state, sources, count, .lock = OS_MUTEX_INIT};
+	struct activity before = stats_set_phase(PHASE_READ);
+	struct pool_queue *reads = pool_queue_new(context->pool, count, read_item, &window);
+	while (window.begin < count) {
+		context_progress(context, window.begin, count);
+		widen(&window);
+		pool_queue_allow(reads, window.end);
+		size_t end = await_reads(&window, reads);
+		stats_set_phase(PHASE_ADD);
+		add_items(&window, end, tally);
+		stats_set_phase(PHASE_READ);
 	}
+	pool_queue_free(reads);
+	pool_for(context->pool, MIN(count, pool_threads(context->pool)), close_finished, &window);
+	stats_switch(before);
 	context_progress(context, count, count);
 	return merge_tally_verdict(tally, context, err);
 }

@@ -1,5 +1,6 @@
 #include "pipeline/merge.h"
 
+#include "base/stats.h"
 #include "pipeline/gcda/gcda.h"
 
 struct merge_tally merge_tally_for(const struct input_limits *limits, size_t inputs)
@@ -86,8 +87,13 @@ bool merge_begin(struct merge_run *run, struct error *err)
 static bool run_job(struct job *job, struct merge_source *sources, size_t count,
                     struct merge_tally *tally, struct output *out, struct error *err)
 {
-	return job_add(job, sources, count, tally, err) && job->type->finish(job, err) &&
-	       job->type->write(job, out, err);
+	if (!job_add(job, sources, count, tally, err))
+		return false;
+	stats_set_phase(PHASE_FINISH);
+	if (!job->type->finish(job, err))
+		return false;
+	stats_set_phase(PHASE_WRITE);
+	return job->type->write(job, out, err);
 }
 
 // A filter does not know whose data it drops. So the total goes through the same options alone.

@@ -1,5 +1,6 @@
 #include "pipeline/sources.h"
 
+#include "base/stats.h"
 #include "format/encoding.h"
 #include "io/path.h"
 #include "io/text.h"
@@ -217,6 +218,7 @@ void merge_source_record(struct merge_source *source, const struct input *in, st
 {
 	input_is_intact(in, err);
 	error_in_file(err, source->path);
+	stats_add_bytes(PHASE_READ, in->disk_size);
 	source->status = in->file;
 	source->size = MAX(source->size, in->disk_size);
 	if (err->code)

@@ -1,6 +1,7 @@
 // folder.c: merges folders of .gcda files into a folder.
 #include "pipeline/gcda/gcda.h"
 
+#include "base/stats.h"
 #include "io/path.h"
 
 static bool check_request(const struct merge_run *run, struct error *err)
@@ -76,6 +77,7 @@ bool gcda_merge_folders(struct merge_run *run, struct error *err)
 	for (size_t i = 0; i < sources->files.count; i++)
 		sources->files.items[i].needs_status = is_append;
 	run->tally.counts_folders = true;
+	stats_set_phase(PHASE_READ); // Each thread adds the files of an object as it reads them.
 	if (!check_request(run, err) ||
 	    !gcda_tree_merge(run->context, GCDA_AS_RUNTIME, sources->files.items,
 	                     sources->files.count, &run->tally, &tree, err))
@@ -83,5 +85,6 @@ bool gcda_merge_folders(struct merge_run *run, struct error *err)
 	merge_tally_losses(&run->tally, &run->losses, sources);
 	warn_of_shards(run->context, &tree);
 	struct gcda_destination to = {options->output, .append = is_append ? run : NULL};
+	stats_set_phase(PHASE_WRITE);
 	return gcda_store(run->context, &tree, to, sources->arena, err);
 }

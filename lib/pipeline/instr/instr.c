@@ -8,8 +8,8 @@
 #include "writer/instr/instr.h"
 #include <inttypes.h>
 
-// Small enough for a batch to be still in the processor's cache when it is added.
-#define BATCH_BYTES (12 * MIB)
+// Small enough for an input to be still in the processor's cache when it is added.
+#define BATCH_BYTES (16 * MIB)
 
 struct instr_job {
 	struct job job;
@@ -227,7 +227,8 @@ static const struct job_type type = {
                   .add = add_items,
                   .release = release_item,
                   .batch_bytes = BATCH_BYTES,
-                  .starts_small = true},
+                  .starts_small = true,
+                  .slides = true},
 	.finish = finish,
 	.write = write_result,
 	.free = free_job,
