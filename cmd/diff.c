@@ -62,20 +62,21 @@ static bool load_views(struct call *call, struct sources *sources,
                        struct view *test, struct error *err)
 {
 	const struct diff_args *args = call_args(call, &diff_flags);
-	const struct kind *kind = kind_gather(call, sources, 2, err);
-	if (!kind)
+	if (!kind_gather(call, sources, 2, err))
 		return false;
+	const struct kind_row *kind = &kind_rows[call->kind];
 	struct merge_source *files = sources->files.items;
 	size_t in_base = 0;
 	while (!files[in_base].root)
 		in_base++;
 	struct view_request request = {files, in_base, .context_sensitive = args->context_sensitive,
-	                               .pairing = {true, remapping}};
-	if (!kind->view(call, &request, base, err))
+	                               .pairing = {true, remapping},
+	                               .binary = memprof_binary_of(call)};
+	if (!kind->load_view(base, &request, &call->context, err))
 		return false;
 	request.files += in_base;
 	request.num_files = sources->files.count - in_base;
-	return kind->view(call, &request, test, err);
+	return kind->load_view(test, &request, &call->context, err);
 }
 
 static void warn_if_weightless(const struct call *call, const struct view *view, const char *path)

@@ -110,20 +110,23 @@ static void write_html(const struct call *call, const struct view *view, const c
 	html_write(view, &options, call->context.pool, out);
 }
 
-static bool show_view(const struct call *call, const struct kind *kind, struct sources *sources,
-                      struct output *out, struct error *err)
+static bool show_view(const struct call *call, struct sources *sources, struct output *out,
+                      struct error *err)
 {
 	const struct show_args *args = call_args(call, &show_flags);
 	bool context_sensitive = instr_shows_context_sensitive(call);
+	const struct sample_read_options samples = sample_read_options_of(call);
 	const struct view_request request = {
 		.files = sources->files.items,
 		.num_files = sources->files.count,
 		.context_sensitive = context_sensitive,
 		.every_record = args->format == SHOW_JSON && !context_sensitive,
 		.lists_sites = args->format != SHOW_FOLDED,
+		.binary = memprof_binary_of(call),
+		.samples = &samples,
 	};
 	CLEANUP(view_free) struct view view = {0};
-	if (!kind->view(call, &request, &view, err))
+	if (!kind_rows[call->kind].load_view(&view, &request, &call->context, err))
 		return false;
 	if (!view.weight && view.has_other_set)
 		context_warn(&call->context, WARNING_GENERAL, call->operands.items[0], "%s",
@@ -154,7 +157,7 @@ static bool show(struct call *call, struct error *err)
 		return false;
 	if (args->format == SHOW_TEXT)
 		output_guard_terminal(&out);
-	return (is_from_view(call) ? show_view(call, kind, &sources, &out, err)
+	return (is_from_view(call) ? show_view(call, &sources, &out, err)
 	                           : kind->show(call, &sources, &out, err)) &&
 	       output_commit(&out, err);
 }

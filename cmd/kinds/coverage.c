@@ -65,11 +65,4 @@ static bool show(const struct call *call, struct sources *sources, struct output
 	return true;
 }
 
-static bool load_view(const struct call *call, const struct view_request *request,
-                      struct view *view, struct error *err)
-{
-	(void)call, (void)request, (void)view;
-	return tracefiles_refuse_view(err);
-}
-
-const struct kind coverage_kind = {.new_job = new_job, .show = show, .view = load_view};
+const struct kind coverage_kind = {.new_job = new_job, .show = show};

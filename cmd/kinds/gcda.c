@@ -42,11 +42,4 @@ static bool overlap(const struct call *call, struct sources *sources, struct out
 	return true;
 }
 
-static bool load_view(const struct call *call, const struct view_request *request,
-                      struct view *view, struct error *err)
-{
-	return gcda_view_load(view, request->files, request->num_files, &call->context, err);
-}
-
-const struct kind gcda_kind = {
-	.new_job = new_job, .show = show, .overlap = overlap, .view = load_view};
+const struct kind gcda_kind = {.new_job = new_job, .show = show, .overlap = overlap};

@@ -109,14 +109,4 @@ static struct job *new_job(const struct call *call, struct error *err)
 	return instr_job_new(&options, &call->context, err);
 }
 
-static bool load_view(const struct call *call, const struct view_request *request,
-                      struct view *view, struct error *err)
-{
-	const struct instr_view_options options = {request->context_sensitive,
-	                                           request->every_record, request->lists_sites};
-	return instr_view_load(view, request->files, request->num_files, &options, &call->context,
-	                       err);
-}
-
-const struct kind instr_kind = {
-	.view = load_view, .new_job = new_job, .show = instr_show, .overlap = instr_overlap};
+const struct kind instr_kind = {.new_job = new_job, .show = instr_show, .overlap = instr_overlap};

@@ -7,16 +7,6 @@
 #include "pipeline/sample/sample.h"
 #include "reader/correlate/correlate.h"
 
-// The files whose sum a view shows, and what the report needs of it.
-struct view_request {
-	struct merge_source *files;
-	size_t num_files;
-	bool context_sensitive; // Of a profile with two sets of records, take the second.
-	bool every_record;      // ... or both.
-	bool lists_sites;
-	struct view_pairing pairing;
-};
-
 // overlap may be NULL.
 struct kind {
 	// The job that merge drives and writes; NULL with an error if the flags are wrong.
@@ -26,9 +16,6 @@ struct kind {
 	             struct error *err);
 	bool (*overlap)(const struct call *call, struct sources *sources, struct output *out,
 	                struct error *err);
-	// The caller frees the view, also after a failure.
-	bool (*view)(const struct call *call, const struct view_request *request, struct view *view,
-	             struct error *err);
 };
 
 // --instr, --sample, --memory and --gcda.

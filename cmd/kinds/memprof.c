@@ -76,15 +76,4 @@ static bool show(const struct call *call, struct sources *sources, struct output
 	return true;
 }
 
-static bool load_view(const struct call *call, const struct view_request *request,
-                      struct view *view, struct error *err)
-{
-	CLEANUP(memprof_file_free) struct memprof_file file = {0};
-	if (!memprof_load_sum(&file, request->files, request->num_files, memprof_binary_of(call),
-	                      true, &call->context, err))
-		return false;
-	memprof_view(view, &file, request->pairing);
-	return true;
-}
-
-const struct kind memprof_kind = {.new_job = new_job, .show = show, .view = load_view};
+const struct kind memprof_kind = {.new_job = new_job, .show = show};

@@ -228,18 +228,5 @@ bool sample_supplement_check(const struct call *call, const struct kind *kind,
 	                 "weight 1, and no --raw");
 }
 
-static bool load_view(const struct call *call, const struct view_request *request,
-                      struct view *view, struct error *err)
-{
-	// diff has no flags for reading, and takes the files as they are.
-	const struct sample_read_options options = call->command == &show_command
-	                                                   ? sample_read_options_of(call)
-	                                                   : (struct sample_read_options){0};
-	return sample_view_load(view, request->files, request->num_files, &options,
-	                        request->pairing, &call->context, err);
-}
-
-const struct kind sample_kind = {.new_job = new_job,
-                                 .show = sample_run_show,
-                                 .overlap = sample_run_overlap,
-                                 .view = load_view};
+const struct kind sample_kind = {
+	.new_job = new_job, .show = sample_run_show, .overlap = sample_run_overlap};

@@ -1,7 +1,7 @@
 // profile.c: a public profile is a view, with its functions in order.
 #include "api/internal.h"
 
-#include "reader/detect.h"
+#include "format/encoding.h"
 #include <stdlib.h>
 
 struct proftool_function {
@@ -94,8 +94,9 @@ static void load(void *state, struct error *err)
 	profile->kind = public_kinds[kind];
 	struct input lent = {.path = profile->input.path, .bytes = profile->input.bytes};
 	struct merge_source source = {.path = lent.path, .weight = 1, .opened = &lent};
-	const struct kind_options options = {.binary = profile->binary};
-	if (kind_rows[kind].load_view(&profile->view, &source, 1, &options, &profile->context, err))
+	const struct view_request request = {&source, 1, .every_record = true,
+	                                     .binary = profile->binary};
+	if (kind_rows[kind].load_view(&profile->view, &request, &profile->context, err))
 		list_functions(profile);
 	else
 		error_in_file(err, source.path);

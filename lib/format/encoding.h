@@ -1,8 +1,7 @@
 // encoding.h: the encoding of a profile, known by its first bytes. File names mean nothing.
 #pragma once
+#include "base/error.h"
 #include "model/facts.h"
-
-#define LFS_POINTER "version https://git-lfs"
 
 enum encoding {
 	ENCODING_UNKNOWN,
@@ -31,3 +30,6 @@ bool detect_is_profile(struct span bytes);
 
 // Whether there is nothing but white space and comment lines.
 bool detect_is_blank(struct span bytes);
+
+// Says what the bytes are, given that they are no profile of the wanted kind. Returns false.
+bool detect_refuse(struct span bytes, enum profile_kind wanted, struct error *err);

@@ -21,13 +21,12 @@ static struct job *new_instr_job(const struct kind_options *options, const struc
 	return instr_job_new(&chosen, context, err);
 }
 
-static bool load_instr_view(struct view *view, struct merge_source *sources, size_t count,
-                            const struct kind_options *options, const struct context *context,
-                            struct error *err)
+static bool load_instr_view(struct view *view, const struct view_request *request,
+                            const struct context *context, struct error *err)
 {
-	(void)options;
-	return instr_view_load(view, sources, count,
-	                       &(struct instr_view_options){.both_sets = true}, context, err);
+	const struct instr_view_options options = {request->context_sensitive,
+	                                           request->every_record, request->lists_sites};
+	return instr_view_load(view, request->files, request->num_files, &options, context, err);
 }
 
 static struct job *new_sample_job(const struct kind_options *options, const struct context *context,
@@ -41,23 +40,23 @@ static struct job *new_sample_job(const struct kind_options *options, const stru
 	return sample_job_new(&chosen, context, err);
 }
 
-static bool load_sample_view(struct view *view, struct merge_source *sources, size_t count,
-                             const struct kind_options *options, const struct context *context,
-                             struct error *err)
+static bool load_sample_view(struct view *view, const struct view_request *request,
+                             const struct context *context, struct error *err)
 {
-	(void)options;
-	return sample_view_load(view, sources, count, &(struct sample_read_options){0},
-	                        (struct view_pairing){0}, context, err);
+	static const struct sample_read_options as_they_are;
+	return sample_view_load(view, request->files, request->num_files,
+	                        request->samples ? request->samples : &as_they_are,
+	                        request->pairing, context, err);
 }
 
-static bool load_memprof_view(struct view *view, struct merge_source *sources, size_t count,
-                              const struct kind_options *options, const struct context *context,
-                              struct error *err)
+static bool load_memprof_view(struct view *view, const struct view_request *request,
+                              const struct context *context, struct error *err)
 {
 	CLEANUP(memprof_file_free) struct memprof_file file = {0};
-	if (!memprof_load_sum(&file, sources, count, options->binary, true, context, err))
+	if (!memprof_load_sum(&file, request->files, request->num_files, request->binary, true,
+	                      context, err))
 		return false;
-	memprof_view(view, &file, (struct view_pairing){0});
+	memprof_view(view, &file, request->pairing);
 	return true;
 }
 
@@ -68,12 +67,10 @@ static struct job *new_gcda_job(const struct kind_options *options, const struct
 	return gcda_job_new(context, options->only_checks);
 }
 
-static bool load_gcda_view(struct view *view, struct merge_source *sources, size_t count,
-                           const struct kind_options *options, const struct context *context,
-                           struct error *err)
+static bool load_gcda_view(struct view *view, const struct view_request *request,
+                           const struct context *context, struct error *err)
 {
-	(void)options;
-	return gcda_view_load(view, sources, count, context, err);
+	return gcda_view_load(view, request->files, request->num_files, context, err);
 }
 
 static struct job *new_tracefile_job(const struct kind_options *options,
@@ -83,11 +80,10 @@ static struct job *new_tracefile_job(const struct kind_options *options,
 		&(struct tracefile_job_options){.only_checks = options->only_checks}, context, err);
 }
 
-static bool load_tracefile_view(struct view *view, struct merge_source *sources, size_t count,
-                                const struct kind_options *options, const struct context *context,
-                                struct error *err)
+static bool load_tracefile_view(struct view *view, const struct view_request *request,
+                                const struct context *context, struct error *err)
 {
-	(void)view, (void)sources, (void)count, (void)options, (void)context;
+	(void)view, (void)request, (void)context;
 	return tracefiles_refuse_view(err);
 }
 

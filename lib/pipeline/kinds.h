@@ -11,15 +11,28 @@ struct kind_options {
 	bool only_checks;   // The job will read inputs, but add none.
 };
 
+struct sample_read_options;
+
+// The files whose sum a view shows, and what the report needs of it.
+struct view_request {
+	struct merge_source *files;
+	size_t num_files;
+	bool context_sensitive; // Of a profile with two sets of records, take the second.
+	bool every_record;      // ... or both.
+	bool lists_sites;
+	struct view_pairing pairing;
+	const char *binary;                        // As in kind_options.
+	const struct sample_read_options *samples; // NULL takes the files as they are.
+};
+
 struct kind_row {
 	const char *suffixes[3]; // Of the file names that its tools give.
 	// NULL with an error if the options are wrong.
 	struct job *(*new_job)(const struct kind_options *options, const struct context *context,
 	                       struct error *err);
-	// Shows every record of the sum. The caller frees the view, also after a failure.
-	bool (*load_view)(struct view *view, struct merge_source *sources, size_t count,
-	                  const struct kind_options *options, const struct context *context,
-	                  struct error *err);
+	// The caller frees the view, also after a failure.
+	bool (*load_view)(struct view *view, const struct view_request *request,
+	                  const struct context *context, struct error *err);
 };
 
 extern const struct kind_row kind_rows[KIND_COUNT];

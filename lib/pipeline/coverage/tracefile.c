@@ -2,7 +2,6 @@
 
 #include "format/encoding.h"
 #include "reader/coverage/tracefile.h"
-#include "reader/detect.h"
 #include "writer/coverage/coverage.h"
 #include <inttypes.h>
 

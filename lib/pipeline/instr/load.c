@@ -1,7 +1,7 @@
 #include "pipeline/instr/load.h"
 
+#include "format/encoding.h"
 #include "pipeline/instr/instr.h"
-#include "reader/detect.h"
 
 #define PIECE_RECORDS ((size_t)8192)
 #define STREAMED_SEGMENTS 16 // Giving pages back costs less in runs of megabytes.

@@ -1,7 +1,7 @@
 #include "pipeline/instr/instr.h"
 
+#include "format/encoding.h"
 #include "merge/instr/instr.h"
-#include "reader/detect.h"
 #include "reader/instr/instr.h"
 #include "writer/instr/instr.h"
 

@@ -5,7 +5,6 @@
 #include "hash/md5.h"
 #include "merge/memprof/memprof.h"
 #include "pipeline/instr/load.h"
-#include "reader/detect.h"
 #include "reader/memprof/memprof.h"
 
 // The counters of a static function are named FILE;NAME, and its frames just NAME.

@@ -2,9 +2,9 @@
 // of just that size.
 #include "reader/gcda/gcda.h"
 
+#include "format/encoding.h"
 #include "format/gcda/gcda.h"
 #include "format/magic.h"
-#include "reader/detect.h"
 #include <inttypes.h>
 
 #define COUNTER_SIZE 8

@@ -1,6 +1,6 @@
 #include "reader/instr/instr.h"
 
-#include "reader/detect.h"
+#include "format/encoding.h"
 #include "reader/instr/internal.h"
 
 struct instr_reader *instr_reader_new(const struct instr_read_options *options)

@@ -1,5 +1,5 @@
+#include "format/encoding.h"
 #include "io/compress.h"
-#include "reader/detect.h"
 #include "reader/sample/internal.h"
 #include <inttypes.h>
 

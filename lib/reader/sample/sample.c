@@ -1,6 +1,6 @@
 #include "reader/sample/sample.h"
 
-#include "reader/detect.h"
+#include "format/encoding.h"
 #include "reader/sample/internal.h"
 
 static bool read_encoding(const struct input *in, struct pool *pool, struct sample_file *file,
