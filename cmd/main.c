@@ -12,6 +12,7 @@ static const struct {
 	const char *command; // NULL if the first argument names it.
 } stand_ins[] = {
 	{"llvm-profdata", NULL},
+	{"llvm-cov", "cov"},
 	{"gcov-tool", "gcov-tool"},
 };
 
@@ -60,6 +61,15 @@ static const struct command *find_command(const char *name)
 		if (!strcmp((*command)->name, name))
 			return *command;
 	return NULL;
+}
+
+// Gives the command itself if it has none that the second word names.
+static const struct command *find_subcommand(const struct command *command, const word_list *words)
+{
+	for (const struct command *const *sub = command->subcommands; sub && *sub; sub++)
+		if (words->count > 1 && !strcmp(strchr((*sub)->name, ' ') + 1, words->items[1]))
+			return *sub;
+	return command;
 }
 
 static bool answer_without_command(const char *word, struct error *err)
@@ -142,9 +152,9 @@ static int run_program(struct program *program, struct error *err)
 	}
 	CLEANUP(messages_free) struct messages messages = {0};
 	CLEANUP(call_free) struct call call;
-	call_init(&call, command);
+	call_init(&call, find_subcommand(command, &program->words));
 	call.context = messages_context(&messages);
-	int status = run_call(program, &call, 1, err);
+	int status = run_call(program, &call, call.command == command ? 1 : 2, err);
 	messages_sum_up(&call);
 	// Before the call is freed: the error may borrow a path from it.
 	if (err->code)

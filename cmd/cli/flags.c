@@ -193,6 +193,7 @@ static bool take_flag(struct parser *parser, const char *word, int id)
 	if (given.flag->type == FLAG_NUMBER_OR_BARE && !value && optind < parser->argc &&
 	    span_to_integer(span_of(parser->argv[optind]), &number))
 		value = parser->argv[optind++];
+	given.num_operands = parser->call->operands.count;
 	*vector_push(&parser->call->given) = given;
 	return store(given.flag, value, args_of(parser->call, given.group) + given.flag->field,
 	             parser->err);

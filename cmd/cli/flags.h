@@ -63,6 +63,8 @@ struct command {
 	const char *name, *summary, *operands;
 	const char *examples;                   // Lines for --help.
 	const struct flag_group *const *groups; // Ends with NULL.
+	// May be NULL. The next word picks one, whose name has both words. Ends with NULL.
+	const struct command *const *subcommands;
 	// Returns the exit status. If it sets err, that is printed and the status is 1.
 	int (*run)(struct call *call, struct error *err);
 	// For a command with a syntax of its own: it gets every word as an operand.
@@ -72,7 +74,8 @@ struct command {
 struct given_flag {
 	const struct flag_group *group;
 	const struct flag *flag;
-	bool is_default; // From the environment or the program's name.
+	bool is_default;     // From the environment or the program's name.
+	size_t num_operands; // That come before it.
 };
 
 // One run of a command.

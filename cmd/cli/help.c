@@ -53,13 +53,17 @@ static void put_command(struct buffer *out, const struct command *command, bool 
 {
 	buffer_printf(out, "proftool %s: %s\nUsage: proftool %s [FLAGS] %s\n\n", command->name,
 	              command->summary, command->name, command->operands);
+	for (const struct command *const *sub = command->subcommands; sub && *sub; sub++)
+		buffer_printf(out, "  %-12s%s\n%s", (*sub)->name, (*sub)->summary,
+		              sub[1] ? "" : "\n");
 	for (const struct flag_group *const *group = command->groups; group && *group; group++)
 		put_group(out, *group, all);
 	if (all)
 		put_group(out, &help_flags, all);
 	buffer_printf(out, "%sExamples:\n%s\n", all ? "" : "\n", command->examples);
-	buffer_printf(out, "%s`man proftool-%s` has the details.\n",
-	              all ? "" : "--help-all lists every flag. ", command->name);
+	buffer_printf(out, "%s`man proftool-%.*s` has the details.\n",
+	              all ? "" : "--help-all lists every flag. ", (int)strcspn(command->name, " "),
+	              command->name);
 }
 
 static void put_tool(struct buffer *out)
@@ -67,7 +71,8 @@ static void put_tool(struct buffer *out)
 	buffer_put_string(
 		out,
 		"proftool merges and inspects compiler profiles: PGO, coverage, AutoFDO, MemProf\n"
-		"and GCC's .gcda. It takes the command lines of llvm-profdata and gcov-tool.\n\n"
+		"and GCC's .gcda. It takes the command lines of llvm-profdata, llvm-cov and\n"
+		"gcov-tool.\n\n"
 		"Usage: proftool COMMAND [FLAGS] FILES...\n\n");
 	for (const struct command *const *command = commands; *command; command++)
 		buffer_printf(out, "  %-12s%s\n", (*command)->name, (*command)->summary);

@@ -2,6 +2,8 @@
 #include "pipeline/kinds.h"
 
 #include "format/encoding.h"
+#include "object/object.h"
+#include "pipeline/coverage/llvm.h"
 
 #define BATCH_BYTES (32 * MIB)
 
@@ -18,12 +20,21 @@ static struct job *job_for(const struct check *check, const struct merge_item *i
 	return check->jobs[kind ? kind : KIND_INSTR];
 }
 
+// No merge takes one, but `cov` reads its mapping.
+static bool is_object(const struct check *check, struct span bytes)
+{
+	return (!check->asked || check->asked == KIND_COVERAGE) && object_format_of(bytes) &&
+	       !kind_of_content(bytes);
+}
+
 static bool read_item(void *state, struct merge_item *item)
 {
 	if (!item->input.bytes.size) {
 		item->facts.format = "empty";
 		return true;
 	}
+	if (is_object(state, item->input.bytes))
+		return llvm_check_object(&item->input, &item->facts, &item->err);
 	struct job *job = job_for(state, item);
 	bool ok = job->type->steps.read(job, item);
 	if (ok && kind_of_content(item->input.bytes) == KIND_MEMPROF)

@@ -54,9 +54,16 @@ static void add_group(struct syntax *syntax, const struct flag_group *group, int
 	}
 }
 
-static void add_command(struct syntax *program, const struct command *command, struct arena *arena)
+static void add_command(struct syntax *parent, const struct command *command, struct arena *arena)
 {
-	struct syntax *syntax = add_child(program, command->name, command->summary, arena);
+	const char *space = strchr(command->name, ' ');
+	struct syntax *syntax =
+		add_child(parent, space ? space + 1 : command->name, command->summary, arena);
+	if (command->subcommands) {
+		for (const struct command *const *sub = command->subcommands; *sub; sub++)
+			add_command(syntax, *sub, arena);
+		return;
+	}
 	if (command == &gcov_tool_command) {
 		for (const struct gcov_tool_subcommand *sub = gcov_tool_subcommands; sub->name;
 		     sub++) {

@@ -101,3 +101,47 @@ bool source_path_matches(struct span path, const char *pattern, const char *root
 	return os_glob_matches(pattern, whole) ||
 	       (root && os_glob_matches(pattern, source_path_below(span_of(whole), root).data));
 }
+
+bool source_path_check_equivalences(const word_list *equivalences, struct error *err)
+{
+	for (size_t i = 0; i < equivalences->count; i++) {
+		struct span to = span_of(equivalences->items[i]), from;
+		if (!span_split(&to, ',', &from) || !from.size || !to.size)
+			return error_set(err, ERROR_USAGE,
+			                 "-path-equivalence takes FROM,TO, not '%s'",
+			                 equivalences->items[i]);
+	}
+	return true;
+}
+
+void source_path_put_plain(struct buffer *out, struct span path)
+{
+	CLEANUP(buffer_free) struct buffer slashed = {0};
+	source_path_put_with_slashes(&slashed, path);
+	source_path_put_clean(out, buffer_span(&slashed));
+}
+
+static void put_clean_folder(struct buffer *out, struct span folder)
+{
+	source_path_put_plain(out, folder);
+	if (out->size && out->data[out->size - 1] != '/')
+		buffer_put_char(out, '/');
+}
+
+const char *source_path_on_disk(struct span path, const word_list *equivalences,
+                                struct arena *arena)
+{
+	for (size_t i = 0; i < equivalences->count; i++) {
+		CLEANUP(buffer_free) struct buffer clean = {0}, start = {0}, moved = {0};
+		struct span to = span_of(equivalences->items[i]), from;
+		span_split(&to, ',', &from);
+		source_path_put_plain(&clean, path);
+		put_clean_folder(&start, from);
+		if (!clean.size || !span_starts_with(buffer_span(&clean), buffer_span(&start)))
+			continue;
+		put_clean_folder(&moved, to);
+		buffer_put_span(&moved, span_from(buffer_span(&clean), start.size));
+		return arena_copy_span(arena, buffer_span(&moved)).data;
+	}
+	return NULL;
+}

@@ -1,5 +1,7 @@
 // source_path.h: the names of sources, as text. They may come from another machine or system.
 #pragma once
+#include "base/arena.h"
+#include "base/context.h"
 #include "io/input.h"
 
 // It starts with a slash, or with a drive letter.
@@ -26,3 +28,13 @@ bool source_path_starts_with(struct span path, struct span start);
 // the path, and against its part below root, which may be NULL. With a slash at its end, it takes
 // all that is below such a folder.
 bool source_path_matches(struct span path, const char *pattern, const char *root);
+
+// Appends the clean form, with backslashes made slashes.
+void source_path_put_plain(struct buffer *out, struct span path);
+
+// An equivalence is "FROM,TO": the sources that were built below FROM are now below TO.
+bool source_path_check_equivalences(const word_list *equivalences, struct error *err);
+
+// Where the first equivalence that fits puts the source, or NULL.
+const char *source_path_on_disk(struct span path, const word_list *equivalences,
+                                struct arena *arena);

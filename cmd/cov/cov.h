@@ -1,0 +1,70 @@
+// cov.h: the `cov` commands, and the flags that their files share.
+#pragma once
+#include "cli/flags.h"
+#include "io/output.h"
+#include "merge/coverage/coverage.h"
+#include "report/coverage/html.h"
+#include "report/coverage/table.h"
+
+extern const struct command cov_command, cov_report_command, cov_export_command, cov_show_command;
+
+// flags.c
+
+enum cov_format { COV_TEXT, COV_HTML, COV_LCOV };
+
+struct cov_input_args {
+	const char *profile, *compilation_dir;
+	word_list objects, arches, debug_folders;
+	bool is_profile_empty, checks_binary_ids, uses_debuginfod, dumps;
+	uint64_t threads;
+};
+
+struct cov_file_args {
+	word_list sources, equivalences, ignored_patterns;
+};
+
+struct cov_function_args {
+	word_list name_parts, name_patterns, allowlists;
+	double lines_below, lines_above, regions_below, regions_above;
+};
+
+struct cov_output_args {
+	int format;
+	bool shows_regions, shows_branches, shows_instantiations, shows_mcdc;
+	bool summary_only, uses_colour;
+	word_list demangler;
+};
+
+struct cov_report_args {
+	bool shows_functions;
+};
+
+struct cov_export_args {
+	bool skips_expansions, skips_functions, skips_branches, unifies_instantiations;
+};
+
+struct cov_show_args {
+	bool shows_counts, shows_regions, shows_counts_and_regions, shows_expansions;
+	bool shows_instantiations, shows_mcdc, has_binary_counters;
+	int branches; // As counts, or as percentages.
+	const char *folder, *title, *watermarks;
+	bool shows_created_time, shows_folders;
+	uint64_t tab_size;
+};
+
+// Every command has the first four.
+extern const struct flag_group cov_input_flags, cov_file_flags, cov_function_flags,
+	cov_output_flags, cov_report_flags, cov_export_flags, cov_show_flags;
+
+// cov.c
+
+// The prefix maps and patterns, which start from the current folder.
+bool cov_source_rules(struct call *call, struct source_rules *rules, struct error *err);
+
+struct text_style cov_text_style(const struct call *call, const struct output *out);
+bool cov_html_options(const struct call *call, struct coverage_html_options *options,
+                      struct error *err);
+
+// llvm.c: llvm-cov's form of the commands, with objects and a profile.
+
+int cov_run_llvm(struct call *call, struct error *err);

@@ -1,0 +1,38 @@
+// mapping_internal.h: what the parts of the mapping reader share.
+#pragma once
+#include "reader/coverage/mapping.h"
+
+// The files of one translation unit, as indexes into the set's paths.
+struct file_table {
+	const uint32_t *files;
+	size_t count;
+};
+
+// The names of one translation unit, as they are stored.
+struct name_chunk {
+	struct span bytes;
+	uint64_t print;
+	size_t rank; // The lowest among the objects that hold it, and that one's path.
+	const char *path;
+};
+
+// Copies the chunks that the set does not have yet.
+bool mapping_add_names(struct mapping_set *set, struct cursor names, const char *path, size_t rank);
+
+// A region that bears on MC/DC, in the order of the record.
+struct decision_event {
+	enum { EVENT_DECISION, EVENT_CONDITION, EVENT_EXPANSION } kind;
+	uint64_t start, end;
+	uint32_t part;
+	uint32_t target;              // Of an expansion.
+	uint32_t bitmap_index, size;  // Of a decision.
+	uint32_t id, next_ids[SIDES]; // Of a condition. After the last comes DECISION_ENDS.
+	bool is_constant;
+};
+
+#define DECISION_ENDS UINT32_MAX
+
+// Gives the function its decisions.
+bool mapping_decide(const struct decision_event *events, size_t count,
+                    const struct mapping_counts *counts, struct region_function *function,
+                    struct arena *arena, struct error *err);
