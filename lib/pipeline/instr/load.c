@@ -34,6 +34,9 @@ static bool open_indexed(struct instr_loaded *loaded, struct error *err)
 	if (!instr_indexed_open(loaded->input.bytes, &loaded->arena, &loaded->table, &loaded->file,
 	                        err))
 		return false;
+	uint64_t section = loaded->file.memprof_offset;
+	if (section && !memprof_section_read(loaded->input.bytes, section, &loaded->memprof, err))
+		return false;
 	loaded->segments =
 		ARENA_ZEROED(&loaded->arena, struct indexed_segment, loaded->table.num_segments);
 	return cut_into_pieces(loaded);
@@ -197,6 +200,7 @@ void instr_loaded_free(struct instr_loaded *loaded)
 		instr_lookup_free(&loaded->lookups[i]);
 	for (size_t i = 0; loaded->segments && i < loaded->num_pieces; i++)
 		arena_free(&loaded->segments[i].arena);
+	memprof_file_free(&loaded->memprof);
 	job_release(&loaded->sum);
 	instr_reader_free(loaded->reader);
 	input_close(&loaded->input);

@@ -4,6 +4,7 @@
 #pragma once
 #include "pipeline/driver.h"
 #include "reader/instr/instr.h"
+#include "reader/memprof/memprof.h"
 
 // Several files are always summed, and an indexed file is a sum already. Of one raw or text file:
 enum instr_load_mode {
@@ -22,6 +23,7 @@ struct instr_loaded {
 	struct input input;         // Open if the file is used where it lies.
 	struct instr_piece *pieces; // Valid after instr_load_keep.
 	size_t num_pieces;
+	struct memprof_file memprof; // The MemProf section of one indexed file, if it has one.
 
 	// The rest is the loader's.
 	struct pool *pool;

@@ -39,9 +39,11 @@ static bool read_indexed(const struct loader *loader, const struct input *in,
 	if (!counts.file.memprof_offset)
 		return error_set(err, ERROR_INCOMPATIBLE,
 		                 "this indexed profile has no MemProf section; leave out --memory");
+	*file = counts.memprof;
+	counts.memprof = (struct memprof_file){0};
 	if (loader->wants_names)
 		take_names(&file->profile, &counts.file.profile);
-	return memprof_section_read(in->bytes, counts.file.memprof_offset, file, err);
+	return true;
 }
 
 static bool read_file(const struct loader *loader, const struct input *in,

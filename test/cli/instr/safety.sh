@@ -113,6 +113,17 @@ test_every_command_refuses_a_changed_name() {
 	done
 }
 
+test_every_command_refuses_a_damaged_memprof_section() {
+	proftool merge "$I/clang22/ir.profdata" "$DATA/memprof/basic.yaml" -o good
+	cp good damaged
+	# The header's sixth word locates the section, which starts with its version.
+	printf '\77' | dd of=damaged bs=1 seek="$(head -c 42 good | tail -c 2 | od -An -tu1 | awk '{print $1 + 256 * $2}')" conv=notrunc status=none
+	for command in show 'show --json' 'overlap good' 'diff good'; do
+		# shellcheck disable=SC2086
+		refuses damaged proftool $command damaged
+	done
+}
+
 test_an_input_stays_if_the_output_lacks_a_part_of_it() {
 	keeps "$I/clang22/mcdc.1.profraw" --llvm=17
 	keeps "$I/clang22/temporal.1.profraw" --llvm=16
