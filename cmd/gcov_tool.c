@@ -301,15 +301,6 @@ static int run(struct call *call, struct error *err)
 	                  word);
 }
 
-bool gcov_tool_is_program(const char *name)
-{
-	const char *found = strstr(name, NAME);
-	if (!found || (found > name && found[-1] != '-'))
-		return false;
-	char after = found[strlen(NAME)];
-	return !after || after == '-' || after == '.';
-}
-
 const struct command gcov_tool_command = {
 	.name = NAME,
 	.summary = "merge, scale or compare .gcda folders with gcov-tool's flags",

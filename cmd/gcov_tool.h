@@ -12,6 +12,3 @@ struct gcov_tool_subcommand {
 };
 
 extern const struct gcov_tool_subcommand gcov_tool_subcommands[]; // Ends with a zeroed row.
-
-// Whether a program of that name is gcov-tool: also gcov-tool-12 and x86_64-linux-gnu-gcov-tool.
-bool gcov_tool_is_program(const char *name);

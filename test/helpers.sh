@@ -103,11 +103,11 @@ eventually() {
 	fail "it never came true: $*"
 }
 
-# Skips a test that reads a binary if proftool was built with WITH_ELF=0.
+# Skips a test that reads debug info if proftool was built with WITH_ELF=0.
 needs_elf() {
 	proftool show --debug-info="$DATA/correlate/dwarf.debug" >/dev/null 2>.elf || true
 	if grep -q WITH_ELF=0 .elf; then
-		echo "this build cannot read binaries"
+		echo "this build cannot read debug info"
 		exit 77
 	fi
 	rm .elf

@@ -1,15 +1,10 @@
+// process.c: how the process ends when the machine fails it.
 #include "cli/cli.h"
 
 #include "io/input.h"
 #include "io/temporary.h"
 #include <stdatomic.h>
 #include <stdlib.h>
-#ifdef __GLIBC__
-#include <limits.h>
-#include <malloc.h>
-
-#define HUGE_HEAP (48 * MIB)
-#endif
 
 // All that ends the process here may run in a signal handler: no allocation, and no stdio.
 
@@ -57,30 +52,9 @@ static void on_lost_page(const void *address)
 	_Exit(1);
 }
 
-// Each batch of inputs needs the scratch memory of the one before. By default glibc would hand
-// it back to the system and fault it in again.
-static void keep_freed_memory(void)
-{
-#ifdef __GLIBC__
-	mallopt(M_MMAP_THRESHOLD, (int)(4 * MIB));
-	mallopt(M_TRIM_THRESHOLD, (int)(2 * HUGE_HEAP));
-	mallopt(M_TOP_PAD, (int)MIB);
-
-	// Tables of a few megabytes live in the heap, where small pages cost them a tenth of a
-	// merge in TLB misses. Its start stays as it is, so that a small run zeroes no huge page.
-	mallopt(M_MMAP_MAX, 0);
-	char *volatile heap = malloc(HUGE_HEAP);
-	if (heap)
-		os_advise_huge(heap + 2 * MIB - (uintptr_t)heap % MIB, HUGE_HEAP - 2 * MIB);
-	free(heap);
-	mallopt(M_MMAP_MAX, INT_MAX);
-#endif
-}
-
 char **process_prepare(char **arguments)
 {
 	static const struct os_handlers handlers = {on_signal, on_lost_page};
 	memory_on_exhaustion(on_exhaustion);
-	keep_freed_memory();
 	return os_start_program(arguments, &handlers);
 }

@@ -1,8 +1,8 @@
 // instr_report.c: the show and overlap commands for instrumentation profiles.
+#include "algo/sort.h"
 #include "kinds/kind.h"
 #include "model/summary.h"
 #include "pipeline/instr/instr.h"
-#include <stdlib.h>
 
 struct args {
 	struct instr_show_options options;
@@ -78,8 +78,7 @@ static bool parse_cutoffs(const word_list *words, cutoff_list *cutoffs, struct e
 			*vector_push(cutoffs) = (uint32_t)cutoff;
 		}
 	}
-	if (cutoffs->count)
-		qsort(cutoffs->items, cutoffs->count, sizeof *cutoffs->items, ascending);
+	STABLE_SORT(cutoffs->items, cutoffs->count, ascending);
 	return true;
 }
 

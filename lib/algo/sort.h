@@ -23,27 +23,22 @@ void sort_by_name(struct pool *pool, struct sort_item *items, size_t count,
 void sort_around_cuts(struct pool *pool, struct sort_item *items, size_t count,
                       const struct span *names, const size_t *cuts, size_t num_cuts);
 
-// STABLE_SORT is a merge sort for lists that are short or nearly in order, where qsort's calls
-// would cost more than the work. It is inlined, so that the width and the order are constants.
+// STABLE_SORT is a merge sort that takes qsort's place, and is fastest on lists that are short or
+// nearly in order. It is inlined, so that the width and the order are constants.
 #define STABLE_SORT_RUN ((size_t)16)
-#define STABLE_SORT_WIDEST 128
 
-#define STABLE_SORT(items, count, order)                                           \
-	do {                                                                       \
-		_Static_assert(sizeof *(items) <= STABLE_SORT_WIDEST, "too wide"); \
-		stable_sort((char *)(items), count, sizeof *(items), order);       \
-	} while (0)
+#define STABLE_SORT(items, count, order) stable_sort((char *)(items), count, sizeof *(items), order)
 
 typedef int stable_order(const void *a, const void *b);
 
 __attribute__((always_inline)) static inline void stable_sort_run(char *items, size_t count,
                                                                   size_t width, stable_order *order)
 {
+	_Alignas(max_align_t) char held[width];
 	for (size_t i = 1; i < count; i++) {
 		char *at = items + i * width;
 		if (order(at - width, at) <= 0)
 			continue;
-		_Alignas(max_align_t) char held[STABLE_SORT_WIDEST];
 		memcpy(held, at, width);
 		do {
 			memcpy(at, at - width, width);

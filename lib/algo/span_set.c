@@ -1,6 +1,6 @@
 #include "algo/span_set.h"
 
-#include <stdlib.h>
+#include "algo/sort.h"
 
 uint32_t span_set_intern(struct span_set *set, struct span text, struct arena *arena)
 {
@@ -27,8 +27,7 @@ static int span_order(const void *a, const void *b)
 
 size_t spans_sort_distinct(struct span *spans, size_t count)
 {
-	if (count)
-		qsort(spans, count, sizeof *spans, span_order);
+	STABLE_SORT(spans, count, span_order);
 	size_t kept = 0;
 	for (size_t i = 0; i < count; i++)
 		if (!kept || !span_equal(spans[kept - 1], spans[i]))

@@ -2,7 +2,6 @@
 
 #include "io/compress.h"
 #include "io/text.h"
-#include <sys/stat.h>
 
 #define MAP_FROM (256 * KIB)
 #define STREAM_STEP (64 * KIB)
@@ -120,7 +119,7 @@ static bool read_all(struct input *in, int fd, size_t expected, screen may_be_pr
 
 static bool load(struct input *in, int fd, bool may_map, screen may_be_profile, struct error *err)
 {
-	if (fstat(fd, &in->status) || !os_status_of_open(fd, &in->file))
+	if (!os_status_of_open(fd, &in->file))
 		return error_from_errno(err, in->path, "read");
 	in->is_stream |= in->file.type != OS_REGULAR;
 	if (in->is_stream)

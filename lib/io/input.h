@@ -3,13 +3,11 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "os/os.h"
-#include <sys/stat.h>
 
 struct input {
-	const char *path;   // Borrowed. "-" is standard input.
-	struct span bytes;  // With gzip undone, UTF-16 made UTF-8, and no byte-order mark.
-	uint64_t disk_size; // Before any of that.
-	struct stat status;
+	const char *path;      // Borrowed. "-" is standard input.
+	struct span bytes;     // With gzip undone, UTF-16 made UTF-8, and no byte-order mark.
+	uint64_t disk_size;    // Before any of that.
 	struct os_status file; // When it was opened.
 	bool is_stream;        // A pipe or the like, which cannot be opened a second time.
 	struct input_mapping *mapping;

@@ -1,9 +1,9 @@
 #include "io/path.h"
 
+#include "algo/sort.h"
 #include "algo/table.h"
 #include "io/temporary.h"
 #include <errno.h>
-#include <stdlib.h>
 
 bool path_make_folders(const char *path)
 {
@@ -142,8 +142,7 @@ static bool run_walk(struct walk walk, const char *folder)
 	bool ok = visit(&walk, folder, NULL);
 	table_free(&walk.visits);
 	if (ok && walk.files->count > first)
-		qsort(walk.files->items + first, walk.files->count - first,
-		      sizeof *walk.files->items, by_path);
+		STABLE_SORT(walk.files->items + first, walk.files->count - first, by_path);
 	return ok;
 }
 

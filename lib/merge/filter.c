@@ -1,19 +1,18 @@
 #include "merge/filter.h"
 
+#include <errno.h>
+
 static bool compile(struct name_pattern *pattern, const char *text, struct error *err)
 {
 	pattern->text = text && *text ? text : NULL;
 	if (!pattern->text || text[0] == '?')
 		return true;
-	int status = regcomp(&pattern->regex, text, REG_EXTENDED | REG_NOSUB);
-	if (status == REG_ESPACE)
+	char reason[OS_REGEX_REASON_SIZE];
+	pattern->regex = os_regex_new(text, reason);
+	if (!pattern->regex && errno == ENOMEM)
 		memory_exhausted();
-	pattern->compiled = !status;
-	if (pattern->compiled)
-		return true;
-	char reason[100];
-	regerror(status, &pattern->regex, reason, sizeof reason);
-	return error_set(err, ERROR_USAGE, "'%s' is no regular expression: %s", text, reason);
+	return pattern->regex ||
+	       error_set(err, ERROR_USAGE, "'%s' is no regular expression: %s", text, reason);
 }
 
 bool name_filter_init(struct name_filter *filter, const char *keep, const char *drop,
@@ -25,9 +24,9 @@ bool name_filter_init(struct name_filter *filter, const char *keep, const char *
 
 static bool matches(const struct name_pattern *pattern, struct buffer *name)
 {
-	if (!pattern->compiled)
+	if (!pattern->regex)
 		return span_contains(buffer_span(name), span_of(pattern->text));
-	return !regexec(&pattern->regex, buffer_string(name), 0, NULL, 0);
+	return os_regex_matches(pattern->regex, buffer_string(name));
 }
 
 bool name_filter_keeps(struct name_filter *filter, struct span name)
@@ -40,10 +39,8 @@ bool name_filter_keeps(struct name_filter *filter, struct span name)
 
 void name_filter_free(struct name_filter *filter)
 {
-	if (filter->keep.compiled)
-		regfree(&filter->keep.regex);
-	if (filter->drop.compiled)
-		regfree(&filter->drop.regex);
+	os_regex_free(filter->keep.regex);
+	os_regex_free(filter->drop.regex);
 	buffer_free(&filter->scratch);
 	*filter = (struct name_filter){0};
 }

@@ -2,12 +2,10 @@
 #pragma once
 #include "base/buffer.h"
 #include "base/error.h"
-#include <regex.h>
 
 struct name_pattern {
-	const char *text; // Borrowed; NULL if not given.
-	bool compiled;    // Otherwise it is an MSVC name, which is taken literally.
-	regex_t regex;
+	const char *text;       // Borrowed; NULL if not given.
+	struct os_regex *regex; // NULL for an MSVC name, which is taken literally.
 };
 
 struct name_filter {

@@ -1,45 +1,33 @@
 #include "object/elf_file.h"
 
 #include "base/memory.h"
+#include "object/object.h"
 
 #if WITH_ELF
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
 #include <gelf.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define COMPRESSED_WITH_ZSTD 2
 
-static const char *describe_stranger(struct span start)
+static const char *describe_other_format(struct span start)
 {
-	static const struct {
-		const char *magic, *cause;
-	} strangers[] = {
-		{"\xcf\xfa\xed\xfe", "this is a Mach-O file; only ELF binaries can be read"},
-		{"\xce\xfa\xed\xfe", "this is a Mach-O file; only ELF binaries can be read"},
-		{"\xfe\xed\xfa", "this is a Mach-O file; only ELF binaries can be read"},
-		{"\xca\xfe\xba", "this is a universal Mach-O file; only ELF binaries can be read"},
-		{"MZ", "this is a PE/COFF file; only ELF binaries can be read"},
-		{"\x64\x86", "this is a COFF file; only ELF binaries can be read"},
-		{"\x64\xaa", "this is a COFF file; only ELF binaries can be read"},
-		{"\x4c\x01", "this is a COFF file; only ELF binaries can be read"},
-		{ELFMAG, "the ELF header is truncated or damaged"},
-	};
-	for (size_t i = 0; i < COUNT_OF(strangers); i++)
-		if (span_starts_with(start, span_of(strangers[i].magic)))
-			return strangers[i].cause;
-	return "this is not an ELF binary";
+	enum object_format format = object_format_of(start);
+	if (format == OBJECT_MACHO || format == OBJECT_UNIVERSAL)
+		return "this is a Mach-O file; only ELF's debug info can be read";
+	if (format == OBJECT_COFF)
+		return "this is a PE/COFF file; only ELF's debug info can be read";
+	return span_starts_with(start, span_of(ELFMAG)) ? "the ELF header is truncated or damaged"
+	                                                : "this is not an ELF binary";
 }
 
 static bool begin(struct elf_file *file, int fd, struct error *err)
 {
-	struct stat status;
-	if (fstat(fd, &status))
+	struct os_status status;
+	if (!os_status_of_open(fd, &status))
 		return error_from_errno(err, file->path, "read");
-	if (!S_ISREG(status.st_mode))
+	if (status.type != OS_REGULAR)
 		return error_set(err, ERROR_USAGE, "%s",
-		                 S_ISDIR(status.st_mode)
+		                 status.type == OS_FOLDER
 		                         ? "this is a folder; an ELF binary is needed (a Mach-O "
 		                           ".dSYM cannot be read)"
 		                         : "an ELF binary must be a regular file");
@@ -47,12 +35,12 @@ static bool begin(struct elf_file *file, int fd, struct error *err)
 	file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	GElf_Ehdr header;
 	if (!file->elf || !gelf_getehdr(file->elf, &header)) {
-		char start[4];
-		ssize_t size = pread(fd, start, sizeof start, 0);
+		char start[OBJECT_HEAD];
+		ptrdiff_t size = os_read_at(fd, start, sizeof start, 0);
 		return error_set(err, ERROR_MALFORMED, "%s",
-		                 describe_stranger((struct span){start, (size_t)MAX(size, 0)}));
+		                 describe_other_format((struct span){start, (size_t)MAX(size, 0)}));
 	}
-	uint64_t size = (uint64_t)status.st_size;
+	uint64_t size = status.size;
 	if (header.e_shoff > size ||
 	    (uint64_t)header.e_shnum * header.e_shentsize > size - header.e_shoff)
 		return error_at_offset(err, size,
@@ -74,8 +62,7 @@ static void release(void *file)
 
 bool elf_file_open(struct elf_file *file, const char *path, struct error *err)
 {
-	// Without O_NONBLOCK, a named pipe would hang here before it could be refused.
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = os_open(path, OS_READ_NO_WAIT);
 	*file = (struct elf_file){.path = path, .fd = fd};
 	if (fd < 0)
 		return error_from_errno(err, path, "open");
@@ -84,7 +71,7 @@ bool elf_file_open(struct elf_file *file, const char *path, struct error *err)
 		return true;
 	}
 	elf_end(file->elf);
-	close(fd);
+	os_close(fd);
 	*file = (struct elf_file){0};
 	return error_in_file(err, path);
 }
@@ -96,7 +83,7 @@ void elf_file_close(struct elf_file *file)
 	memory_unguard(file);
 	dwarf_end(file->dwarf);
 	elf_end(file->elf);
-	close(file->fd);
+	os_close(file->fd);
 	*file = (struct elf_file){0};
 }
 
@@ -155,8 +142,9 @@ struct Dwarf *elf_file_dwarf(struct elf_file *file, struct error *err)
 
 static bool refuse(const char *path, struct error *err)
 {
-	error_set(err, ERROR_USAGE,
-	          "this proftool cannot read binaries: it was built without elfutils (WITH_ELF=0)");
+	error_set(
+		err, ERROR_USAGE,
+		"this proftool cannot read debug info: it was built without elfutils (WITH_ELF=0)");
 	return error_in_file(err, path);
 }
 

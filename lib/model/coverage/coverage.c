@@ -1,6 +1,6 @@
 #include "model/coverage/coverage.h"
 
-#include <stdlib.h>
+#include "algo/sort.h"
 
 static uint64_t key_of(struct span test, struct span path)
 {
@@ -63,8 +63,7 @@ void coverage_sort(struct coverage *coverage)
 			sources[kept++] = sources[i];
 	}
 	coverage->sources.count = kept;
-	if (kept)
-		qsort(sources, kept, sizeof *sources, order_sources);
+	STABLE_SORT(sources, kept, order_sources);
 	table_free(&coverage->index);
 	for (size_t i = 0; i < kept; i++)
 		table_add(&coverage->index, key_of(sources[i].test, sources[i].path), (uint32_t)i);

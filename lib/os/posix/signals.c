@@ -2,8 +2,15 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <limits.h>
+#include <malloc.h>
+#endif
 
+#define MIB (1 << 20)
+#define HUGE_HEAP (48 * MIB)
 #define NAMED(signal) {signal, #signal}
 
 // The signals that end a process by default and can be caught, but for the real-time ones.
@@ -108,10 +115,31 @@ static void occupy_closed_descriptors(void)
 			open("/dev/null", fd == OS_STDIN ? O_WRONLY : O_RDONLY);
 }
 
+// Each batch of inputs needs the scratch memory of the one before. By default glibc would hand
+// it back to the system and fault it in again.
+static void keep_freed_memory(void)
+{
+#ifdef __GLIBC__
+	mallopt(M_MMAP_THRESHOLD, 4 * MIB);
+	mallopt(M_TRIM_THRESHOLD, 2 * HUGE_HEAP);
+	mallopt(M_TOP_PAD, MIB);
+
+	// Tables of a few megabytes live in the heap, where small pages cost them a tenth of a
+	// merge in TLB misses. Its start stays as it is, so that a small run zeroes no huge page.
+	mallopt(M_MMAP_MAX, 0);
+	char *volatile heap = malloc(HUGE_HEAP);
+	if (heap)
+		os_advise_huge(heap + 2 * MIB - (uintptr_t)heap % MIB, HUGE_HEAP - 2 * MIB);
+	free(heap);
+	mallopt(M_MMAP_MAX, INT_MAX);
+#endif
+}
+
 char **os_start_program(char **arguments, const struct os_handlers *program_handlers)
 {
 	handlers = program_handlers;
 	occupy_closed_descriptors();
 	catch_signals();
+	keep_freed_memory();
 	return arguments;
 }

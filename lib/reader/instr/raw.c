@@ -1,10 +1,10 @@
 #include "reader/instr/internal.h"
 
 #include "algo/counts.h"
+#include "algo/sort.h"
 #include "format/instr/instr.h"
 #include "reader/correlate/correlate.h"
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define EVICT_FROM (16 * MIB)
 
@@ -204,7 +204,7 @@ static int by_time(const void *a, const void *b)
 static void make_trace(struct reading *reading)
 {
 	size_t length = reading->first_calls.count;
-	qsort(reading->first_calls.items, length, sizeof(struct first_call), by_time);
+	STABLE_SORT(reading->first_calls.items, length, by_time);
 	uint64_t *name_refs = ARENA_ARRAY(reading->arena, uint64_t, length);
 	for (size_t i = 0; i < length; i++)
 		name_refs[i] = reading->first_calls.items[i].name_ref;

@@ -5,7 +5,6 @@
 #include "format/memprof/memprof.h"
 #include "io/yaml.h"
 #include <inttypes.h>
-#include <stdlib.h>
 
 static void put_summary(const struct memprof_file *file, struct buffer *out)
 {
@@ -193,7 +192,7 @@ static void put_cold_lists(const struct memprof_data_access *data, struct arena 
 	}
 	count = data->cold_hashes.count;
 	uint64_t *hashes = arena_copy(arena, data->cold_hashes.items, count, sizeof *hashes);
-	qsort(hashes, count, sizeof *hashes, number_order);
+	STABLE_SORT(hashes, count, number_order);
 	put_numbers(out, "  ", "KnownColdStrHashes", hashes, count, buffer_put_decimal);
 }
 

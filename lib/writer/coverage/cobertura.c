@@ -1,11 +1,11 @@
 // cobertura.c: the XML that GitLab and Jenkins read. A package is a folder, and a class a source.
 #include "writer/coverage/coverage.h"
 
+#include "algo/sort.h"
 #include "io/path.h"
 #include "io/text.h"
 #include "model/coverage/source_path.h"
 #include "symbol/demangle.h"
-#include <stdlib.h>
 
 #define MOST_HITS INT32_MAX // Jenkins reads more as 0.
 
@@ -154,7 +154,7 @@ void cobertura_write(const struct coverage *coverage, const char *root, struct p
 	for (size_t i = 0; i < coverage->sources.count; i++)
 		if (coverage_source_has_records(&coverage->sources.items[i]))
 			classes[count++] = class_of(&coverage->sources.items[i], root);
-	qsort(classes, count, sizeof *classes, order_classes);
+	STABLE_SORT(classes, count, order_classes);
 
 	struct coverage_totals totals = {0};
 	for (size_t i = 0, first = 0; i < count; i++) {

@@ -1,10 +1,10 @@
 #include "writer/sample/sample.h"
 
+#include "algo/sort.h"
 #include "model/sample/sample.h"
 #include "writer/sample/internal.h"
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 static const char *const titles[] = {[SAMPLE_EXTENSIBLE] = "extensible binary",
                                      [SAMPLE_TEXT] = "text",
@@ -168,8 +168,7 @@ static void make_old_roots(const struct sample_profile *profile, bool name_conte
 		root->function.name = sample_names_intern(profile->names, buffer_span(&key));
 		root->num_callers = 0;
 	}
-	if (roots->count)
-		qsort(roots->items, roots->count, sizeof *roots->items, old_root_order);
+	STABLE_SORT(roots->items, roots->count, old_root_order);
 }
 
 static bool write_once(struct sample_profile *profile, const struct sample_write_options *options,
