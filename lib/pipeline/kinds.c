@@ -92,7 +92,7 @@ const struct kind_row kind_rows[KIND_COUNT] = {
 	[KIND_SAMPLE] = {{".afdo"}, new_sample_job, load_sample_view},
 	// These may be merged with instrumentation profiles, so they share their job.
 	[KIND_MEMPROF] = {{".memprofraw", ".memprofdata"}, new_instr_job, load_memprof_view},
-	[KIND_GCDA] = {{".gcda"}, new_gcda_job, load_gcda_view},
+	[KIND_GCDA] = {{".gcda"}, new_gcda_job, load_gcda_view, gcda_merge_folders},
 	[KIND_COVERAGE] = {{".info", ".lcov"}, new_tracefile_job, load_tracefile_view},
 };
 
@@ -119,6 +119,9 @@ enum profile_kind kind_of_name(const char *path)
 	struct span name = span_of(path);
 	if (span_ends_with(name, span_of(".gz")))
 		name.size -= strlen(".gz");
+	// Some jobs put a process id after the suffix.
+	while (name.size && strchr("0123456789.-_", name.data[name.size - 1]))
+		name.size--;
 	for (enum profile_kind kind = 0; kind < KIND_COUNT; kind++) {
 		const char *const *suffixes = kind_rows[kind].suffixes;
 		for (size_t i = 0; i < COUNT_OF(kind_rows->suffixes) && suffixes[i]; i++)

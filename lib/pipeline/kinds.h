@@ -25,6 +25,8 @@ struct view_request {
 	const struct sample_read_options *samples; // NULL takes the files as they are.
 };
 
+struct merge_run;
+
 struct kind_row {
 	const char *suffixes[3]; // Of the file names that its tools give.
 	// NULL with an error if the options are wrong.
@@ -33,6 +35,8 @@ struct kind_row {
 	// The caller frees the view, also after a failure.
 	bool (*load_view)(struct view *view, const struct view_request *request,
 	                  const struct context *context, struct error *err);
+	// If not NULL, folders merge into a folder, by this and without a job.
+	bool (*merge_folders)(struct merge_run *run, struct error *err);
 };
 
 extern const struct kind_row kind_rows[KIND_COUNT];

@@ -1,8 +1,6 @@
 #include "pipeline/merge.h"
 
 #include "base/stats.h"
-#include "pipeline/gcda/gcda.h"
-
 struct merge_tally merge_tally_for(const struct input_limits *limits, size_t inputs)
 {
 	struct merge_tally tally = {limits->mode, limits->unit != SKIPS_BY_MODE,
@@ -72,7 +70,7 @@ bool merge_begin(struct merge_run *run, struct error *err)
 	run->kind = sources_settle_kind(sources, options->kind, run->context, err);
 	if (!run->kind)
 		return false;
-	if (!options->append && run->kind != KIND_GCDA && !sources->files.count) {
+	if (!options->append && !kind_rows[run->kind].merge_folders && !sources->files.count) {
 		error_set(err, ERROR_USAGE, "no input files in this folder%s",
 		          options->includes.count ? " match --include" : "");
 		return error_in_file(err, sources->roots.items[0].path);
@@ -152,8 +150,8 @@ static bool has_folder(const struct sources *sources)
 
 bool merge_complete(struct merge_run *run, merge_job_maker *new_job, void *state, struct error *err)
 {
-	if (run->kind == KIND_GCDA && has_folder(&run->sources))
-		return gcda_merge_folders(run, err);
+	if (kind_rows[run->kind].merge_folders && has_folder(&run->sources))
+		return kind_rows[run->kind].merge_folders(run, err);
 	CLEANUP(output_discard) struct output out = {0};
 	return write_file(run, new_job, state, &out, err) && append_commit_file(run, &out, err);
 }

@@ -57,10 +57,13 @@ static void put_path_below(const char *outer, const char *inner, struct buffer *
 		path_put_folder(relative, real_inner + prefix.size);
 }
 
-static bool is_file(const char *path, const struct os_status *file)
+// It also notes the size, to save the driver the same call.
+static bool is_same_file(struct merge_source *file, const struct os_status *other)
 {
 	struct os_status status;
-	return os_status_of(path, &status) && os_same_file(status.id, file->id);
+	os_status_of(file->path, &status);
+	file->size = status.size;
+	return os_same_file(status.id, other->id);
 }
 
 static bool add_folder(struct sources *sources, struct merge_source folder, struct error *err)
@@ -76,10 +79,10 @@ static bool add_folder(struct sources *sources, struct merge_source folder, stru
 		struct merge_source file = folder;
 		file.path = found.items[i].path;
 		file.relative = found.items[i].relative;
-		bool is_output = output_folder.size
-		                         ? span_starts_with(span_of(file.relative),
-		                                            buffer_span(&output_folder))
-		                         : output.type == OS_REGULAR && is_file(file.path, &output);
+		bool is_output = output_folder.size ? span_starts_with(span_of(file.relative),
+		                                                       buffer_span(&output_folder))
+		                                    : output.type == OS_REGULAR &&
+		                                              is_same_file(&file, &output);
 		if (!is_output && is_included(&sources->includes, file.relative))
 			*vector_push(&sources->files) = file;
 	}

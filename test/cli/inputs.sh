@@ -68,7 +68,9 @@ test_a_damaged_run_in_a_build_folder_is_not_passed_over() {
 	build_folder
 	echo junk >build/3.profraw
 	head -c 100 "$RAW/ir.1.profraw" >build/cut
-	refuses '2 of 4 inputs' proftool merge build -o out
+	head -c 64 /dev/zero >build/run.profraw.4711
+	refuses '3 of 5 inputs' proftool merge build -o out
+	contains stderr build/run.profraw.4711
 	contains stderr build/3.profraw
 	contains stderr build/cut
 }

@@ -13,7 +13,7 @@ counts() {
 	proftool merge --text "$1" | grep -v '^[#:]' | awk -v RS= '{print $1, $4}'
 }
 
-fold() {
+append_and_remove() {
 	proftool merge --append --remove-inputs "$@"
 }
 
@@ -25,10 +25,10 @@ test_appending_one_by_one_equals_the_flat_merge() {
 	equal "$(ls -A)" $'stderr\ntotal'
 }
 
-test_sample_profiles_fold_too() {
+test_sample_profiles_can_be_appended() {
 	for count in 1 20; do
 		printf 'main:%d:0\n 1: %d\n' $count $count >run
-		quietly fold run -o total
+		quietly append_and_remove run -o total
 	done
 	equal "$(proftool merge --text total | xargs)" 'main:21:0 1: 21'
 	refuses 'its kind is instrumentation' proftool merge --append "$RAW/ir.1.profraw" -o total
@@ -38,12 +38,12 @@ test_a_folder_of_gcda_files_can_be_the_total() {
 	mkdir work
 	cp -r "$DATA"/gcda/runs/{a,b,c} work
 	for run in a b c; do
-		quietly fold "work/$run" -o total/
+		quietly append_and_remove "work/$run" -o total/
 	done
 	diff -r total "$DATA/gcda/runs/abc"
 	equal "$(find work -type f)" ""
 	mv total work/total
-	fold work -o work/total
+	append_and_remove work -o work/total
 	diff -r work/total "$DATA/gcda/runs/abc"
 }
 
@@ -72,12 +72,12 @@ test_a_total_in_the_input_folder_counts_once_and_stays() {
 	mkdir runs
 	for _ in 1 2 3; do
 		one f 1 >runs/run
-		quietly fold runs -o runs/total
+		quietly append_and_remove runs -o runs/total
 	done
-	quietly fold runs ./runs/../runs/total -o runs/total
+	quietly append_and_remove runs ./runs/../runs/total -o runs/total
 	equal "$(counts runs/total)" "f 3"
 	equal "$(ls -A runs)" total
-	refuses 'cannot have a weight' fold --weighted-input=2,runs/total -o runs/total
+	refuses 'cannot have a weight' append_and_remove --weighted-input=2,runs/total -o runs/total
 }
 
 test_an_output_that_is_an_input_is_not_removed() {
@@ -92,7 +92,7 @@ test_a_damaged_total_is_never_skipped() {
 	head -c 1000 "$RAW/ir.profdata" | tee total >before
 	cp "$RAW/ir.1.profraw" run
 	for tolerance in --failure-mode=warn --failure-mode=all --max-skipped=9; do
-		refuses 'the total so far cannot be read' fold $tolerance run -o total
+		refuses 'the total so far cannot be read' append_and_remove $tolerance run -o total
 	done
 	cmp total before
 	[ -e run ]
@@ -107,27 +107,27 @@ test_a_total_that_would_lose_a_function_is_left_alone() {
 test_a_skipped_input_stays_and_a_failed_merge_removes_nothing() {
 	one f 1 >good
 	head -c 1000 "$RAW/ir.1.profraw" >bad
-	refuses truncated fold good bad -o total
+	refuses truncated append_and_remove good bad -o total
 	equal "$(shopt -s dotglob && echo *)" "bad good stderr"
-	warns 'merged 1 of 2 inputs' fold --failure-mode=all good bad -o total
+	warns 'merged 1 of 2 inputs' append_and_remove --failure-mode=all good bad -o total
 	equal "$(shopt -s dotglob && echo *)" "bad stderr total"
-	refuses '1 of 1 inputs' fold --failure-mode=all bad -o total
+	refuses '1 of 1 inputs' append_and_remove --failure-mode=all bad -o total
 }
 
 test_an_input_that_lost_a_function_is_set_aside() {
 	mkdir runs
 	one f 1 >total
 	{ printf 'f\n1\n2\n5\n5\n\n' && one g 7; } >runs/other
-	warns 'merged only in part' fold runs -o total
-	quietly fold runs -o total
+	warns 'merged only in part' append_and_remove runs -o total
+	quietly append_and_remove runs -o total
 	equal "$(counts total | xargs)" "f 1 g 7"
 	contains runs/other.*.proftool-kept g
 }
 
 test_an_input_that_another_call_took_counts_once() {
 	one f 1 >run
-	fold run -o total
-	warns 'run: no such file' fold run -o total
+	append_and_remove run -o total
+	warns 'run: no such file' append_and_remove run -o total
 	equal "$(counts total)" "f 1"
 	refuses 'run: cannot open' proftool merge --append run -o total
 }
@@ -135,7 +135,7 @@ test_an_input_that_another_call_took_counts_once() {
 test_an_input_that_changes_after_it_was_read_stays() {
 	one f 1 >run
 	mkfifo gate
-	fold -j 1 run gate -o total 2>stderr &
+	append_and_remove -j 1 run gate -o total 2>stderr &
 	{ one f 22 >run && one g 1; } >gate
 	wait $!
 	contains stderr 'run: not deleted, as it has changed'
@@ -148,19 +148,19 @@ test_a_file_that_is_still_being_written_waits_for_a_later_call() {
 	one f 1 >finished
 	exec 5>running
 	one g 1 >&5
-	warns 'running: a program is still writing it' fold finished running -o total
+	warns 'running: a program is still writing it' append_and_remove finished running -o total
 	one h 1 >&5
 	exec 5>&-
-	quietly fold running -o total
+	quietly append_and_remove running -o total
 	equal "$(counts total | xargs)" "f 1 g 1 h 1"
 }
 
 test_empty_inputs_do_not_settle_the_version_of_the_total() {
 	mkdir runs
 	touch runs/started.profraw
-	warns 'no input holds a profile yet' fold runs -o total
+	warns 'no input holds a profile yet' append_and_remove runs -o total
 	cp "$DATA/instr/clang9/ir.1.profraw" runs
-	warns 'started.profraw: it is empty' fold runs -o total
+	warns 'started.profraw: it is empty' append_and_remove runs -o total
 	proftool check total >report
 	contains report 'version 5'
 }
@@ -170,7 +170,7 @@ test_the_output_must_be_a_file() {
 	refuses '--append needs -o' proftool merge --append --text run
 	refuses '--remove-inputs needs -o' proftool merge --remove-inputs run -o /dev/null
 	refuses '--remove-inputs needs -o' proftool merge --remove-inputs run -o /dev/stdout >out
-	refuses '--shard' fold --shard=1/2 run -o total
+	refuses '--shard' append_and_remove --shard=1/2 run -o total
 	[ -e run ]
 }
 
@@ -185,7 +185,7 @@ test_a_total_that_was_replaced_after_a_kill_costs_no_input() {
 	one f 1 >run
 	injected /^unlink signal=KILL merge --append --remove-inputs run -o total || true
 	one f 10 | proftool merge - -o total
-	warns 'an earlier call was killed' fold run -o total
+	warns 'an earlier call was killed' append_and_remove run -o total
 	equal "$(counts total)" "f 11"
 }
 
@@ -194,7 +194,7 @@ test_an_input_that_cannot_be_deleted_is_an_error_and_counts_once() {
 	one f 1 >run
 	refuses 'run: cannot delete' injected /^unlink error=EACCES:when=1 \
 		merge --append --remove-inputs run -o total
-	warns 'no such file' fold run -o total
+	warns 'no such file' append_and_remove run -o total
 	equal "$(counts total)" "f 1"
 }
 
@@ -223,7 +223,7 @@ test_sixteen_calls_at_once_lose_and_double_nothing_when_some_are_killed() {
 		done
 	done
 	lacks log error
-	fold runs -o runs/total
+	append_and_remove runs -o runs/total
 	equal "$(counts runs/total | grep -c ' 1$')" $((2000 + 48))
 	equal "$(ls runs)" total
 }
