@@ -46,6 +46,7 @@ struct coverage_branch {
 // if it was seen to decide the result. Its key is line, size, index and outcome.
 struct coverage_condition {
 	uint32_t line, size, index; // size is the number of conditions in the decision.
+	uint32_t column_line; // The line that column refers to, as a decision may span several.
 	uint16_t column;
 	bool outcome;
 	bool ignored; // It counts in no total.

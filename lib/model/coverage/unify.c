@@ -161,15 +161,16 @@ static void add_conditions(struct coverage_source *source, struct placed *all, s
 		next = MAX(next, first + decision->num_conditions);
 		for (uint32_t index = 0; index < decision->num_conditions; index++) {
 			const struct decision_condition *condition = &decision->conditions[index];
-			bool is_here =
-				all[i].trail_size == 2 && place_line(condition->start) == line;
+			// Inside a macro, only its use has a place in this file.
+			uint64_t start =
+				all[i].trail_size == 2 ? condition->start : all[i].trail[0];
 			for (int outcome = 0; outcome < 2 && !condition->is_constant; outcome++)
 				*vector_push(&source->conditions) = (struct coverage_condition){
 					.line = line,
 					.size = decision->num_conditions,
 					.index = first + index,
-					.column = short_column(is_here ? condition->start
-				                                       : all[i].trail[0]),
+					.column_line = place_line(start),
+					.column = short_column(start),
 					.outcome = outcome,
 					.count = condition->has_pair,
 				};

@@ -14,6 +14,14 @@
 #define SCRIPT_START "proftoolData("
 #define NAME_DIGITS 16
 
+static const struct fault_row {
+	const char *key, *warning;
+} fault_rows[SOURCE_FAULTS] = {
+	[SOURCE_IS_MISSING] = {"missing", "cannot be read, so its page has only counts"},
+	[SOURCE_HAS_CHANGED] = {"changed", "has changed since the build"},
+	[SOURCE_IS_NEWER] = {"newer", "is newer than the build, and may have changed"},
+};
+
 // What index.html needs to know of a source.
 struct written_source {
 	uint64_t script;
@@ -162,8 +170,7 @@ static void put_file(struct json *json, const struct site *site, size_t index)
 	put_script_name(json, "data", written->script);
 	put_ratios(json, "totals", written->totals.of, MEASURES);
 	if (written->fault)
-		json_string(json, "fault",
-		            written->fault == SOURCE_IS_MISSING ? "missing" : "changed");
+		json_string(json, "fault", fault_rows[written->fault].key);
 	put_changes(json, site, index);
 	json_end_object(json);
 }
@@ -235,10 +242,10 @@ static void remove_stale_scripts(const struct site *site, const struct context *
 		             "%s; scripts of an earlier run stay", err.cause);
 }
 
-static void warn_of_fault(const struct site *site, enum source_fault fault, const char *what,
+static void warn_of_fault(const struct site *site, enum source_fault fault,
                           const struct context *context)
 {
-	const char *first = NULL;
+	const char *what = fault_rows[fault].warning, *first = NULL;
 	size_t count = 0;
 	for (size_t i = 0; i < site->coverage->sources.count; i++) {
 		const struct coverage_source *source = &site->coverage->sources.items[i];
@@ -269,8 +276,7 @@ bool coverage_html_write(const struct coverage *coverage,
 	if (!write_scripts(&site, context->pool, err) || !write_index(&site, err))
 		return false;
 	remove_stale_scripts(&site, context);
-	warn_of_fault(&site, SOURCE_IS_MISSING, "cannot be read, so its page has only counts",
-	              context);
-	warn_of_fault(&site, SOURCE_HAS_CHANGED, "has changed since the build", context);
+	for (enum source_fault fault = SOURCE_IS_MISSING; fault < SOURCE_FAULTS; fault++)
+		warn_of_fault(&site, fault, context);
 	return true;
 }

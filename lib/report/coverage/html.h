@@ -26,7 +26,13 @@ bool coverage_html_write(const struct coverage *coverage,
 
 // The rest is for html.c.
 
-enum source_fault { SOURCE_IS_SOUND, SOURCE_IS_MISSING, SOURCE_HAS_CHANGED };
+enum source_fault {
+	SOURCE_IS_SOUND,
+	SOURCE_IS_MISSING,
+	SOURCE_HAS_CHANGED,
+	SOURCE_IS_NEWER, // Than the build. A fresh checkout is too, so it need not have changed.
+	SOURCE_FAULTS
+};
 
 // Puts the source's text and records as an object into page, and its rows in the list of all
 // functions as an array into functions.

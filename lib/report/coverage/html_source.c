@@ -36,9 +36,8 @@ static bool fits_checksum(struct span line, struct span checksum)
 	return span_starts_with(checksum, (struct span){start, sizeof start});
 }
 
-// NULL if nothing suggests that the text differs from the one that was compiled.
-static const char *why_changed(const struct coverage_source *source, const text_lines *text,
-                               uint64_t modified_ns)
+// NULL if nothing proves that the text differs from the one that was compiled.
+static const char *why_changed(const struct coverage_source *source, const text_lines *text)
 {
 	if (source->lines.count && source->lines.items[source->lines.count - 1].line > text->count)
 		return "it has fewer lines than were counted";
@@ -49,8 +48,7 @@ static const char *why_changed(const struct coverage_source *source, const text_
 		    !fits_checksum(text->items[index], checksum->digest))
 			return "a line does not fit its checksum";
 	}
-	bool is_newer = source->built_ns && modified_ns > source->built_ns;
-	return is_newer ? "it is newer than what was compiled from it" : NULL;
+	return NULL;
 }
 
 static enum source_fault put_text(struct json *json, const struct coverage_source *source)
@@ -59,17 +57,20 @@ static enum source_fault put_text(struct json *json, const struct coverage_sourc
 	struct error err = {0};
 	bool is_there = source_text_open(&in, coverage_source_place(source), &err);
 	CLEANUP(vector_free) text_lines text = split_lines(is_there ? in.bytes : span_of(""));
-	const char *reason = is_there ? why_changed(source, &text, in.file.modified_ns) : err.cause;
+	const char *reason = is_there ? why_changed(source, &text) : err.cause;
 	json_string(json, "reason", reason);
 	json_begin_array(json, "text");
 	for (size_t i = 0; i < text.count; i++) {
 		json_begin_item(json, NULL);
-		buffer_put_char(json->out,
-		                '\n'); // So that grep finds a line, and not the whole file.
+		// So that grep finds a line, and not the whole file.
+		buffer_put_char(json->out, '\n');
 		json_put_quoted(json->out, text.items[i]);
 	}
 	json_end_array(json);
-	return !is_there ? SOURCE_IS_MISSING : reason ? SOURCE_HAS_CHANGED : SOURCE_IS_SOUND;
+	if (reason)
+		return is_there ? SOURCE_HAS_CHANGED : SOURCE_IS_MISSING;
+	bool is_newer = source->built_ns && in.file.modified_ns > source->built_ns;
+	return is_newer ? SOURCE_IS_NEWER : SOURCE_IS_SOUND;
 }
 
 static void put_numbers(struct json *json, const uint32_t *numbers, size_t count)
@@ -130,8 +131,8 @@ static void put_outcomes(struct json *json, const struct coverage_source *source
 	json_begin_array(json, "conditions");
 	for (size_t i = 0; i < source->conditions.count; i++) {
 		const struct coverage_condition *one = &source->conditions.items[i];
-		const uint32_t place[] = {one->line, one->column,  one->index,
-		                          one->size, one->outcome, one->ignored};
+		const uint32_t place[] = {one->line,  one->column_line, one->column,
+		                          one->index, one->outcome,     one->ignored};
 		put_outcome(json, place, COUNT_OF(place), one->count, one->label);
 	}
 	json_end_array(json);

@@ -68,8 +68,10 @@ function linesOf(data) {
 	for (const [number, name, count] of data.functions) add(number, "functions", { name, count });
 	for (const [number, column, flags, count, label] of data.branches)
 		add(number, "branches", { column, flags, count, label, isIgnored: flags & BRANCH.ignored });
-	for (const [number, column, index, size, outcome, isIgnored, count, label] of data.conditions)
-		add(number, "conditions", { column, index, size, outcome, isIgnored, count, label });
+	for (const [number, columnLine, column, index, outcome, isIgnored, count, label] of data.conditions) {
+		const line = lines[(columnLine || number) - 1] ?? { text: "" };
+		add(number, "conditions", { line, column, index, outcome, isIgnored, count, label });
+	}
 	for (const stretch of groupsOf(4, data.unrun)) addUnrunParts(lines, stretch);
 	const all = lines.concat([...beyond.values()].sort((a, b) => a.number - b.number));
 	markRanges(all, data.excluded, "isExcluded");
@@ -122,10 +124,15 @@ function branchOutcome(line, branch, index) {
 	return [branch, name + sort, branch.count ? `${side} ${times(branch.count)}` : `never ${side}`];
 }
 
-function conditionOutcome(line, condition) {
-	const name = conditionText(line, condition) || `condition ${condition.index + 1} of ${condition.size}`;
-	const verb = condition.count ? "decided" : "never decided";
-	return [condition, name, `${verb} the result when ${condition.outcome ? "true" : "false"}`];
+// A condition's two outcomes follow each other. They share a row if they fared alike.
+function conditionOutcomes(line) {
+	const isTwin = (a, b) => a && b && a.outcome > b.outcome && a.index === b.index && isMissed(a) === isMissed(b);
+	return line.conditions?.flatMap((condition, at, all) => {
+		if (isTwin(all[at - 1], condition)) return [];
+		const name = `C${condition.index + 1} ${conditionText(condition.line, condition)}`;
+		const when = isTwin(condition, all[at + 1]) ? "by itself" : `when ${Boolean(condition.outcome)}`;
+		return [[condition, name, `${condition.count ? "decided" : "never decided"} the result ${when}`]];
+	});
 }
 
 // Each outcome is a record, its name, and what became of it.
@@ -146,7 +153,7 @@ function explanationOf(line) {
 		...outcomeList(functions?.length > 1 ? "Instantiations" : "Function", functions),
 		...outcomeList("Parts of the line", line.unrun?.map((part) => [{}, line.text.slice(...part), "never ran"])),
 		...outcomeList("Branches", line.branches?.map((branch, index) => branchOutcome(line, branch, index))),
-		...outcomeList("MC/DC", line.conditions?.map((condition) => conditionOutcome(line, condition))),
+		...outcomeList("MC/DC", conditionOutcomes(line)),
 	];
 	return parts.length ? element("div", "explanation", ...parts) : null;
 }

@@ -1,6 +1,7 @@
 // The coverage pages' tables: folders, files, functions, changes, and the results of a search.
 
 const MOST_PLACES = 12;
+const FAULT_REMARKS = { missing: "source missing", changed: "source changed", newer: "newer than the build" };
 
 function listingOf(listing) {
 	const container = element("div");
@@ -37,7 +38,7 @@ function pathColumn(search) {
 		const name = search ? entry.path : entry.path.slice(address.folder?.length);
 		const anchor = rowLink(placeOf(entry), ...markFound(name, search));
 		anchor.classList.toggle("folder", Boolean(entry.isFolder));
-		const remark = entry.isFolder ? plural(entry.size, "file") : entry.fault && `source ${entry.fault}`;
+		const remark = entry.isFolder ? plural(entry.size, "file") : FAULT_REMARKS[entry.fault];
 		return element("div", "code", anchor, remark && faint(`  ${remark}`));
 	};
 	return { id: "name", title: "Name", style: "name", cell, key: (entry) => entry.path, ascends: true };
@@ -51,21 +52,17 @@ function missedColumn(items, ratioOf) {
 	return { id: "missed", title: "Missed lines", cell, key };
 }
 
-function ratioColumn(measure, ratioOf, style) {
+function ratioColumn(measure, ratioOf, columnStyle) {
 	const cell = (item) => {
 		const ratio = ratioOf(item);
 		if (!ratio.total) return faint("\u2013");
-		const text = element("span", "ink", formatShare(ratio.covered, ratio.total));
-		const node = element("div", ratingOf(ratio), text);
-		if (measure === "lines") {
-			node.classList.add("share");
-			node.append(bar(ratio.covered, ratio.total));
-		}
+		const style = `${ratingOf(ratio)} ${measure === "lines" ? "share" : "gauge"}`;
+		const node = element("div", style, formatShare(ratio.covered, ratio.total), bar(ratio.covered, ratio.total));
 		node.title = `${formatCount(ratio.covered)} of ${formatCount(ratio.total)}`;
 		return node;
 	};
 	const key = (item) => (ratioOf(item).total ? ratioOf(item).covered / ratioOf(item).total : 2);
-	return { id: measure, title: titleOf(measure), style, cell, key, ascends: true };
+	return { id: measure, title: titleOf(measure), style: columnStyle, cell, key, ascends: true };
 }
 
 function lineColumns(items, ratioOf) {

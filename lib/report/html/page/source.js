@@ -24,7 +24,7 @@ function lineStyles(line) {
 
 function countCell({ count }) {
 	if (count === undefined) return element("span", "count");
-	const cell = element("span", "count ink", count < 100000 ? String(count) : shortCounts.format(count));
+	const cell = element("span", "count ink", count < 10000 ? String(count) : shortCounts.format(count));
 	cell.title = `Ran ${times(count)}`;
 	return cell;
 }
@@ -65,6 +65,7 @@ function noticeOf(file, data) {
 	const notices = {
 		missing: `The source cannot be shown: ${data.reason}. These are its counts alone.`,
 		changed: `This source has changed since the build: ${data.reason}. Counts may stand beside the wrong lines.`,
+		newer: "This source is newer than the build. If it has changed since, counts may stand beside the wrong lines.",
 	};
 	return file.fault && element("p", "notice partial", notices[file.fault]);
 }
