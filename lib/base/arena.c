@@ -1,18 +1,66 @@
 #include "base/arena.h"
 
-#include <stdlib.h>
+#include "os/os.h"
 
 #define SMALLEST_BLOCK (4 * KIB)
 #define LARGEST_BLOCK (4 * MIB)
+#define STOCK_BLOCK (64 * KIB)
 
 struct arena_block {
 	struct arena_block *next;
+	struct arena_stock *stock; // Its owner, or NULL.
 	_Alignas(8) char bytes[];
 };
 
+struct arena_stock {
+	os_mutex lock;
+	struct arena_block *spare;
+	struct arena memory;
+};
+
+struct arena_stock *arena_stock_new(void)
+{
+	struct arena_stock *stock = memory_zeroed(1, sizeof *stock);
+	stock->lock = OS_MUTEX_INIT;
+	return stock;
+}
+
+void arena_stock_free(struct arena_stock *stock)
+{
+	arena_free(&stock->memory);
+	memory_free(stock);
+}
+
+static struct arena_block *take_from_stock(struct arena_stock *stock)
+{
+	os_mutex_lock(&stock->lock);
+	struct arena_block *block = stock->spare;
+	if (block)
+		stock->spare = block->next;
+	else
+		block = arena_alloc(&stock->memory, STOCK_BLOCK, 1);
+	os_mutex_unlock(&stock->lock);
+	return block;
+}
+
+static void free_block(struct arena_block *block)
+{
+	struct arena_stock *stock = block->stock;
+	if (!stock) {
+		memory_free(block);
+		return;
+	}
+	os_mutex_lock(&stock->lock);
+	block->next = stock->spare;
+	stock->spare = block;
+	os_mutex_unlock(&stock->lock);
+}
+
 static char *add_block(struct arena *arena, size_t size)
 {
-	struct arena_block *block = memory_alloc(size, 1);
+	struct arena_stock *stock = size == STOCK_BLOCK ? arena->stock : NULL;
+	struct arena_block *block = stock ? take_from_stock(stock) : memory_alloc(size, 1);
+	block->stock = stock;
 	block->next = arena->blocks;
 	arena->blocks = block;
 	arena->size += size;
@@ -25,8 +73,8 @@ void *arena_alloc_in_new_block(struct arena *arena, size_t count, size_t width)
 	if (__builtin_mul_overflow(count, width, &size) || size > PTRDIFF_MAX)
 		memory_exhausted();
 	size += padding_to_8(size);
-	size_t block_size = SMALLEST_BLOCK;
-	while (block_size < MIN(arena->size, LARGEST_BLOCK))
+	size_t block_size = arena->stock ? STOCK_BLOCK : SMALLEST_BLOCK;
+	while (!arena->stock && block_size < MIN(arena->size, LARGEST_BLOCK))
 		block_size *= 2;
 	if (size > block_size / 4)
 		return add_block(arena, sizeof(struct arena_block) + size);
@@ -60,7 +108,7 @@ void arena_free(struct arena *arena)
 {
 	for (struct arena_block *block = arena->blocks, *next; block; block = next) {
 		next = block->next;
-		memory_free(block);
+		free_block(block);
 	}
 	*arena = (struct arena){0};
 }

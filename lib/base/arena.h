@@ -6,8 +6,9 @@
 struct arena {
 	struct arena_block *blocks;
 	char *next;
-	size_t room; // Bytes free at next.
-	size_t size; // Bytes in all blocks.
+	size_t room;               // Bytes free at next.
+	size_t size;               // Bytes in all blocks.
+	struct arena_stock *stock; // If not NULL, where its blocks come from and go back to.
 };
 
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
@@ -53,3 +54,8 @@ struct span arena_copy_span(struct arena *arena, struct span text);
 void arena_adopt(struct arena *arena, struct arena *from);
 
 void arena_free(struct arena *arena);
+
+// Blocks that arenas on any thread reuse, as fresh pages from the system cost more than filling
+// them does. It must outlive those arenas.
+struct arena_stock *arena_stock_new(void);
+void arena_stock_free(struct arena_stock *stock);

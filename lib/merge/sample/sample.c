@@ -2,7 +2,8 @@
 
 #include <stdatomic.h>
 
-#define ROOTS_AT_A_TIME 64
+#define LOOKUPS_AT_A_TIME 1024
+#define ROOTS_AT_A_TIME SAMPLE_PREFETCH_TREES
 
 // What merge_list needs to know of counts, or of callees.
 struct list_type {
@@ -128,8 +129,28 @@ static uint32_t position_of(struct sample_sum *sum, const struct sample_root *ro
 			.num_callers = root->num_callers};
 		start_function(&added->function, &root->function);
 	}
-	sample_join_roots(&roots->items[position], root);
 	return position;
+}
+
+static void prefetch_both_sides(const struct addition *addition, size_t begin, size_t end)
+{
+	const struct sample_function *trees[2 * ROOTS_AT_A_TIME];
+	size_t count = 0;
+	for (size_t i = begin; i < end; i++) {
+		trees[count++] =
+			&addition->sum->profile.roots.items[addition->matches[i].position].function;
+		trees[count++] = &addition->from->items[i].function;
+	}
+	sample_prefetch_trees(trees, count);
+}
+
+static void find_known_roots(void *shared, size_t begin, size_t end)
+{
+	const struct addition *addition = shared;
+	const struct sample_sum *sum = addition->sum;
+	for (size_t i = begin; i < end; i++)
+		addition->matches[i].position = sample_index_find(
+			&sum->roots, sum->profile.roots.items, &addition->from->items[i]);
 }
 
 static void add_share(void *shared, size_t thread)
@@ -139,11 +160,14 @@ static void add_share(void *shared, size_t thread)
 	struct arena arena = addition->sum->arenas.items[thread];
 	size_t count = addition->from->count;
 	for (size_t begin; (begin = atomic_fetch_add(&addition->taken, ROOTS_AT_A_TIME)) < count;) {
-		for (size_t i = begin; i < MIN(begin + ROOTS_AT_A_TIME, count); i++) {
+		size_t end = MIN(begin + ROOTS_AT_A_TIME, count);
+		prefetch_both_sides(addition, begin, end);
+		for (size_t i = begin; i < end; i++) {
 			struct match *match = &addition->matches[i];
 			struct sample_adder adder = {&arena, SAMPLE_OTHER_RUNS};
 			add_function(&adder, &sums[match->position].function,
 			             &addition->from->items[i].function, addition->weight);
+			sample_join_roots(&sums[match->position], &addition->from->items[i]);
 			match->overflowed = adder.overflowed;
 			match->mismatched = adder.mismatched;
 		}
@@ -170,13 +194,16 @@ static void add_roots(struct sample_sum *sum, const sample_root_list *roots, uin
                       const struct context *context, const char *path)
 {
 	while (sum->arenas.count < pool_threads(context->pool))
-		*vector_push(&sum->arenas) = (struct arena){0};
+		*vector_push(&sum->arenas) = sample_tree_arena(sum->profile.names);
 	if (sum->roots.count != sum->profile.roots.count)
 		sample_index_build(&sum->roots, &sum->profile.roots);
 	CLEANUP(memory_release) struct match *matches = memory_alloc(roots->count, sizeof *matches);
-	for (size_t i = 0; i < roots->count; i++)
-		matches[i].position = position_of(sum, &roots->items[i]);
 	struct addition addition = {sum, roots, weight, matches};
+	pool_for_ranges(context->pool, roots->count, LOOKUPS_AT_A_TIME, find_known_roots,
+	                &addition);
+	for (size_t i = 0; i < roots->count; i++)
+		if (matches[i].position == TABLE_ABSENT)
+			matches[i].position = position_of(sum, &roots->items[i]);
 	pool_for(context->pool, MIN(sum->arenas.count, divide_up(roots->count, ROOTS_AT_A_TIME)),
 	         add_share, &addition);
 	for (size_t i = 0; i < roots->count; i++)

@@ -4,6 +4,7 @@
 
 #include "algo/table.h"
 #include "base/arena.h"
+#include "hash/fingerprint.h"
 #include "hash/md5.h"
 #include "os/os.h"
 #include "symbol/demangle.h"
@@ -12,42 +13,67 @@
 #define FIRST_SLOTS 256
 #define MOST_DIGITS 20
 
-typedef _Atomic(const struct sample_name *) name_slot;
+// One half of a name's fingerprint chooses the slot and the other identifies it there, so a lookup
+// touches no text.
+struct slot {
+	uint64_t check;
+	_Atomic(const struct sample_name *) name; // Set last.
+};
 
 struct slots {
 	size_t mask;
-	name_slot at[];
+	struct slot at[];
 };
 
 struct sample_names {
 	_Atomic(struct slots *) slots;
+	uint64_t seed; // It differs from run to run, so no input can aim at a collision.
+	struct arena_stock *stock;
 	os_mutex lock;
 	VECTOR(struct sample_name *) list;
 	struct arena arena; // Also keeps the outgrown slots, which a thread may still be reading.
+	struct arena texts; // Apart from the names, which are read far more often.
 };
 
-static void place(struct slots *slots, const struct sample_name *name)
+// The slot that has this fingerprint, or else the free one for it. *name is what it held then.
+static inline struct slot *find(struct slots *slots, struct fingerprint wanted,
+                                const struct sample_name **name)
 {
-	size_t at = (size_t)name->key & slots->mask;
-	while (atomic_load_explicit(&slots->at[at], memory_order_relaxed))
-		at = (at + 1) & slots->mask;
-	atomic_store_explicit(&slots->at[at], name, memory_order_release);
+	for (size_t at = (size_t)wanted.low;; at++) {
+		struct slot *slot = &slots->at[at & slots->mask];
+		*name = atomic_load_explicit(&slot->name, memory_order_acquire);
+		if (!*name || slot->check == wanted.high)
+			return slot;
+	}
+}
+
+static void place(struct slots *slots, struct fingerprint fingerprint,
+                  const struct sample_name *name)
+{
+	struct slot *slot = find(slots, fingerprint, &(const struct sample_name *){NULL});
+	slot->check = fingerprint.high;
+	atomic_store_explicit(&slot->name, name, memory_order_release);
 }
 
 static void grow(struct sample_names *names, size_t count)
 {
+	struct slots *old = names->slots;
 	struct slots *slots =
-		arena_zeroed(&names->arena, 1, sizeof *slots + count * sizeof(name_slot));
+		arena_zeroed(&names->arena, 1, sizeof *slots + count * sizeof(struct slot));
 	slots->mask = count - 1;
-	for (size_t i = 0; i < names->list.count; i++)
-		place(slots, names->list.items[i]);
-	atomic_store(&names->slots, slots);
+	for (size_t i = 0; old && i <= old->mask; i++)
+		if (old->at[i].name)
+			place(slots, (struct fingerprint){old->at[i].name->key, old->at[i].check},
+			      old->at[i].name);
+	names->slots = slots;
 }
 
 struct sample_names *sample_names_new(void)
 {
 	struct sample_names *names = memory_zeroed(1, sizeof *names);
 	names->lock = OS_MUTEX_INIT;
+	names->stock = arena_stock_new();
+	names->seed = table_key_of_pair(0, 0);
 	grow(names, FIRST_SLOTS);
 	return names;
 }
@@ -58,96 +84,74 @@ void sample_names_release(struct sample_names **names)
 		return;
 	vector_free(&(*names)->list);
 	arena_free(&(*names)->arena);
+	arena_free(&(*names)->texts);
+	arena_stock_free((*names)->stock);
 	memory_free(*names);
 }
 
-static inline const struct sample_name *find(struct sample_names *names,
-                                             const struct sample_name *wanted)
+static struct span decimal_text(struct arena *arena, uint64_t number)
 {
-	struct slots *slots = atomic_load_explicit(&names->slots, memory_order_acquire);
-	for (size_t at = (size_t)wanted->key & slots->mask;; at = (at + 1) & slots->mask) {
-		const struct sample_name *name =
-			atomic_load_explicit(&slots->at[at], memory_order_acquire);
-		if (!name || (name->key == wanted->key && name->is_hash == wanted->is_hash &&
-		              name->file == wanted->file && span_equal(name->text, wanted->text)))
-			return name;
-	}
+	char *end = ARENA_ARRAY(arena, char, MOST_DIGITS) + MOST_DIGITS, *start = end;
+	do
+		*--start = (char)('0' + number % 10);
+	while (number /= 10);
+	return (struct span){start, (size_t)(end - start)};
 }
 
-static const struct sample_name *add(struct sample_names *names, const struct sample_name *wanted)
+static const struct sample_name *add(struct sample_names *names, struct fingerprint fingerprint,
+                                     struct sample_name wanted)
 {
 	if (names->list.count >= TABLE_ABSENT / 2)
 		memory_exhausted();
-	size_t num_slots = atomic_load(&names->slots)->mask + 1;
-	if (names->list.count >= num_slots / 3)
+	size_t num_slots = names->slots->mask + 1;
+	if (names->list.count >= num_slots / 2)
 		grow(names, num_slots * 2);
-	// The text follows the name, where it can be prefetched without a look at the name.
-	struct sample_name *name =
-		arena_zeroed(&names->arena, 1, sizeof *name + wanted->text.size + 1);
-	*name = *wanted;
-	name->text.data = (const char *)(name + 1);
-	if (wanted->text.size)
-		memcpy(name + 1, wanted->text.data, wanted->text.size);
+	struct sample_name *name = arena_copy(&names->arena, &wanted, 1, sizeof wanted);
+	name->text = wanted.is_hash ? decimal_text(&names->texts, wanted.hash)
+	                            : arena_copy_span(&names->texts, wanted.text);
+	name->key = fingerprint.low;
 	name->index = (uint32_t)names->list.count;
 	*vector_push(&names->list) = name;
-	place(atomic_load(&names->slots), name);
+	place(names->slots, fingerprint, name);
 	return name;
 }
 
-static inline const struct sample_name *intern(struct sample_names *names,
-                                               struct sample_name wanted)
+static const struct sample_name *
+find_or_add(struct sample_names *names, struct fingerprint fingerprint, struct sample_name wanted)
 {
-	wanted.key = table_key_of_bytes(wanted.text) + (wanted.file ? 3 * wanted.file->key : 0);
-	const struct sample_name *name = find(names, &wanted);
-	if (name)
-		return name;
+	const struct sample_name *name;
 	os_mutex_lock(&names->lock);
-	name = find(names, &wanted);
-	name = name ? name : add(names, &wanted);
+	find(names->slots, fingerprint, &name);
+	name = name ? name : add(names, fingerprint, wanted);
 	os_mutex_unlock(&names->lock);
 	return name;
-}
-
-const struct sample_name *sample_names_intern(struct sample_names *names, struct span text)
-{
-	return intern(names, (struct sample_name){.text = text});
 }
 
 const struct sample_name *sample_names_intern_in_file(struct sample_names *names, struct span text,
                                                       const struct sample_name *file)
 {
-	return intern(names, (struct sample_name){.text = text, .file = file});
+	struct fingerprint fingerprint =
+		fingerprint_of(text.data, text.size, file ? file->key : names->seed);
+	const struct sample_name *name;
+	find(names->slots, fingerprint, &name);
+	return name ? name
+	            : find_or_add(names, fingerprint,
+	                          (struct sample_name){.text = text, .file = file});
 }
 
 const struct sample_name *sample_names_intern_hash(struct sample_names *names, uint64_t hash)
 {
-	char digits[MOST_DIGITS];
-	size_t start = sizeof digits;
-	uint64_t rest = hash;
-	do
-		digits[--start] = (char)('0' + rest % 10);
-	while (rest /= 10);
-	struct span text = {digits + start, sizeof digits - start};
-	return intern(names, (struct sample_name){.text = text, .hash = hash, .is_hash = true});
+	struct fingerprint fingerprint = {table_key_of_pair(hash, 0), hash};
+	const struct sample_name *name;
+	find(names->slots, fingerprint, &name);
+	return name ? name
+	            : find_or_add(names, fingerprint,
+	                          (struct sample_name){.hash = hash, .is_hash = true});
 }
 
-void sample_names_prefetch(struct sample_names *names, const struct span *texts, size_t count)
+struct arena sample_tree_arena(const struct sample_names *names)
 {
-	struct slots *slots = atomic_load_explicit(&names->slots, memory_order_acquire);
-	name_slot *homes[SAMPLE_NAMES_AHEAD];
-	for (size_t i = 0; i < count; i++) {
-		homes[i] = &slots->at[(size_t)table_key_of_bytes(texts[i]) & slots->mask];
-		prefetch((const void *)homes[i]);
-	}
-	for (size_t i = 0; i < count; i++) {
-		const char *name =
-			(const char *)atomic_load_explicit(homes[i], memory_order_relaxed);
-		if (!name)
-			continue;
-		prefetch(name);
-		prefetch(name + sizeof(struct sample_name));
-		prefetch(name + sizeof(struct sample_name) + texts[i].size);
-	}
+	return (struct arena){.stock = names->stock};
 }
 
 size_t sample_names_count(const struct sample_names *names)

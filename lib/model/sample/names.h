@@ -1,7 +1,7 @@
 // names.h: the names in sample profiles, each kept once. Within one store, equal names
 // are equal pointers. Any number of threads may intern at the same time.
 #pragma once
-#include "base/span.h"
+#include "base/arena.h"
 
 struct sample_name {
 	struct span text;               // Of a name that is only a hash, the hash in decimal.
@@ -18,18 +18,20 @@ struct sample_names *sample_names_new(void);
 void sample_names_release(struct sample_names **names); // Fits CLEANUP.
 
 // The result lives as long as the store.
-const struct sample_name *sample_names_intern(struct sample_names *names, struct span text);
 const struct sample_name *sample_names_intern_hash(struct sample_names *names, uint64_t hash);
 
 // Static functions of one name in two source files are two names. file may be NULL.
 const struct sample_name *sample_names_intern_in_file(struct sample_names *names, struct span text,
                                                       const struct sample_name *file);
 
-#define SAMPLE_NAMES_AHEAD 256
+static inline const struct sample_name *sample_names_intern(struct sample_names *names,
+                                                            struct span text)
+{
+	return sample_names_intern_in_file(names, text, NULL);
+}
 
-// Brings into the cache what interning these texts will touch. Waiting for many names at once is
-// far quicker than for each in turn. count is at most SAMPLE_NAMES_AHEAD.
-void sample_names_prefetch(struct sample_names *names, const struct span *texts, size_t count);
+// An empty arena for trees. All profiles of one store reuse each other's memory.
+struct arena sample_tree_arena(const struct sample_names *names);
 
 // These two must not run beside interning.
 size_t sample_names_count(const struct sample_names *names);

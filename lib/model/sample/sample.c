@@ -3,6 +3,8 @@
 #include "algo/sort.h"
 #include <stdlib.h>
 
+#define PREFETCH_FUNCTIONS 2048
+
 void sample_profile_free(struct sample_profile *profile)
 {
 	vector_free(&profile->roots);
@@ -42,6 +44,40 @@ void sample_profile_sort(struct sample_profile *profile)
 	sample_sort_names(&profile->symbols);
 }
 
+static inline void prefetch_bytes(const void *start, size_t size)
+{
+	for (size_t at = 0; at < MIN(size, 16 * CACHE_LINE); at += CACHE_LINE)
+		prefetch((const char *)start + at);
+	if (size)
+		prefetch((const char *)start + size - 1);
+}
+
+// Breadth first, so that each list has time to arrive before it is read.
+void sample_prefetch_trees(const struct sample_function *const *trees, size_t count)
+{
+	const struct sample_function *queue[PREFETCH_FUNCTIONS];
+	memcpy((void *)queue, (const void *)trees, count * sizeof(void *));
+	for (size_t next = 0; next < count; next++) {
+		const struct sample_function *function = queue[next];
+		prefetch_bytes(function->callees,
+		               function->num_callees * sizeof *function->callees);
+		prefetch_bytes(function->counts, function->num_counts * sizeof *function->counts);
+		for (size_t i = 0; i < function->num_callees && count < COUNT_OF(queue); i++)
+			queue[count++] = &function->callees[i];
+	}
+}
+
+void sample_prefetch_roots(const sample_root_list *roots, size_t at)
+{
+	if (at % SAMPLE_PREFETCH_TREES)
+		return;
+	const struct sample_function *trees[SAMPLE_PREFETCH_TREES];
+	size_t count = MIN(roots->count - at, COUNT_OF(trees));
+	for (size_t i = 0; i < count; i++)
+		trees[i] = &roots->items[at + i].function;
+	sample_prefetch_trees(trees, count);
+}
+
 bool sample_find_site(const struct sample_function *function, uint64_t location,
                       struct sample_site *site)
 {
@@ -68,10 +104,11 @@ struct sample_function *sample_find_callee(const struct sample_function *functio
 	               sample_callee_order);
 }
 
-static int descending_value(const void *a, const void *b)
+static int rank_order(const void *first, const void *second)
 {
-	return compare_u64(((const struct sample_count *)b)->value,
-	                   ((const struct sample_count *)a)->value);
+	const struct sample_count *a = first, *b = second;
+	int order = compare_u64(b->value, a->value);
+	return order ? order : sample_name_compare(a->name, b->name);
 }
 
 const struct sample_count *sample_rank_targets(const struct sample_site *site,
@@ -81,7 +118,7 @@ const struct sample_count *sample_rank_targets(const struct sample_site *site,
 		return site->targets;
 	vector_reserve(scratch, site->num_targets);
 	memcpy(scratch->items, site->targets, site->num_targets * sizeof *site->targets);
-	STABLE_SORT(scratch->items, site->num_targets, descending_value);
+	STABLE_SORT(scratch->items, site->num_targets, rank_order);
 	return scratch->items;
 }
 
@@ -150,10 +187,10 @@ int sample_key_order(const void *first, const void *second)
 
 static uint64_t table_key_of(const struct sample_root *root)
 {
-	uint64_t key = root->function.name->key;
+	uint64_t key = (uintptr_t)root->function.name;
 	for (size_t i = 0; i < root->num_callers; i++)
 		key = table_key_of_pair(key + root->callers[i].location,
-		                        root->callers[i].name->key);
+		                        (uintptr_t)root->callers[i].name);
 	return key;
 }
 

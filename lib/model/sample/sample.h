@@ -67,7 +67,7 @@ struct sample_function {
 	uint64_t total;                  // As stored: often not the sum of anything.
 	uint64_t head;                   // How often it was entered. Files hold it for roots only.
 	uint64_t checksum;               // 0 if none.
-	struct sample_count *counts;     // By place, then name.
+	struct sample_count *counts;     // In sample_count_order.
 	struct sample_function *callees; // By location, then name.
 	uint32_t num_counts, num_callees;
 	uint32_t attributes;
@@ -148,12 +148,16 @@ static inline size_t sample_room(size_t count)
 	return (count + step - 1) & -step;
 }
 
+// Call targets go by the address of their name, which is quick but differs from run to run. Any
+// output must take them from sample_rank_targets.
 static inline int sample_count_order(const void *first, const void *second)
 {
 	const struct sample_count *a = first, *b = second;
 	if (a->place != b->place)
 		return a->place < b->place ? -1 : 1;
-	return sample_name_compare(a->name, b->name);
+	if (sample_role_of(a) == SAMPLE_VTABLE)
+		return sample_name_compare(a->name, b->name);
+	return compare_u64((uintptr_t)a->name, (uintptr_t)b->name);
 }
 
 static inline int sample_callee_order(const void *first, const void *second)
@@ -208,6 +212,15 @@ static inline bool sample_ends_site(const struct sample_function *function, size
 	       function->callees[callee + 1].location != function->callees[callee].location;
 }
 
+// A tree's lists are scattered in memory, and a walk waits for each in turn. Prefetching this many
+// trees together, just before their walks, is much quicker.
+#define SAMPLE_PREFETCH_TREES 16
+
+void sample_prefetch_trees(const struct sample_function *const *trees, size_t count);
+
+// Call it for each root of a loop that starts at a multiple of SAMPLE_PREFETCH_TREES.
+void sample_prefetch_roots(const sample_root_list *roots, size_t at);
+
 // False if the location has no counts.
 bool sample_find_site(const struct sample_function *function, uint64_t location,
                       struct sample_site *site);
@@ -216,7 +229,7 @@ bool sample_find_site(const struct sample_function *function, uint64_t location,
 struct sample_function *sample_find_callee(const struct sample_function *function,
                                            uint64_t location, const struct sample_name *name);
 
-// The site's targets by descending count, as files and reports list them.
+// The site's targets by descending count and then by name, as files and reports list them.
 const struct sample_count *sample_rank_targets(const struct sample_site *site,
                                                sample_count_list *scratch);
 

@@ -3,7 +3,7 @@
 #define ROOTS_FOR_A_THREAD 1024
 
 struct share {
-	const struct sample_root *roots;
+	struct sample_root *roots;
 	size_t num_roots;
 	struct sample_summary summary;
 	struct histogram histogram;
@@ -30,6 +30,7 @@ static void count_share(void *shares, size_t index)
 {
 	struct share *share = (struct share *)shares + index;
 	for (size_t i = 0; i < share->num_roots; i++) {
+		sample_prefetch_roots(&(sample_root_list){share->roots, share->num_roots}, i);
 		share->summary.max_head =
 			MAX(share->summary.max_head, share->roots[i].function.head);
 		count_tree(share, &share->roots[i].function);

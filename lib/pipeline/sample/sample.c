@@ -211,8 +211,7 @@ static void free_job(struct job *base)
 }
 
 static const struct job_type type = {
-	.steps = {read_item, add_items, release_item, .batch_bytes = BATCH_BYTES,
-                  .input_per_thread = true},
+	.steps = {read_item, add_items, release_item, .batch_bytes = BATCH_BYTES, .slides = true},
 	.finish = finish,
 	.write = write_result,
 	.free = free_job,

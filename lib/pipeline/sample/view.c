@@ -16,11 +16,12 @@ static void list_tree_sites(const struct sample_function *function, struct view_
 	for (size_t at = 0; sample_next_site(function, &at, &site);) {
 		if (site.num_targets < 2)
 			continue;
+		CLEANUP(vector_free) sample_count_list scratch = {0};
+		const struct sample_count *targets = sample_rank_targets(&site, &scratch);
 		view_begin_site(sites, SITE_CALL_TARGETS);
 		for (size_t i = 0; i < site.num_targets; i++)
-			view_add_value(sites,
-			               (struct view_value){.name = site.targets[i].name->text,
-			                                   .count = site.targets[i].value});
+			view_add_value(sites, (struct view_value){.name = targets[i].name->text,
+			                                          .count = targets[i].value});
 	}
 	for (size_t i = 0; i < function->num_callees; i++)
 		list_tree_sites(&function->callees[i], sites);

@@ -1,7 +1,10 @@
+#include "algo/sort.h"
 #include "format/encoding.h"
 #include "io/compress.h"
 #include "reader/sample/internal.h"
 #include <inttypes.h>
+
+#define PIECE_SIZE (128 * KIB)
 
 // A metadata section waits until all functions are known, with the tables of its time.
 struct metadata {
@@ -12,7 +15,9 @@ struct metadata {
 struct reader {
 	struct span bytes;
 	struct sample_file *file;
+	struct pool *pool;
 	struct sample_decoder decoder;
+	sample_cut_list cuts; // For the next function section.
 	VECTOR(struct metadata) metadata;
 	bool callees_have_metadata;
 	struct table index;
@@ -23,6 +28,7 @@ struct reader {
 static void reader_free(struct reader *reader)
 {
 	vector_free(&reader->metadata);
+	vector_free(&reader->cuts);
 	table_free(&reader->index);
 	inflater_free(&reader->inflater);
 	arena_free(&reader->scratch);
@@ -172,6 +178,27 @@ static void read_contexts(struct sample_decoder *decoder)
 	}
 }
 
+// The offset table is for compilers. Here it only suggests where to cut the functions into pieces,
+// so damage to it is no error.
+static void choose_cuts(struct reader *reader, const struct sample_section *section)
+{
+	static const char what[] = "the offset table";
+	struct cursor c = {.err = &(struct error){0}};
+	reader->cuts.count = 0;
+	if (!open_section(reader, section, &c))
+		return;
+	CLEANUP(vector_free) VECTOR(struct sort_item) offsets = {0};
+	for (size_t left = sample_decode_length(&c, what); left; left--) {
+		cursor_uleb(&c, what);
+		*vector_push(&offsets) = (struct sort_item){cursor_uleb(&c, what)};
+	}
+	sort_by_key(offsets.items, offsets.count);
+	uint64_t start = 0;
+	for (size_t i = 0; i < offsets.count; i++)
+		if (offsets.items[i].key - start > PIECE_SIZE)
+			*vector_push(&reader->cuts) = start = offsets.items[i].key;
+}
+
 static bool read_section(struct reader *reader, const struct sample_section *section)
 {
 	struct sample_decoder *decoder = &reader->decoder;
@@ -182,8 +209,10 @@ static bool read_section(struct reader *reader, const struct sample_section *sec
 	}
 	if (!check_flags(section, decoder->c.err))
 		return false;
-	if (type == SECTION_OFFSETS)
+	if (type == SECTION_OFFSETS) {
+		choose_cuts(reader, section);
 		return true;
+	}
 	if (type == SECTION_METADATA) {
 		*vector_push(&reader->metadata) = (struct metadata){*decoder, *section};
 		return true;
@@ -199,7 +228,7 @@ static bool read_section(struct reader *reader, const struct sample_section *sec
 	else if (type == SECTION_CONTEXTS)
 		read_contexts(decoder);
 	else
-		sample_decode_functions(decoder);
+		sample_decode_functions(decoder, &reader->cuts, reader->pool);
 	return close_section(section, &decoder->c);
 }
 
@@ -269,12 +298,13 @@ static struct sample_format format_of(const sample_section_list *sections, struc
 	return format;
 }
 
-bool sample_read_extensible(struct span bytes, struct sample_file *file, struct error *err)
+bool sample_read_extensible(struct span bytes, struct pool *pool, struct sample_file *file,
+                            struct error *err)
 {
 	struct sample_profile *profile = &file->profile;
 	CLEANUP(vector_free) sample_section_list sections = {0};
 	CLEANUP(reader_free)
-	struct reader reader = {bytes, file, {cursor_over(bytes, err), profile}};
+	struct reader reader = {bytes, file, pool, {cursor_over(bytes, err), profile}};
 	if (!sample_read_section_table(bytes, &sections, err) ||
 	    !check_extents(&sections, reader.decoder.c))
 		return false;

@@ -135,29 +135,25 @@ static uint64_t read_line(struct reader *reader)
 	return value;
 }
 
-static bool read_instance(struct reader *reader, struct sample_function *function, size_t depth)
+// Totals are not stored: each is the sum of all counts below it.
+static uint64_t read_instance(struct reader *reader, uint64_t location, size_t depth)
 {
 	static const char what[] = "a function";
 	struct cursor *c = &reader->c;
-	bool *overflowed = &reader->builder.adder.overflowed;
 	if (depth > SAMPLE_DEPTH_LIMIT)
 		return error_at_offset(c->err, c->pos, SAMPLE_TOO_DEEP, SAMPLE_DEPTH_LIMIT);
-	struct sample_list_start start = sample_builder_open(&reader->builder);
-	function->name = name_at(reader, cursor_u32(c, what));
+	struct sample_list_start start = sample_builder_open(
+		&reader->builder, name_at(reader, cursor_u32(c, what)), location, 0);
 	uint32_t lines = cursor_u32(c, what), callees = cursor_u32(c, what);
+	uint64_t total = 0;
 	for (; lines && cursor_ok(c); lines--)
-		function->total = saturating_add(function->total, read_line(reader), 1, UINT64_MAX,
-		                                 overflowed);
-	for (; callees; callees--) {
-		struct sample_function callee = {.location = read_location(c)};
-		if (!read_instance(reader, &callee, depth + 1))
-			return false;
-		function->total =
-			saturating_add(function->total, callee.total, 1, UINT64_MAX, overflowed);
-		*vector_push(&reader->builder.callees) = callee;
-	}
-	sample_builder_close(&reader->builder, start, function);
-	return cursor_ok(c);
+		total = saturating_sum(total, read_line(reader));
+	for (; callees && cursor_ok(c); callees--)
+		total = saturating_sum(total, read_instance(reader, read_location(c), depth + 1));
+	if (!cursor_ok(c))
+		return 0;
+	sample_builder_close(&reader->builder, start);
+	return sample_builder_function(&reader->builder, start)->total = total;
 }
 
 static void read_functions(struct reader *reader)
@@ -167,18 +163,20 @@ static void read_functions(struct reader *reader)
 	expect_tag(c, AFDO_TAG_FUNCTIONS, what);
 	cursor_u32(c, what);
 	for (uint32_t left = cursor_u32(c, what); left; left--) {
-		struct sample_function function = {.head = cursor_u64(c, what)};
+		uint64_t head = cursor_u64(c, what);
 		uint64_t timestamp = reader->layout->has_details ? cursor_u64(c, what) : 0;
 		if (timestamp)
 			reader->file->profile.traits.parts |= PART_SOURCE_FILES;
-		if (!read_instance(reader, &function, 0))
+		read_instance(reader, 0, 0);
+		if (!cursor_ok(c))
 			return;
+		struct sample_function function = sample_builder_take(&reader->builder);
 		// An alias repeats the body of the function that it stands for.
 		if (table_get(&reader->sampled, function.name->index) != TABLE_ABSENT)
-			function = (struct sample_function){.name = function.name,
-			                                    .head = function.head};
+			function = (struct sample_function){.name = function.name};
 		else if (function.total)
 			table_add(&reader->sampled, function.name->index, 0);
+		function.head = head;
 		*vector_push(&reader->file->profile.roots) =
 			(struct sample_root){function, .timestamp = timestamp};
 	}

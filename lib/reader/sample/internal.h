@@ -17,7 +17,8 @@ struct sample_builder {
 	VECTOR(struct sample_function) callees;
 };
 
-// Where an open function's lists start on the stacks.
+// Where an open function's lists start on the stacks. The function itself lies just below its
+// callees.
 struct sample_list_start {
 	size_t counts, callees;
 };
@@ -29,9 +30,20 @@ static inline struct sample_builder sample_builder_new(struct arena *arena)
 
 void sample_builder_free(struct sample_builder *builder);
 
-static inline struct sample_list_start sample_builder_open(const struct sample_builder *builder)
+static inline struct sample_list_start sample_builder_open(struct sample_builder *builder,
+                                                           const struct sample_name *name,
+                                                           uint64_t location, uint64_t total)
 {
+	*vector_push(&builder->callees) =
+		(struct sample_function){.name = name, .location = location, .total = total};
 	return (struct sample_list_start){builder->counts.count, builder->callees.count};
+}
+
+// Valid until the next function opens.
+static inline struct sample_function *sample_builder_function(const struct sample_builder *builder,
+                                                              struct sample_list_start start)
+{
+	return &builder->callees.items[start.callees - 1];
 }
 
 static inline void sample_builder_count(struct sample_builder *builder, uint64_t location,
@@ -42,9 +54,17 @@ static inline void sample_builder_count(struct sample_builder *builder, uint64_t
 		(struct sample_count){sample_place(location, role), value, name};
 }
 
-// Gives function all that was added since start.
-void sample_builder_close(struct sample_builder *builder, struct sample_list_start start,
-                          struct sample_function *function);
+// Gives the function all that was added since it opened. It stays as a callee of the one before it.
+void sample_builder_close(struct sample_builder *builder, struct sample_list_start start);
+
+// Takes the outermost function, once it is closed.
+static inline struct sample_function sample_builder_take(struct sample_builder *builder)
+{
+	return builder->callees.items[--builder->callees.count];
+}
+
+// Moves the roots that one thread has read, and their memory, to the end of the file's.
+void sample_take_roots(struct sample_profile *profile, struct sample_profile *piece);
 
 // The optional parts that a function's metadata amounts to.
 static inline uint32_t sample_metadata_parts(const struct sample_function *function, bool is_callee)
@@ -84,8 +104,12 @@ bool sample_decode_key(struct sample_decoder *decoder, struct sample_root *root)
 void sample_decode_summary(struct sample_decoder *decoder);
 void sample_decode_names(struct sample_decoder *decoder, enum sample_name_form form);
 
-// Up to the end of the cursor. Roots may come to share a key.
-void sample_decode_functions(struct sample_decoder *decoder);
+// Ascending offsets from the cursor at which functions are said to start.
+typedef VECTOR(uint64_t) sample_cut_list;
+
+// Reads to the end of the cursor, with a task for each piece between cuts. Roots may share a key.
+void sample_decode_functions(struct sample_decoder *decoder, const sample_cut_list *cuts,
+                             struct pool *pool);
 
 // The reader of each encoding.
 
@@ -93,26 +117,24 @@ bool sample_read_text(const struct input *in, struct pool *pool, struct sample_f
                       struct error *err);
 bool sample_read_binary(struct span bytes, bool compact, struct sample_file *file,
                         struct error *err);
-bool sample_read_extensible(struct span bytes, struct sample_file *file, struct error *err);
+bool sample_read_extensible(struct span bytes, struct pool *pool, struct sample_file *file,
+                            struct error *err);
 bool sample_read_gcc(struct span bytes, struct sample_file *file, struct error *err);
 
 // Sets the root's key from "[main:3 @ f:1.2 @ leaf]". Gives what is wrong with it, or NULL.
 const char *sample_parse_context(struct span text, struct sample_names *names, struct arena *arena,
                                  struct sample_root *root);
 
-// lookahead.c: takes lines a window at a time, and has the names in them prefetched.
-// It only guesses where the names are: a wrong guess costs time, and changes no result.
-
-#define LOOKAHEAD_LINES 128
-
-// Fills window with the next lines, and gives their number: 0 at the end or after an error.
-size_t sample_look_ahead(struct lines *lines, struct sample_names *names,
-                         struct span window[LOOKAHEAD_LINES]);
-
 // The numbers and locations in text. Each function takes what it names off the front of *rest, or
 // returns false.
 
-#define DIGITS_THAT_FIT 19 // In 64 bits, whatever they are.
+// Eight characters are examined at once, as one word with the first in its low byte.
+#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
+
+static inline uint64_t first_word(struct span text)
+{
+	return load_u64(text.data, HOST_IS_BIG_ENDIAN);
+}
 
 static inline bool is_digit(char c)
 {
@@ -129,23 +151,38 @@ static inline bool take_char(struct span *rest, char wanted)
 
 static inline size_t take_spaces(struct span *rest)
 {
-	size_t count = 0;
-	while (count < rest->size && rest->data[count] == ' ')
+	uint64_t others = rest->size >= 8 ? first_word(*rest) ^ EACH_BYTE(' ') : 0;
+	size_t count = others ? (size_t)__builtin_ctzll(others) / 8 : 0;
+	while (!others && count < rest->size && rest->data[count] == ' ')
 		count++;
 	*rest = span_from(*rest, count);
 	return count;
 }
 
+static inline size_t count_digits(struct span text)
+{
+	size_t count = 0;
+	while (count < text.size && is_digit(text.data[count]))
+		count++;
+	return count;
+}
+
+// Up to seven digits are converted without a branch on their number.
 static inline bool take_number(struct span *rest, uint64_t *number)
 {
-	size_t size = 0;
-	uint64_t value = 0;
-	for (; size < rest->size && is_digit(rest->data[size]); size++)
-		value = value * 10 + (uint64_t)(rest->data[size] - '0');
-	struct span digits = {rest->data, size};
-	*rest = span_from(*rest, size);
-	*number = value;
-	return size > DIGITS_THAT_FIT ? span_to_decimal(digits, number) : size > 0;
+	uint64_t digits = rest->size >= 8 ? first_word(*rest) ^ EACH_BYTE('0') : 0;
+	uint64_t others = (digits | (digits + EACH_BYTE(0x80 - 10))) & EACH_BYTE(0x80);
+	size_t count = others ? (size_t)__builtin_ctzll(others) / 8 : count_digits(*rest);
+	struct span text = {rest->data, count};
+	*rest = span_from(*rest, count);
+	if (!others || !count)
+		return span_to_decimal(text, number);
+	// Join neighbouring digits into pairs, those into fours, and those into the number.
+	digits <<= 64 - 8 * count;
+	digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+	digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000ffff0000ffff);
+	*number = (digits * 10000 + (digits >> 32)) & UINT32_MAX;
+	return true;
 }
 
 static inline bool take_location(struct span *rest, uint64_t *location)

@@ -16,7 +16,7 @@ static bool read_encoding(const struct input *in, struct pool *pool, struct samp
 	case ENCODING_SAMPLE_COMPACT:
 		return sample_read_binary(in->bytes, true, file, err);
 	case ENCODING_SAMPLE_EXTENSIBLE:
-		return sample_read_extensible(in->bytes, file, err);
+		return sample_read_extensible(in->bytes, pool, file, err);
 	case ENCODING_SAMPLE_GCC:
 		return sample_read_gcc(in->bytes, file, err);
 	default:
@@ -41,9 +41,9 @@ void sample_builder_free(struct sample_builder *builder)
 	vector_free(&builder->callees);
 }
 
-void sample_builder_close(struct sample_builder *builder, struct sample_list_start start,
-                          struct sample_function *function)
+void sample_builder_close(struct sample_builder *builder, struct sample_list_start start)
 {
+	struct sample_function *function = sample_builder_function(builder, start);
 	struct arena *arena = builder->adder.arena;
 	size_t num_counts = builder->counts.count - start.counts;
 	size_t num_callees = builder->callees.count - start.callees;
@@ -51,6 +51,9 @@ void sample_builder_close(struct sample_builder *builder, struct sample_list_sta
 		ARENA_ARRAY(arena, struct sample_count, sample_room(num_counts));
 	struct sample_function *callees =
 		ARENA_ARRAY(arena, struct sample_function, sample_room(num_callees));
+	// The next functions go there.
+	for (size_t line = 8; line < 12; line++)
+		prefetch(arena->next + MIN(line * CACHE_LINE, arena->room));
 	bool is_normal = true;
 	for (size_t i = 0; i < num_counts; i++) {
 		const struct sample_count *count = &builder->counts.items[start.counts + i];
@@ -70,4 +73,11 @@ void sample_builder_close(struct sample_builder *builder, struct sample_list_sta
 	function->num_callees = (uint32_t)num_callees;
 	if (!is_normal)
 		sample_normalize(&builder->adder, function);
+}
+
+void sample_take_roots(struct sample_profile *profile, struct sample_profile *piece)
+{
+	for (size_t i = 0; i < piece->roots.count; i++)
+		*vector_push(&profile->roots) = piece->roots.items[i];
+	arena_adopt(&profile->arena, &piece->arena);
 }

@@ -2,12 +2,11 @@
 // side.
 #include "reader/sample/internal.h"
 
-#define SMALLEST_PIECE MIB
-#define EVICT_EVERY (2 * MIB)
+#define PIECE_SIZE (512 * KIB)
+#define PREFETCH_DISTANCE KIB
 #define OVERFLOW_CAUSE "repeated entries of this function add up to more than 64 bits"
 
 struct open_function {
-	struct sample_function function;
 	struct sample_list_start start;
 	uint64_t line;
 };
@@ -15,8 +14,7 @@ struct open_function {
 struct piece {
 	const struct input *in;
 	struct lines lines;
-	uint64_t line;        // The number of the one being read, within the piece.
-	const char *resident; // The text before it has been given back to the system.
+	uint64_t line; // The number of the one being read, within the piece.
 	struct sample_profile profile;
 	struct sample_builder builder;
 	VECTOR(struct open_function) open; // The last root, and the callees that lead to this line.
@@ -34,25 +32,27 @@ static void open_function(struct piece *piece, const struct sample_name *name, u
                           uint64_t total)
 {
 	struct open_function *open = vector_push(&piece->open);
-	open->function =
-		(struct sample_function){.name = name, .location = location, .total = total};
-	open->start = sample_builder_open(&piece->builder);
+	open->start = sample_builder_open(&piece->builder, name, location, total);
 	open->line = piece->line;
 	piece->metadata_depth = 0;
+}
+
+static struct sample_function *innermost_function(const struct piece *piece)
+{
+	return sample_builder_function(&piece->builder,
+	                               piece->open.items[piece->open.count - 1].start);
 }
 
 static inline void close_down_to(struct piece *piece, size_t depth)
 {
 	while (piece->open.count > depth) {
 		struct open_function *open = &piece->open.items[--piece->open.count];
-		sample_builder_close(&piece->builder, open->start, &open->function);
+		sample_builder_close(&piece->builder, open->start);
 		if (piece->builder.adder.overflowed)
 			error_at_line(&piece->err, open->line, OVERFLOW_CAUSE);
-		if (piece->open.count)
-			*vector_push(&piece->builder.callees) = open->function;
-		else
+		if (!piece->open.count)
 			piece->profile.roots.items[piece->profile.roots.count - 1].function =
-				open->function;
+				sample_builder_take(&piece->builder);
 	}
 }
 
@@ -77,11 +77,7 @@ static bool read_header(struct piece *piece, struct span key)
 	*first = *first ? *first : root.source_line;
 	*vector_push(&piece->profile.roots) = root;
 	open_function(piece, root.function.name, 0, total);
-	piece->open.items[0].function.head = head;
-	if ((size_t)(key.data - piece->resident) >= EVICT_EVERY) {
-		input_evict(piece->in, piece->resident, (size_t)(key.data - piece->resident));
-		piece->resident = key.data;
-	}
+	innermost_function(piece)->head = head;
 	return true;
 }
 
@@ -93,7 +89,7 @@ static bool is_setting(struct span line, const char *label, uint64_t *value)
 
 static bool read_metadata(struct piece *piece, struct span line, size_t depth)
 {
-	struct sample_function *function = &piece->open.items[piece->open.count - 1].function;
+	struct sample_function *function = innermost_function(piece);
 	uint64_t value;
 	piece->metadata_depth = depth;
 	if (is_setting(line, "!CFGChecksum:", &value)) {
@@ -155,79 +151,106 @@ static bool read_named_counts(struct piece *piece, struct span rest, uint64_t lo
 	return true;
 }
 
-static bool read_entry(struct piece *piece, struct span rest)
+// Passes the rest of the line, which *rest starts with, and cuts *rest to it.
+static bool take_rest_of_line(struct piece *piece, struct span *rest)
 {
-	uint64_t location, value;
-	if (!take_location(&rest, &location) || !take_char(&rest, ':') || !take_char(&rest, ' '))
-		return refuse(
-			piece,
-			"expected 'LINE: ' or 'LINE.DISCRIMINATOR: ', of at most 16 and 32 bits");
-	if (rest.size && is_digit(rest.data[0])) {
-		if (!take_number(&rest, &value) || (rest.size && rest.data[0] != ' '))
-			return refuse(piece, "expected a count of at most 64 bits");
-		sample_builder_count(&piece->builder, location, SAMPLE_LINE, NULL, value);
-		return !rest.size || read_named_counts(piece, rest, location, SAMPLE_TARGET);
+	piece->lines.rest = *rest;
+	piece->lines.number = piece->line - 1;
+	lines_next(&piece->lines, rest);
+	// A block of zeros, as a crash leaves it, could otherwise pass for part of a name.
+	if (rest->size && memchr(rest->data, '\0', rest->size))
+		refuse(piece, "the line holds a NUL byte, so the text is damaged");
+	return !piece->err.code;
+}
+
+// Most lines end right after their count, so their end needs no search.
+static inline bool read_count(struct piece *piece, struct span rest, uint64_t location)
+{
+	uint64_t value = 0;
+	bool fits = take_number(&rest, &value);
+	sample_builder_count(&piece->builder, location, SAMPLE_LINE, NULL, value);
+	if (fits && take_char(&rest, piece->lines.terminator)) {
+		piece->lines.rest = rest;
+		return true;
 	}
+	struct span targets = rest;
+	if (!take_rest_of_line(piece, &targets))
+		return false;
+	if (!fits || (targets.size && targets.data[0] != ' '))
+		return refuse(piece, "expected a count of at most 64 bits");
+	return read_named_counts(piece, targets, location, SAMPLE_TARGET);
+}
+
+static bool read_callee_or_vtables(struct piece *piece, struct span rest, uint64_t location)
+{
+	uint64_t total;
+	if (!take_rest_of_line(piece, &rest))
+		return false;
 	if (span_starts_with(rest, span_of("vtables "))) {
 		piece->profile.traits.parts |= PART_VTABLE_COUNTS;
 		return read_named_counts(piece, span_from(rest, strlen("vtables")), location,
 		                         SAMPLE_VTABLE);
 	}
-	if (!take_last_number(&rest, &value))
+	if (!take_last_number(&rest, &total))
 		return refuse(piece, "expected a count, or an inlined callee as NAME:TOTAL");
 	if (piece->open.count > SAMPLE_DEPTH_LIMIT)
 		return error_at_line(&piece->err, piece->line, SAMPLE_TOO_DEEP, SAMPLE_DEPTH_LIMIT);
-	open_function(piece, sample_names_intern(piece->profile.names, rest), location, value);
+	open_function(piece, sample_names_intern(piece->profile.names, rest), location, total);
 	return true;
 }
 
-static bool read_line(struct piece *piece, struct span line)
+// Makes the function that a line of this depth belongs to the last open one.
+static inline bool enter_depth(struct piece *piece, size_t depth)
 {
-	size_t depth = take_spaces(&line);
-	if (!line.size || line.data[0] == '#')
-		return true;
 	close_down_to(piece, depth);
-	if (!depth)
-		return read_header(piece, line);
-	if (!piece->open.count)
-		return refuse(piece, "an indented line comes before any function header");
-	if (line.data[0] == '!')
-		return read_metadata(piece, line, depth);
-	if (depth == piece->metadata_depth)
-		return refuse(piece, "a function's metadata must come after its other lines");
-	return read_entry(piece, line);
+	return !depth || piece->open.count ||
+	       refuse(piece, "an indented line comes before any function header");
 }
 
-// A block of zeros, as a crash leaves it, could otherwise pass for part of a name.
-static void read_window(struct piece *piece, const struct span *window, size_t count)
+static bool read_line_without_location(struct piece *piece, struct span line, size_t depth)
 {
-	const char *end = window[count - 1].data + window[count - 1].size;
-	const char *zero = memchr(window->data, '\0', (size_t)(end - window->data));
-	for (size_t i = 0; i < count && !piece->err.code; i++) {
-		piece->line++;
-		if (zero && zero < window[i].data + window[i].size)
-			refuse(piece, "the line holds a NUL byte, so the text is damaged");
-		else
-			read_line(piece, window[i]);
-	}
+	if (!take_rest_of_line(piece, &line) || !line.size || line.data[0] == '#')
+		return !piece->err.code;
+	if (!enter_depth(piece, depth))
+		return false;
+	if (!depth)
+		return read_header(piece, line);
+	if (line.data[0] == '!')
+		return read_metadata(piece, line, depth);
+	return refuse(piece,
+	              "expected 'LINE: ' or 'LINE.DISCRIMINATOR: ', of at most 16 and 32 bits");
+}
+
+static inline bool read_line(struct piece *piece)
+{
+	struct span rest = piece->lines.rest;
+	prefetch(rest.data + MIN(rest.size, PREFETCH_DISTANCE));
+	piece->line++;
+	size_t depth = take_spaces(&rest);
+	struct span line = rest;
+	uint64_t location;
+	if (!depth || !take_location(&rest, &location) || !take_char(&rest, ':') ||
+	    !take_char(&rest, ' '))
+		return read_line_without_location(piece, line, depth);
+	if (!enter_depth(piece, depth))
+		return false;
+	if (depth == piece->metadata_depth)
+		return refuse(piece, "a function's metadata must come after its other lines");
+	if (rest.size && is_digit(rest.data[0]))
+		return read_count(piece, rest, location);
+	return read_callee_or_vtables(piece, rest, location);
 }
 
 static void read_piece(void *pieces, size_t index)
 {
 	struct piece *piece = (struct piece *)pieces + index;
 	piece->builder = sample_builder_new(&piece->profile.arena);
-	struct error too_long = {0}; // Met ahead, so it must not hide an earlier line's error.
-	piece->lines.err = &too_long;
-	struct span window[LOOKAHEAD_LINES];
-	for (size_t count;
-	     !piece->err.code &&
-	     (count = sample_look_ahead(&piece->lines, piece->profile.names, window));) {
-		read_window(piece, window, count);
-	}
-	piece->lines.err = NULL;
-	if (too_long.code)
-		error_copy(&piece->err, &too_long);
+	struct span text = piece->lines.rest;
+	piece->lines.err = &piece->err;
+	while (piece->lines.rest.size && !piece->err.code)
+		read_line(piece);
 	close_down_to(piece, 0);
+	input_evict(piece->in, text.data, text.size);
 	sample_builder_free(&piece->builder);
 	vector_free(&piece->open);
 }
@@ -255,14 +278,12 @@ static bool join_pieces(struct piece *pieces, size_t count, struct sample_profil
 			first_plain = lines + piece->first_plain_line;
 		if (!first_context && piece->first_context_line)
 			first_context = lines + piece->first_context_line;
-		for (size_t i = 0; i < piece->profile.roots.count; i++) {
+		for (size_t i = 0; i < piece->profile.roots.count; i++)
 			piece->profile.roots.items[i].source_line += lines;
-			*vector_push(&profile->roots) = piece->profile.roots.items[i];
-		}
 		profile->traits.probes |= piece->profile.traits.probes;
 		profile->traits.preinlined |= piece->profile.traits.preinlined;
 		profile->traits.parts |= piece->profile.traits.parts;
-		arena_adopt(&profile->arena, &piece->profile.arena);
+		sample_take_roots(profile, &piece->profile);
 		sample_profile_free(&piece->profile);
 		lines += piece->line;
 	}
@@ -278,16 +299,16 @@ bool sample_read_text(const struct input *in, struct pool *pool, struct sample_f
 {
 	struct lines all = lines_over(in->bytes, err);
 	size_t size = in->bytes.size, count = 0;
-	size_t piece_size = MAX(divide_up(size, 2 * pool_threads(pool)), SMALLEST_PIECE);
 	CLEANUP(memory_release)
-	struct piece *pieces = memory_zeroed(divide_up(size, piece_size), sizeof *pieces);
+	struct piece *pieces = memory_zeroed(divide_up(size, PIECE_SIZE), sizeof *pieces);
 	for (size_t start = 0, end; start < size; start = end) {
 		struct piece *piece = &pieces[count++];
-		end = next_header(all, start + piece_size);
+		end = next_header(all, start + PIECE_SIZE);
 		piece->in = in;
-		piece->resident = in->bytes.data + start;
-		piece->lines = (struct lines){{piece->resident, end - start}, 0, all.terminator};
+		piece->lines =
+			(struct lines){{in->bytes.data + start, end - start}, 0, all.terminator};
 		piece->profile.names = file->profile.names;
+		piece->profile.arena = sample_tree_arena(file->profile.names);
 	}
 	pool_for(pool, count, read_piece, pieces);
 	if (!join_pieces(pieces, count, &file->profile, err))

@@ -1,7 +1,7 @@
 #include "format/magic.h"
 #include "writer/sample/internal.h"
 
-#define ROOTS_IN_A_PIECE 256
+#define ROOTS_IN_A_PIECE 64
 
 struct encoder {
 	const struct sample_writer *writer;
@@ -40,14 +40,35 @@ void sample_encode_strings(const sample_name_list *names, struct buffer *out)
 	}
 }
 
-static void put_named_counts(struct encoder *encoder, const struct sample_count *counts,
-                             size_t count)
+// buffer_put_uleb without its branches, which numbers of random size would mispredict.
+static inline void put_number(struct buffer *out, uint64_t number)
 {
-	buffer_put_uleb(encoder->out, count);
+	if (number >> 28) {
+		buffer_put_uleb(out, number);
+		return;
+	}
+	uint32_t value = (uint32_t)number;
+	uint32_t bytes = (value & 0x7f) | (value << 1 & 0x7f00) | (value << 2 & 0x7f0000) |
+	                 (value << 3 & 0x7f000000);
+	size_t unused = (size_t)__builtin_clz(bytes | 1) / 8;
+	bytes |= UINT32_C(0x808080) >> 8 * unused;
+	store_u32(buffer_extend(out, 4), bytes, HOST_IS_BIG_ENDIAN);
+	out->size -= unused;
+}
+
+inline void sample_encode_location(uint64_t location, struct buffer *out)
+{
+	put_number(out, sample_line_of(location));
+	put_number(out, sample_discriminator_of(location));
+}
+
+static inline void put_named_counts(struct encoder *encoder, const struct sample_count *counts,
+                                    size_t count)
+{
+	put_number(encoder->out, count);
 	for (size_t i = 0; i < count; i++) {
-		buffer_put_uleb(encoder->out,
-		                sample_writer_position(encoder->writer, counts[i].name));
-		buffer_put_uleb(encoder->out, counts[i].value);
+		put_number(encoder->out, sample_writer_position(encoder->writer, counts[i].name));
+		put_number(encoder->out, counts[i].value);
 	}
 }
 
@@ -57,7 +78,7 @@ static void put_vtables(struct encoder *encoder, const struct sample_function *f
 	size_t count = 0;
 	for (size_t at = 0; sample_next_site(function, &at, &site);)
 		count += site.num_vtables > 0;
-	buffer_put_uleb(encoder->out, count);
+	put_number(encoder->out, count);
 	for (size_t at = 0; sample_next_site(function, &at, &site);) {
 		if (!site.num_vtables)
 			continue;
@@ -70,21 +91,20 @@ static void put_body(struct encoder *encoder, const struct sample_function *func
 {
 	struct buffer *out = encoder->out;
 	struct sample_site site;
-	buffer_put_uleb(out, function->total);
-	buffer_put_uleb(out, sample_num_lines(function));
+	put_number(out, function->total);
+	put_number(out, sample_num_lines(function));
 	for (size_t at = 0; sample_next_site(function, &at, &site);) {
 		if (!site.line)
 			continue;
 		sample_encode_location(site.location, out);
-		buffer_put_uleb(out, site.line->value);
+		put_number(out, site.line->value);
 		put_named_counts(encoder, sample_rank_targets(&site, &encoder->scratch),
 		                 site.num_targets);
 	}
-	buffer_put_uleb(out, function->num_callees);
+	put_number(out, function->num_callees);
 	for (size_t i = 0; i < function->num_callees; i++) {
 		sample_encode_location(function->callees[i].location, out);
-		buffer_put_uleb(out,
-		                sample_writer_position(encoder->writer, function->callees[i].name));
+		put_number(out, sample_writer_position(encoder->writer, function->callees[i].name));
 		put_body(encoder, &function->callees[i]);
 	}
 	if (encoder->writer->vtables)
@@ -99,6 +119,7 @@ static void fill_piece(void *shared, size_t index, struct buffer *piece)
 	for (size_t i = index * ROOTS_IN_A_PIECE;
 	     i < MIN((index + 1) * ROOTS_IN_A_PIECE, roots->count); i++) {
 		const struct sample_root *root = &roots->items[i];
+		sample_prefetch_roots(roots, i);
 		size_t start = piece->size;
 		if (sample_selects(encoder.selection, root)) {
 			buffer_put_uleb(piece, root->function.head);

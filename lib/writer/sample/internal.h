@@ -56,12 +56,7 @@ bool sample_write_gcc(const struct sample_writer *writer, struct output *out, st
 void sample_encode_start(const struct sample_writer *writer, uint64_t magic, struct buffer *out);
 void sample_encode_summary(const struct sample_summary *summary, struct buffer *out);
 void sample_encode_strings(const sample_name_list *names, struct buffer *out);
-
-static inline void sample_encode_location(uint64_t location, struct buffer *out)
-{
-	buffer_put_uleb(out, sample_line_of(location));
-	buffer_put_uleb(out, sample_discriminator_of(location));
-}
+void sample_encode_location(uint64_t location, struct buffer *out);
 
 enum sample_selection { ALL_ROOTS, ROOTS_WITH_CALLEES, FLAT_ROOTS };
 

@@ -33,6 +33,7 @@ static void mark_roots(void *shared, size_t begin, size_t end)
 {
 	struct marker *marker = shared;
 	for (size_t i = begin; i < end; i++) {
+		sample_prefetch_roots(&marker->writer->profile->roots, i);
 		const struct sample_root *root = &marker->writer->profile->roots.items[i];
 		for (size_t k = 0; k < root->num_callers; k++)
 			set(&marker->used[root->callers[k].name->index]);

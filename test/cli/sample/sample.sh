@@ -304,3 +304,30 @@ test_append_refuses_what_would_make_the_total_poorer() {
 	proftool merge --append --no-function=main "$S/line.2.txt" -o total
 	cmp <(as_text total) <(as_text --no-function=main "$S"/line.[12].txt)
 }
+
+test_a_large_binary_reads_alike_whatever_its_offset_table_says() {
+	awk 'BEGIN { for (i = 0; i < 30000; i++) printf "f%d:%d:1\n 1.%d: %d\n 200: 9 g%d:1 h:1\n 3: g:%d\n", i, i, i, i * i, i % 13, i }' >text
+	as_text text >wanted
+	proftool merge text -o binary
+	as_text -j 4 binary | cmp - wanted
+	local at
+	at=$(proftool show --show-sec-info-only binary | sed -n 's/^FuncOffset.*Offset: \([0-9]*\),.*/\1/p')
+	# The table's last 28,000 entries or so, now with offsets that lie inside functions.
+	{
+		head -c $((at + 9000)) binary
+		tail -c +$((at + 9001)) binary | tr '\201-\376' '\202-\377'
+	} >in
+	as_text -j 4 in | cmp - wanted
+}
+
+test_numbers_of_every_length_survive() {
+	local number=''
+	echo 'f:1:1' >text
+	for line in {1..19}; do
+		number+=$((line % 10))
+		echo " $line.${number:0:9}: $number" >>text
+	done
+	proftool merge text -o binary
+	as_text binary | cmp - text
+	sed 's/$/ \r/' text | as_text - | cmp - text
+}
