@@ -86,6 +86,7 @@ struct mapping_decoder {
 	VECTOR(struct region) regions;
 	VECTOR(struct region_branch) branches;
 	VECTOR(struct decision_event) events;
+	VECTOR(struct part_head) heads;
 };
 
 // The function lives in arena, but borrows the record's name. The error names no file.

@@ -25,6 +25,12 @@ struct expression {
 	uint64_t values[2];
 };
 
+// The first stored region of a part, which may be a branch. An expansion takes its count.
+struct part_head {
+	bool is_region;
+	uint64_t count; // Otherwise.
+};
+
 struct decoding {
 	struct mapping_decoder *decoder;
 	struct cursor c;
@@ -239,10 +245,11 @@ static size_t count_expansions(struct decoding *d, uint32_t part, size_t depth)
 	for (uint32_t i = parts[part].first_region; i < parts[part + 1].first_region; i++) {
 		if (regions[i].kind != REGION_EXPANSION)
 			continue;
-		const struct function_part *target = &parts[regions[i].target];
-		met += count_expansions(d, regions[i].target, depth + 1);
-		if (target[0].first_region < target[1].first_region)
-			regions[i].count = regions[target->first_region].count;
+		uint32_t target = regions[i].target;
+		met += count_expansions(d, target, depth + 1);
+		const struct part_head *head = &d->decoder->heads.items[target];
+		regions[i].count =
+			head->is_region ? regions[parts[target].first_region].count : head->count;
 	}
 	return met;
 }
@@ -261,20 +268,36 @@ static bool link_parts(struct decoding *d)
 	return met == function->num_parts || refuse(d, "an expansion contains itself");
 }
 
+// Returns how many regions of any kind it has.
+static size_t read_part(struct decoding *d, uint32_t index)
+{
+	struct mapping_decoder *decoder = d->decoder;
+	struct function_part *part = &d->function->parts[index];
+	struct part_head head = {0};
+	uint32_t count = read_length(d);
+	uint64_t line = 0;
+	for (uint32_t i = 0; i < count && cursor_ok(&d->c); i++) {
+		read_region(d, index, &line);
+		if (!i && decoder->branches.count > part->first_branch)
+			head.count = decoder->branches.items[part->first_branch].counts[IF_TRUE];
+		else if (!i)
+			head.is_region = decoder->regions.count > part->first_region;
+	}
+	*vector_push(&decoder->heads) = head;
+	part[1].first_region = (uint32_t)decoder->regions.count;
+	part[1].first_branch = (uint32_t)decoder->branches.count;
+	return count;
+}
+
 static void read_parts(struct decoding *d)
 {
 	struct mapping_decoder *decoder = d->decoder;
-	struct region_function *function = d->function;
-	size_t num_stored = 0;
-	decoder->regions.count = decoder->branches.count = decoder->events.count = 0;
-	for (uint32_t part = 0; part < function->num_parts; part++) {
-		uint64_t line = 0;
-		for (uint32_t left = read_length(d); left && cursor_ok(&d->c); left--, num_stored++)
-			read_region(d, part, &line);
-		function->parts[part + 1].first_region = (uint32_t)decoder->regions.count;
-		function->parts[part + 1].first_branch = (uint32_t)decoder->branches.count;
-	}
-	d->findings->is_one_region = num_stored == 1;
+	decoder->regions.count = decoder->branches.count = 0;
+	decoder->events.count = decoder->heads.count = 0;
+	size_t count = 0;
+	for (uint32_t part = 0; part < d->function->num_parts; part++)
+		count += read_part(d, part);
+	d->findings->is_one_region = count == 1;
 }
 
 static bool decode(struct decoding *d, const struct mapping_record *record, struct arena *arena)
@@ -326,4 +349,5 @@ void mapping_decoder_free(struct mapping_decoder *decoder)
 	vector_free(&decoder->regions);
 	vector_free(&decoder->branches);
 	vector_free(&decoder->events);
+	vector_free(&decoder->heads);
 }
