@@ -7,6 +7,9 @@
 
 #define DEPTH_LIMIT 18
 #define ROUNDS 40
+// After this many rounds that each add less than a thousandth to the gain, swaps only go in
+// circles.
+#define IDLE_ROUNDS 8
 #define SKIP_ONE_IN 10 // Skipped moves break cycles, and let the halves differ in size.
 #define PARALLEL_FROM 256
 #define UNIT 65536 // Gains are fixed-point, so that no host rounds their sums differently.
@@ -20,7 +23,7 @@ struct split {
 	uint32_t place;    // In the tree: the root is 1, and the halves of n are 2n and 2n + 1.
 	uint8_t *sides;    // For each item, 0 or 1.
 	uint32_t *members; // For each group and side.
-	const int32_t *savings; // By how much the cost falls as a side of a group grows from n.
+	const int64_t *savings; // By how much a side with n members of a group lowers the cost.
 	struct pool *pool;
 };
 
@@ -67,14 +70,19 @@ static size_t rank_items(const struct split *split, struct round *round)
 	const struct memberships *of = &split->of;
 	for (size_t i = 0; i < 2 * (size_t)of->num_groups; i++) {
 		uint32_t here = split->members[i], there = split->members[i ^ 1];
-		round->gains[i] = here ? split->savings[there] - split->savings[here - 1] : 0;
+		const int64_t *savings = split->savings;
+		round->gains[i] = here ? (int32_t)(savings[there + 1] - savings[there] -
+		                                   savings[here] + savings[here - 1])
+		                       : 0;
 	}
 	size_t sizes[2] = {0};
 	for (uint32_t item = 0; item < of->num_items; item++) {
 		uint8_t side = split->sides[item];
+		const int32_t *gains = round->gains + side;
 		int64_t gain = 0;
+#pragma GCC unroll 4
 		for (size_t i = of->starts[item]; i < of->starts[item + 1]; i++)
-			gain += round->gains[2 * (size_t)of->groups[i] + side];
+			gain += gains[2 * (size_t)of->groups[i]];
 		round->ranks[side][sizes[side]++] = (struct sort_item){key_of_gain(gain), item};
 	}
 	sort_by_key(round->ranks[0], sizes[0]);
@@ -97,6 +105,14 @@ static bool swap_items(struct split *split, struct round *round)
 	return pair > 0;
 }
 
+static int64_t total_savings(const struct split *split)
+{
+	int64_t total = 0;
+	for (size_t i = 0; i < 2 * (size_t)split->of.num_groups; i++)
+		total += split->savings[split->members[i]];
+	return total;
+}
+
 static void choose_sides(struct split *split)
 {
 	CLEANUP(arena_free) struct arena arena = {0};
@@ -107,8 +123,13 @@ static void choose_sides(struct split *split)
 	};
 	random_seed(&round.random, split->place);
 	count_members(split);
-	for (size_t i = 0; i < ROUNDS && swap_items(split, &round); i++)
-		;
+	int64_t first = total_savings(split), best = first;
+	for (size_t i = 0, idle = 0; i < ROUNDS && idle < IDLE_ROUNDS && swap_items(split, &round);
+	     i++) {
+		int64_t total = total_savings(split);
+		idle = total - best > (best - first) / 1000 ? 0 : idle + 1;
+		best = MAX(best, total);
+	}
 }
 
 // The items of one side, without the groups that hold only one of them, or all.
@@ -167,24 +188,17 @@ static void order_split(struct split *split, struct arena *arena)
 	pool_for(count >= PARALLEL_FROM ? split->pool : NULL, 2, order_half, split);
 }
 
-// A side with n members of a group lowers the cost by n * log2(n + 1).
-static int32_t saving_at(double members)
-{
-	return (int32_t)lround(UNIT *
-	                       ((members + 1) * log2(members + 2) - members * log2(members + 1)));
-}
-
 void order_partition(const struct memberships *memberships, struct pool *pool, uint32_t *order)
 {
 	CLEANUP(arena_free) struct arena arena = {0};
 	uint32_t count = memberships->num_items;
-	int32_t *savings = ARENA_ARRAY(&arena, int32_t, count);
+	int64_t *savings = ARENA_ARRAY(&arena, int64_t, (size_t)count + 1);
 	struct split root = {.of = *memberships, .place = 1, .savings = savings, .pool = pool};
 	root.order = order;
 	root.items = ARENA_ARRAY(&arena, uint32_t, count);
-	for (uint32_t i = 0; i < count; i++) {
+	for (uint32_t i = 0; i < count; i++)
 		root.items[i] = i;
-		savings[i] = saving_at(i);
-	}
+	for (size_t n = 0; n <= count; n++)
+		savings[n] = llround(UNIT * (double)n * log2((double)n + 1));
 	order_split(&root, &arena);
 }
