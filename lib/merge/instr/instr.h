@@ -41,8 +41,9 @@ bool instr_record_fits(const struct instr_record *a, const struct instr_record *
 // LLVM's words for a warning, which callers match.
 const char *instr_warning_text(enum warning_sort sort);
 
-// Whether a memory-size site lists one size twice, which compilers reject.
-bool instr_record_repeats_size(const struct instr_record *record);
+// Warns of each memory-size site that lists one size twice, which compilers reject.
+void instr_warn_of_repeated_sizes(const struct instr_profile *profile,
+                                  const struct context *context);
 
 // instr.c: the sum of instrumentation profiles: records, flags, binary ids, vtables and traces.
 

@@ -2,6 +2,8 @@
 
 #include "merge/instr/internal.h"
 
+#define SEARCH_GRAIN 16384
+
 struct instr_rules instr_rules_for(const struct llvm_release *release)
 {
 	bool has_pseudo_counts = llvm_release_or_default(release)->has_pseudo_counts;
@@ -173,10 +175,36 @@ const char *instr_warning_text(enum warning_sort sort)
 	}
 }
 
-bool instr_record_repeats_size(const struct instr_record *record)
+static bool repeats_size(const struct instr_record *record)
 {
 	for (size_t i = 0; i < instr_num_sites(record, VALUE_MEMOP_SIZE); i++)
 		if (instr_site_repeats_value(instr_site_at(record, VALUE_MEMOP_SIZE, i)))
 			return true;
 	return false;
+}
+
+struct search {
+	const struct instr_record *records;
+	atomic_bool has_found;
+};
+
+static void search_repeats(void *shared, size_t begin, size_t end)
+{
+	struct search *search = shared;
+	for (size_t i = begin; i < end; i++)
+		if (repeats_size(&search->records[i]))
+			search->has_found = true;
+}
+
+void instr_warn_of_repeated_sizes(const struct instr_profile *profile,
+                                  const struct context *context)
+{
+	struct search search = {profile->records};
+	pool_for_ranges(context->pool, profile->num_records, SEARCH_GRAIN, search_repeats, &search);
+	for (size_t i = 0; search.has_found && i < profile->num_records; i++)
+		if (repeats_size(&profile->records[i]))
+			context_warn(context, WARNING_INVALID_PROFILE, NULL,
+			             "%.*s: invalid profile created: a memory-size site lists one "
+			             "size twice",
+			             SPAN_ARG(instr_name(&profile->records[i])));
 }

@@ -116,17 +116,6 @@ static const struct llvm_release *release_of(const struct instr_job *job)
 	return llvm_release_or_default(job->options.release);
 }
 
-static void warn_of_repeated_sizes(const struct instr_job *job)
-{
-	const struct instr_profile *profile = job->profile;
-	for (size_t i = 0; i < profile->num_records; i++)
-		if (profile->records[i].extras && instr_record_repeats_size(&profile->records[i]))
-			context_warn(job->job.context, WARNING_INVALID_PROFILE, NULL,
-			             "%.*s: invalid profile created: a memory-size site lists one "
-			             "size twice",
-			             SPAN_ARG(instr_name(&profile->records[i])));
-}
-
 // Tells whether the prefix map changed a name.
 static bool end_sum(struct instr_job *job)
 {
@@ -178,7 +167,7 @@ static bool finish(struct job *base, struct error *err)
 		instr_prune_by_name(job->profile, &job->filter, base->context);
 	if (job->options.sparse)
 		instr_prune_unrun(job->profile);
-	warn_of_repeated_sizes(job);
+	instr_warn_of_repeated_sizes(job->profile, base->context);
 	return memprof_half_finish(&job->memprof, job->options.text, err);
 }
 

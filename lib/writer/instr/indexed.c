@@ -8,6 +8,7 @@
 
 #define SUMMARY_SIZE (8 * (size_t)(2 + INDEXED_SUMMARY_FIELDS + 3 * SUMMARY_CUTOFFS))
 #define RECORDS_PER_SURVEY 16384
+#define MOST_SURVEYS 64
 
 // What one thread found in its share of the records. The arrays go by context sensitivity.
 struct survey {
@@ -61,7 +62,7 @@ static void survey_records(void *shared, size_t begin, size_t end)
 static void take_survey(const struct instr_profile *profile, const struct llvm_release *release,
                         struct pool *pool, struct survey *total)
 {
-	size_t share = MAX(divide_up(profile->num_records, pool_threads(pool)), RECORDS_PER_SURVEY);
+	size_t share = MAX(divide_up(profile->num_records, MOST_SURVEYS), RECORDS_PER_SURVEY);
 	size_t count = divide_up(profile->num_records, share);
 	CLEANUP(memory_release) struct survey *surveys = memory_zeroed(count, sizeof *surveys);
 	pool_for_ranges(pool, profile->num_records, share, survey_records,

@@ -1,128 +1,251 @@
 #include "writer/instr/internal.h"
 
+#include "algo/span_set.h"
 #include "format/hash_table.h"
 
-#define FULL_SORT_UP_TO 1024
-#define GRAIN 16384
+#define PIECE_BUCKETS ((size_t)2048)
+#define GRAIN ((size_t)16384)
+#define MOST_TASKS 64
+#define SAMPLE_FROM 4096 // Fewer names are all sorted.
+#define SAMPLE_STEP 64
+#define FIRST_BUCKETS 64
 #define PREFETCH_AHEAD 16
 // Hashes can be chosen to collide, which makes the replay quadratic. Past this many probes for
 // each record, the records of that name stay in the order in which they were met.
 #define PROBE_ALLOWANCE 256
 
-// LLVM inserts the names in sorted order. A name's place depends only on which growths of the
-// table follow it, and on its order among the few names of its bucket. So a large table needs no
-// full sort: the names are split at the growths, and then sorted within each bucket.
-struct ordering {
-	const struct instr_record *records;
-	const struct span *texts;
-	const struct sort_item *by_turn;
-	uint64_t *hashes;      // By turn.
-	const uint32_t *turns; // In the order of the file.
-	uint32_t *result;
-	uint64_t *groups; // Equal for neighbours of one bucket and era.
-	size_t count, growths[HASH_TABLE_MAX_GROWTHS], num_growths;
+struct bucketing {
+	struct instr_order *order;
+	size_t grain;
+	uint32_t *places; // For each task and piece: first how many records, then where the next
+	                  // goes.
+	atomic_size_t num_names, num_used_buckets;
+	atomic_bool has_overfull_bucket;
 };
 
-struct group {
-	size_t begin, count;
-};
-
-static void gather_hashes(void *shared, size_t begin, size_t end)
+static inline size_t piece_of(const struct instr_order *order, size_t record)
 {
-	const struct ordering *ordering = shared;
-	for (size_t turn = begin; turn < end; turn++)
-		ordering->hashes[turn] = ordering->records[ordering->by_turn[turn].index].name_ref;
+	return (size_t)(order->records[record].name_ref & (order->num_buckets - 1)) / PIECE_BUCKETS;
 }
 
-static void gather_result(void *shared, size_t begin, size_t end)
+static void count_pieces(void *shared, size_t begin, size_t end)
 {
-	const struct ordering *ordering = shared;
-	uint64_t mask = hash_table_buckets(ordering->count) - 1;
+	const struct bucketing *bucketing = shared;
+	uint32_t *counts =
+		bucketing->places + begin / bucketing->grain * bucketing->order->num_pieces;
+	for (size_t i = begin; i < end; i++)
+		counts[piece_of(bucketing->order, i)]++;
+}
+
+static void fill_pieces(void *shared, size_t begin, size_t end)
+{
+	const struct bucketing *bucketing = shared;
+	const struct instr_order order = *bucketing->order;
+	uint32_t *places = bucketing->places + begin / bucketing->grain * order.num_pieces;
+	int bits = __builtin_ctzll(order.num_buckets);
 	for (size_t i = begin; i < end; i++) {
-		uint32_t turn = ordering->turns[i];
-		size_t era = ordering->num_growths;
-		while (era && turn < ordering->growths[era - 1])
-			era--;
-		ordering->result[i] = ordering->by_turn[turn].index;
-		ordering->groups[i] = (ordering->hashes[turn] & mask) * 64 + era;
+		uint64_t ref = order.records[i].name_ref;
+		order.items[places[piece_of(&order, i)]++] =
+			(struct sort_item){ref >> bits | ref << (-bits & 63), (uint32_t)i};
 	}
 }
 
-static void sort_group(const struct ordering *ordering, size_t begin, size_t count)
+static void sort_piece(void *shared, size_t piece)
 {
-	uint32_t *records = ordering->result + begin;
-	bool ascends = ordering->turns[begin] < ordering->turns[begin + 1];
-	struct sort_item few[8];
-	CLEANUP(memory_release)
-	struct sort_item *many = count > COUNT_OF(few) ? memory_alloc(count, sizeof *many) : NULL;
-	struct sort_item *items = many ? many : few;
-	for (size_t i = 0; i < count; i++)
-		items[i].index = records[i];
-	sort_by_name(NULL, items, count, ordering->texts);
-	for (size_t i = 0; i < count; i++)
-		records[i] = items[ascends ? i : count - 1 - i].index;
-}
-
-// Sorts the groups that start in the range.
-static void sort_groups(void *shared, size_t begin, size_t end)
-{
-	const struct ordering *ordering = shared;
-	const uint64_t *groups = ordering->groups;
-	CLEANUP(vector_free) VECTOR(struct group) found = {0};
+	struct bucketing *bucketing = shared;
+	const struct instr_order order = *bucketing->order;
+	size_t begin = order.piece_starts[piece], end = order.piece_starts[piece + 1];
+	sort_by_key(order.items + begin, end - begin);
+	size_t num_names = 0, num_buckets = 0, in_bucket = 0;
 	for (size_t i = begin; i < end; i++) {
-		size_t count = 1;
-		if (i && groups[i - 1] == groups[i])
+		if (i > begin && order.items[i].key == order.items[i - 1].key) {
+			order.growths_before[order.items[i].index] = LATER_RECORD;
 			continue;
-		while (i + count < ordering->count && groups[i + count] == groups[i])
-			count++;
-		if (count > 1)
-			*vector_push(&found) = (struct group){i, count};
-	}
-	for (size_t i = 0; i < found.count; i++) {
-		for (size_t k = 0; k < 2 && i + PREFETCH_AHEAD < found.count; k++) {
-			prefetch(&ordering->texts
-			                  [ordering->result[found.items[i + PREFETCH_AHEAD].begin +
-			                                    k]]);
-			prefetch(
-				ordering->texts[ordering->result[found.items[i + PREFETCH_AHEAD / 2]
-			                                                 .begin +
-			                                         k]]
-					.data);
 		}
-		sort_group(ordering, found.items[i].begin, found.items[i].count);
+		bool starts_bucket = i == begin || instr_order_bucket(&order, i) !=
+		                                           instr_order_bucket(&order, i - 1);
+		num_names++;
+		num_buckets += starts_bucket;
+		in_bucket = starts_bucket ? 1 : in_bucket + 1;
+		if (in_bucket > UINT16_MAX)
+			bucketing->has_overfull_bucket = true;
+	}
+	bucketing->num_names += num_names;
+	bucketing->num_used_buckets += num_buckets;
+}
+
+// For a table of order->num_names names, which it then sets to their true number.
+static void sort_by_bucket(struct instr_order *order, size_t count, struct pool *pool)
+{
+	order->num_buckets = hash_table_buckets(order->num_names);
+	order->num_pieces = divide_up(order->num_buckets, PIECE_BUCKETS);
+	order->piece_starts = memory_resize(order->piece_starts, order->num_pieces + 1,
+	                                    sizeof *order->piece_starts);
+	struct bucketing bucketing = {order, MAX(GRAIN, divide_up(count, MOST_TASKS))};
+	size_t num_tasks = divide_up(count, bucketing.grain);
+	CLEANUP(memory_release)
+	uint32_t *places = bucketing.places =
+		memory_zeroed(num_tasks * order->num_pieces, sizeof *places);
+	pool_for_ranges(pool, count, bucketing.grain, count_pieces, &bucketing);
+	uint32_t next = 0;
+	for (size_t piece = 0; piece < order->num_pieces; piece++) {
+		order->piece_starts[piece] = next;
+		for (size_t task = 0; task < num_tasks; task++) {
+			uint32_t *place = &places[task * order->num_pieces + piece], size = *place;
+			*place = next;
+			next += size;
+		}
+	}
+	order->piece_starts[order->num_pieces] = count;
+	pool_for_ranges(pool, count, bucketing.grain, fill_pieces, &bucketing);
+	pool_for(pool, order->num_pieces, sort_piece, &bucketing);
+	order->num_names = bucketing.num_names;
+	order->num_used_buckets = bucketing.num_used_buckets;
+	order->has_overfull_bucket = bucketing.has_overfull_bucket;
+}
+
+// LLVM inserts the names in sorted order. A name's place depends only on how many growths of the
+// table precede it, and on the few names of its bucket. So the names need no full sort. Bounds
+// taken from a sample split them into groups, and only the groups in which a growth falls are
+// sorted.
+
+#define MOST_GROUPS (2 * HASH_TABLE_MAX_GROWTHS + 1)
+
+struct ranking {
+	struct instr_order *order;
+	size_t growths[HASH_TABLE_MAX_GROWTHS];
+	struct span bounds[MOST_GROUPS - 1]; // Ascending. Group i + 1 starts at bound i.
+	size_t num_bounds;
+	atomic_size_t group_sizes[MOST_GROUPS];
+};
+
+// Some records' names, ready for sorting.
+struct selection {
+	VECTOR(struct sort_item) items;
+	span_list names;
+	VECTOR(uint32_t) records;
+};
+
+static void select_record(struct selection *selection, const struct instr_order *order,
+                          size_t record)
+{
+	*vector_push(&selection->items) =
+		(struct sort_item){.index = (uint32_t)selection->names.count};
+	*vector_push(&selection->names) = instr_name(&order->records[record]);
+	*vector_push(&selection->records) = (uint32_t)record;
+}
+
+static void selection_free(struct selection *selection)
+{
+	vector_free(&selection->items);
+	vector_free(&selection->names);
+	vector_free(&selection->records);
+}
+
+// Around each growth. One that falls outside its bounds only makes for a larger sort.
+static void choose_bounds(struct ranking *ranking, size_t count)
+{
+	const struct instr_order *order = ranking->order;
+	CLEANUP(selection_free) struct selection sample = {0};
+	for (size_t i = 0; i < count; i += SAMPLE_STEP)
+		if (order->growths_before[i] != LATER_RECORD)
+			select_record(&sample, order, i);
+	size_t size = sample.items.count, last = 0;
+	sort_by_name(NULL, sample.items.items, size, sample.names.items);
+	for (size_t i = 0; i < order->num_growths; i++) {
+		uint64_t place = (uint64_t)ranking->growths[i] * size / order->num_names,
+			 margin = 1;
+		while (margin * margin * size <
+		       7 * place * (size - place)) // 2.6 standard deviations.
+			margin++;
+		const uint64_t ends[] = {place - MIN(place, margin), place + margin};
+		for (size_t k = 0; k < COUNT_OF(ends); k++) {
+			if (ends[k] <= last || ends[k] >= size)
+				continue;
+			last = (size_t)ends[k];
+			ranking->bounds[ranking->num_bounds++] =
+				sample.names.items[sample.items.items[last].index];
+		}
 	}
 }
 
-uint32_t *instr_order_names(const struct instr_profile *profile, const struct instr_names *names,
-                            struct pool *pool)
+static void assign_groups(void *shared, size_t begin, size_t end)
 {
-	size_t count = names->count;
-	CLEANUP(memory_release) struct span *texts = instr_names_texts(profile);
-	CLEANUP(memory_release) struct sort_item *by_turn = memory_alloc(count, sizeof *by_turn);
-	for (size_t i = 0; i < count; i++)
-		by_turn[i].index = names->firsts[i];
-	struct ordering ordering = {
-		.records = profile->records, .texts = texts, .by_turn = by_turn, .count = count};
-	ordering.num_growths = hash_table_growths(count, ordering.growths);
-	if (count <= FULL_SORT_UP_TO)
-		sort_by_name(pool, by_turn, count, texts);
-	else
-		sort_around_cuts(pool, by_turn, count, texts, ordering.growths,
-		                 ordering.num_growths);
+	struct ranking *ranking = shared;
+	const struct instr_record *records = ranking->order->records;
+	uint8_t *groups = ranking->order->growths_before;
+	size_t sizes[MOST_GROUPS] = {0};
+	for (size_t i = begin; i < end; i++) {
+		prefetch(records[MIN(i + PREFETCH_AHEAD, end - 1)].name);
+		if (groups[i] == LATER_RECORD)
+			continue;
+		size_t group = ranking->num_bounds; // Most names are in the last few.
+		while (group &&
+		       span_compare(instr_name(&records[i]), ranking->bounds[group - 1]) < 0)
+			group--;
+		groups[i] = (uint8_t)group;
+		sizes[group]++;
+	}
+	for (size_t i = 0; i <= ranking->num_bounds; i++)
+		ranking->group_sizes[i] += sizes[i];
+}
 
-	CLEANUP(memory_release)
-	uint64_t *hashes = ordering.hashes = memory_alloc(count, sizeof *hashes);
-	pool_for_ranges(pool, count, GRAIN, gather_hashes, &ordering);
-	CLEANUP(memory_release) uint32_t *turns = memory_alloc(count, sizeof *turns);
-	hash_table_order(hashes, count, turns);
-	ordering.turns = turns;
-	ordering.result = memory_alloc(count, sizeof *ordering.result);
-	CLEANUP(memory_release)
-	uint64_t *groups = ordering.groups = memory_alloc(count, sizeof *groups);
-	pool_for_ranges(pool, count, GRAIN, gather_result, &ordering);
-	if (count > FULL_SORT_UP_TO)
-		pool_for_ranges(pool, count, GRAIN, sort_groups, &ordering);
-	return ordering.result;
+static void count_growths(struct instr_order *order, size_t count, struct pool *pool)
+{
+	struct ranking ranking = {order};
+	order->num_growths = hash_table_growths(order->num_names, ranking.growths);
+	if (!order->num_growths)
+		return;
+	if (order->num_names >= SAMPLE_FROM)
+		choose_bounds(&ranking, count);
+	pool_for_ranges(pool, count, GRAIN, assign_groups, &ranking);
+
+	uint8_t growths_of_group[UINT8_MAX + 1] = {[LATER_RECORD] = LATER_RECORD};
+	bool needs_sorting[UINT8_MAX + 1] = {false};
+	size_t cuts[HASH_TABLE_MAX_GROWTHS], growth = 0, names_before = 0, unsorted_before = 0;
+	for (size_t which = 0; which <= ranking.num_bounds; which++) {
+		growths_of_group[which] = (uint8_t)growth;
+		names_before += ranking.group_sizes[which];
+		for (; growth < order->num_growths && ranking.growths[growth] < names_before;
+		     growth++) {
+			cuts[growth] = ranking.growths[growth] - unsorted_before;
+			needs_sorting[which] = true;
+		}
+		unsorted_before += needs_sorting[which] ? 0 : ranking.group_sizes[which];
+	}
+	CLEANUP(selection_free) struct selection near = {0};
+	for (size_t i = 0; i < count; i++) {
+		if (needs_sorting[order->growths_before[i]])
+			select_record(&near, order, i);
+		order->growths_before[i] = growths_of_group[order->growths_before[i]];
+	}
+	sort_around_cuts(pool, near.items.items, near.items.count, near.names.items, cuts, growth);
+	growth = 0;
+	for (size_t i = 0; i < near.items.count; i++) {
+		growth += growth < order->num_growths && cuts[growth] == i;
+		order->growths_before[near.records.items[near.items.items[i].index]] =
+			(uint8_t)growth;
+	}
+}
+
+void instr_order_init(struct instr_order *order, const struct instr_profile *profile,
+                      const struct llvm_release *release, struct pool *pool)
+{
+	size_t count = profile->num_records;
+	*order = (struct instr_order){profile->records, release, .num_names = count};
+	order->items = memory_alloc(count, sizeof *order->items);
+	order->growths_before = memory_zeroed(count, sizeof *order->growths_before);
+	do
+		sort_by_bucket(order, count, pool);
+	while (order->num_buckets != hash_table_buckets(order->num_names));
+	count_growths(order, count, pool);
+}
+
+void instr_order_free(struct instr_order *order)
+{
+	memory_free(order->items);
+	memory_free(order->piece_starts);
+	memory_free(order->growths_before);
 }
 
 // LLVM's open-addressed table of one name's hashes.
@@ -157,24 +280,61 @@ static void grow(struct slots *slots)
 			insert(slots, old[i] - 1);
 }
 
-void instr_order_records(const struct instr_names *names, uint32_t first,
-                         const struct llvm_release *release, record_order *order)
+static void order_records(const struct instr_order *order, const struct table_entry *entry)
 {
-	order->count = 0;
-	do
-		*vector_push(order) = first;
-	while ((first = names->next[first]));
-	if (order->count == 1)
-		return;
-	struct slots slots = {names->records, release,
-	                      .probes_left = (uint64_t)order->count * PROBE_ALLOWANCE};
-	for (size_t i = 0; i < order->count; i++) {
+	struct slots slots = {order->records, order->release,
+	                      .probes_left = (uint64_t)entry->num_records * PROBE_ALLOWANCE};
+	for (size_t i = 0; i < entry->num_records; i++) {
 		if (4 * (i + 1) >= 3 * slots.size)
 			grow(&slots);
-		insert(&slots, order->items[i]);
+		insert(&slots, entry->records[i].index);
 	}
 	for (size_t i = 0, count = 0; slots.probes_left && i < slots.size; i++)
 		if (slots.records_plus_one[i])
-			order->items[count++] = slots.records_plus_one[i] - 1;
-	memory_release(&slots.records_plus_one);
+			entry->records[count++].index = slots.records_plus_one[i] - 1;
+	memory_free(slots.records_plus_one);
+}
+
+// A name goes to the front of its chain, and each growth reverses the chain. So names that were
+// reversed an even number of times lead, the latest first, and the others follow, the earliest
+// first.
+static void rank_entry(const struct instr_order *order, struct table_entry *entry)
+{
+	uint32_t record = entry->records->index;
+	uint32_t reversals = (uint32_t)order->num_growths - order->growths_before[record];
+	entry->descends = reversals % 2 == 0;
+	entry->rank = entry->descends ? reversals : UINT32_MAX - reversals;
+	if (order->num_buckets >= FIRST_BUCKETS)
+		return;
+	// A small table shrinks at the end, which joins its chains and reverses them.
+	entry->descends = false;
+	entry->rank = (uint32_t)(~order->records[record].name_ref % FIRST_BUCKETS);
+}
+
+static int by_place(const void *a, const void *b)
+{
+	const struct table_entry *first = a, *second = b;
+	if (first->rank != second->rank)
+		return compare_u64(first->rank, second->rank);
+	return first->descends ? span_compare(second->name, first->name)
+	                       : span_compare(first->name, second->name);
+}
+
+size_t instr_order_entries(const struct instr_order *order, size_t begin, size_t limit,
+                           entry_list *entries)
+{
+	size_t end = begin;
+	entries->count = 0;
+	do {
+		struct table_entry *entry = vector_push(entries);
+		struct sort_item *first = &order->items[end];
+		*entry = (struct table_entry){first, 1, instr_name(&order->records[first->index])};
+		while (++end < limit && order->items[end].key == first->key)
+			entry->num_records++;
+		rank_entry(order, entry);
+		if (entry->num_records > 1)
+			order_records(order, entry);
+	} while (end < limit && instr_order_bucket(order, end) == instr_order_bucket(order, begin));
+	STABLE_SORT(entries->items, entries->count, by_place);
+	return end;
 }

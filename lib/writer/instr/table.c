@@ -2,11 +2,10 @@
 
 #include "format/hash_table.h"
 #include "model/instr/file.h"
-#include <stdatomic.h>
-#include <stdlib.h>
 
 #define GRAIN 16384
-#define PIECE_NAMES ((size_t)1024)
+#define PIECES_PER_ARRAY_PIECE ((size_t)16)
+#define AMONG_ALIASES (UINT64_C(1) << 63)
 #define PREFETCH_STEP ((size_t)6)
 
 static size_t uniformity_size(const struct instr_record *record)
@@ -37,46 +36,28 @@ struct measuring {
 static void measure_records(void *shared, size_t begin, size_t end)
 {
 	struct measuring *measuring = shared;
-	uint64_t size = 0;
-	for (size_t i = begin; i < end; i++)
-		size += record_size(measuring->table, &measuring->table->profile->records[i]);
-	measuring->size += size;
-}
-
-static void measure_names(void *shared, size_t begin, size_t end)
-{
-	struct measuring *measuring = shared;
 	const struct instr_table *table = measuring->table;
 	uint64_t size = 0;
 	for (size_t i = begin; i < end; i++) {
-		const struct instr_record *record = &table->profile->records[table->order[i]];
-		table->buckets[i] = (uint32_t)(record->name_ref & (table->num_buckets - 1));
-		size += INDEXED_ENTRY_HEADER + (uint64_t)record->name_size;
+		const struct instr_record *record = &table->profile->records[i];
+		size += record_size(table, record);
+		if (table->order.growths_before[i] != LATER_RECORD)
+			size += INDEXED_ENTRY_HEADER + (uint64_t)record->name_size;
 	}
 	measuring->size += size;
 }
 
 bool instr_table_plan(struct instr_table *table, struct error *err)
 {
-	instr_names_index(&table->names, table->profile);
-	table_free(&table->names.first_by_ref); // Its memory is better used for sorting.
-	size_t count = table->names.count;
-	table->order = instr_order_names(table->profile, &table->names, table->pool);
-	table->num_buckets = hash_table_buckets(count);
-	table->buckets = memory_alloc(count, sizeof *table->buckets);
-	struct measuring measuring = {table, 0};
+	instr_order_init(&table->order, table->profile, table->release, table->pool);
+	if (table->order.has_overfull_bucket)
+		return error_set(
+			err, ERROR_UNSUPPORTED,
+			"more than 65535 names share a bucket, which an indexed file cannot hold");
+	struct measuring measuring = {table, table->order.num_used_buckets * sizeof(uint16_t)};
 	pool_for_ranges(table->pool, table->profile->num_records, GRAIN, measure_records,
 	                &measuring);
-	pool_for_ranges(table->pool, count, GRAIN, measure_names, &measuring);
-	uint64_t size = measuring.size;
-	for (size_t i = 0; i < count; i++) {
-		size += !i || table->buckets[i] != table->buckets[i - 1] ? sizeof(uint16_t) : 0;
-		if (i >= UINT16_MAX && table->buckets[i] == table->buckets[i - UINT16_MAX])
-			return error_set(err, ERROR_UNSUPPORTED,
-			                 "more than 65535 names share a bucket, which an indexed "
-			                 "file cannot hold");
-	}
-	table->entries_size = size;
+	table->entries_size = measuring.size;
 	return true;
 }
 
@@ -135,137 +116,141 @@ static void put_aliases(struct buffer *out, const struct instr_table *table,
 		put_record(out, table, &record);
 }
 
-static void put_entry(struct buffer *out, const struct instr_table *table, uint32_t first,
-                      bool with_aliases, record_order *order)
+static void put_entry(struct buffer *out, const struct instr_table *table,
+                      const struct table_entry *entry, bool with_aliases)
 {
 	const struct instr_record *records = table->profile->records;
-	buffer_put_u64(out, records[first].name_ref);
-	buffer_put_u64(out, records[first].name_size);
-	size_t size_at = out->size;
-	buffer_put_u64(out, 0);
-	buffer_put_span(out, instr_name(&records[first]));
-	size_t data_at = out->size;
-	instr_order_records(&table->names, first, table->release, order);
-	for (size_t i = 0; i < order->count; i++)
-		put_record(out, table, &records[order->items[i]]);
-	for (size_t i = 0; with_aliases && i < order->count; i++)
-		put_aliases(out, table, records[order->items[i]]);
+	char *header = buffer_extend(out, INDEXED_ENTRY_HEADER + entry->name.size);
+	size_t size_at = (size_t)(header - out->data) + 16, data_at = out->size;
+	store_u64(header, records[entry->records->index].name_ref, HOST_IS_BIG_ENDIAN);
+	store_u64(header + 8, entry->name.size, HOST_IS_BIG_ENDIAN);
+	memcpy(header + INDEXED_ENTRY_HEADER, entry->name.data, entry->name.size);
+	for (size_t i = 0; i < entry->num_records; i++)
+		put_record(out, table, &records[entry->records[i].index]);
+	for (size_t i = 0; with_aliases && i < entry->num_records; i++)
+		put_aliases(out, table, records[entry->records[i].index]);
 	buffer_patch_u64(out, size_at, out->size - data_at);
 }
 
-// The entries come in hash order, so each pointer that leads to one is a cache miss.
-static void prefetch_entries(const struct instr_table *table, size_t at)
+static void put_bucket(struct buffer *out, const struct instr_table *table,
+                       const entry_list *entries, bool with_aliases)
 {
-	if (at + 3 * PREFETCH_STEP >= table->names.count)
-		return;
-	const struct instr_record *records = table->profile->records;
-	uint32_t far = table->order[at + 3 * PREFETCH_STEP];
+	buffer_put_u16(out, (uint16_t)entries->count);
+	for (size_t i = 0; i < entries->count; i++)
+		put_entry(out, table, &entries->items[i], with_aliases);
+}
+
+static bool has_aliases(const struct instr_table *table, size_t begin, size_t end)
+{
+	for (size_t i = begin; table->with_aliases && i < end; i++)
+		if (instr_hash_sort(table->profile->records[table->order.items[i].index].hash) ==
+		    HASH_NARROW)
+			return true;
+	return false;
+}
+
+// The records come in hash order, so each pointer that leads to one is a cache miss. Each step
+// follows the pointers that the step before has fetched.
+static void prefetch_records(const struct instr_order *order, size_t at, size_t limit)
+{
+	const struct instr_record *records = order->records;
+	uint32_t far = order->items[MIN(at + 4 * PREFETCH_STEP, limit - 1)].index;
 	prefetch(&records[far].name_ref);
 	prefetch(&records[far].num_counters);
-	prefetch(&table->names.next[far]);
-	const struct instr_record *near = &records[table->order[at + 2 * PREFETCH_STEP]];
+	prefetch(&order->growths_before[far]);
+	const struct instr_record *near =
+		&records[order->items[MIN(at + 2 * PREFETCH_STEP, limit - 1)].index];
 	prefetch(near->name);
 	prefetch(near->name + near->name_size / 2);
 	prefetch(near->name + near->name_size);
 	prefetch(near->counters);
 	prefetch(near->counters + near->num_counters);
 	prefetch(near->extras);
-	const struct instr_extras *extras = records[table->order[at + PREFETCH_STEP]].extras;
-	if (extras)
+	const struct instr_extras *extras =
+		records[order->items[MIN(at + PREFETCH_STEP, limit - 1)].index].extras;
+	if (extras && extras->sites)
 		prefetch(extras->sites);
 }
 
-struct writing {
-	const struct instr_table *table;
-	uint64_t *offsets; // Of each entry's bucket within its piece, if the entry starts one.
-	uint64_t *piece_sizes;
+struct written_piece {
+	uint64_t size, offset, aliases_offset; // The offsets are in the file.
+	struct buffer aliases;
 };
 
-static bool starts_bucket(const struct instr_table *table, size_t at)
-{
-	return !at || table->buckets[at] != table->buckets[at - 1];
-}
+struct writing {
+	const struct instr_table *table;
+	struct written_piece *pieces;
+	// For each item that starts a bucket: where that is in its piece, or AMONG_ALIASES of the
+	// piece.
+	uint64_t *offsets;
+};
 
-static uint16_t bucket_size(const struct instr_table *table, size_t start)
-{
-	size_t end = start + 1;
-	while (end < table->names.count && !starts_bucket(table, end))
-		end++;
-	return (uint16_t)(end - start);
-}
-
-// Puts a copy of the bucket that starts there, if any of its records has aliases.
-static bool put_aliased_bucket(struct buffer *out, const struct instr_table *table, size_t start)
-{
-	uint16_t size = bucket_size(table, start);
-	bool has_aliases = false;
-	for (size_t at = start; at < start + size; at++) {
-		uint32_t record = table->order[at];
-		do
-			has_aliases |= instr_hash_sort(table->profile->records[record].hash) ==
-			               HASH_NARROW;
-		while ((record = table->names.next[record]));
-	}
-	if (!has_aliases)
-		return false;
-	CLEANUP(vector_free) record_order order = {0};
-	buffer_put_u16(out, size);
-	for (size_t at = start; at < start + size; at++)
-		put_entry(out, table, table->order[at], true, &order);
-	return true;
-}
-
-static void fill_piece(void *shared, size_t index, struct buffer *piece)
+static void put_entries(void *shared, size_t index, struct buffer *out)
 {
 	const struct writing *writing = shared;
 	const struct instr_table *table = writing->table;
-	size_t count = table->names.count;
-	CLEANUP(vector_free) record_order order = {0};
-	for (size_t at = index * PIECE_NAMES; at < MIN((index + 1) * PIECE_NAMES, count); at++) {
-		prefetch_entries(table, at);
-		if (starts_bucket(table, at)) {
-			writing->offsets[at] = piece->size;
-			buffer_put_u16(piece, bucket_size(table, at));
+	struct written_piece *piece = &writing->pieces[index];
+	CLEANUP(vector_free) entry_list entries = {0};
+	size_t limit = table->order.piece_starts[index + 1];
+	for (size_t begin = table->order.piece_starts[index], end; begin < limit; begin = end) {
+		end = instr_order_entries(&table->order, begin, limit, &entries);
+		for (size_t i = begin; i < end; i++)
+			prefetch_records(&table->order, i, limit);
+		writing->offsets[begin] = out->size;
+		put_bucket(out, table, &entries, false);
+		if (has_aliases(table, begin, end)) {
+			writing->offsets[begin] = AMONG_ALIASES | piece->aliases.size;
+			put_bucket(&piece->aliases, table, &entries, true);
 		}
-		put_entry(piece, table, table->order[at], false, &order);
 	}
-	writing->piece_sizes[index] = piece->size;
+	piece->size = out->size;
+}
+
+static void put_bucket_offsets(void *shared, size_t index, struct buffer *out)
+{
+	const struct writing *writing = shared;
+	const struct instr_order *order = &writing->table->order;
+	size_t each = order->num_buckets / order->num_pieces,
+	       first = index * PIECES_PER_ARRAY_PIECE;
+	size_t count = MIN(PIECES_PER_ARRAY_PIECE, order->num_pieces - first);
+	buffer_put_repeated(out, 0, 8 * each * count);
+	for (size_t piece = first; piece < first + count; piece++) {
+		for (size_t i = order->piece_starts[piece]; i < order->piece_starts[piece + 1];
+		     i++) {
+			size_t bucket = instr_order_bucket(order, i);
+			if (i && bucket == instr_order_bucket(order, i - 1))
+				continue;
+			uint64_t offset = writing->offsets[i];
+			offset += offset & AMONG_ALIASES
+			                  ? writing->pieces[piece].aliases_offset - AMONG_ALIASES
+			                  : writing->pieces[piece].offset;
+			buffer_patch_u64(out, 8 * (bucket - first * each), offset);
+		}
+	}
 }
 
 void instr_table_write(const struct instr_table *table, struct buffer *tail, struct output *out)
 {
-	size_t count = table->names.count, num_pieces = divide_up(count, PIECE_NAMES);
-	CLEANUP(memory_release) uint64_t *offsets = memory_alloc(count, sizeof *offsets);
+	const struct instr_order *order = &table->order;
 	CLEANUP(memory_release)
-	uint64_t *piece_sizes = memory_alloc(num_pieces, sizeof *piece_sizes);
-	uint64_t piece_offset = output_position(out);
-	output_pieces(out, table->pool, num_pieces, fill_piece,
-	              &(struct writing){table, offsets, piece_sizes});
+	struct written_piece *pieces = memory_zeroed(order->num_pieces, sizeof *pieces);
+	CLEANUP(memory_release)
+	uint64_t *offsets = memory_alloc(table->profile->num_records, sizeof *offsets);
+	struct writing writing = {table, pieces, offsets};
+	uint64_t offset = output_position(out);
+	output_pieces(out, table->pool, order->num_pieces, put_entries, &writing);
 
 	buffer_put_repeated(&out->pending, 0, padding_to_8(output_position(out)));
 	uint64_t tail_offset = output_position(out) + instr_table_array_size(table);
-	buffer_put_u64(&out->pending, table->num_buckets);
-	buffer_put_u64(&out->pending, count);
-	size_t bucket = 0;
-	for (size_t at = 0; at < count; at++) {
-		if (at && at % PIECE_NAMES == 0) {
-			piece_offset += piece_sizes[at / PIECE_NAMES - 1];
-			output_drain(out);
-		}
-		if (!starts_bucket(table, at))
-			continue;
-		uint64_t offset = tail_offset + tail->size;
-		if (!table->with_aliases || !put_aliased_bucket(tail, table, at))
-			offset = piece_offset + offsets[at];
-		for (; bucket <= table->buckets[at]; bucket++)
-			buffer_put_u64(&out->pending, bucket == table->buckets[at] ? offset : 0);
+	for (struct written_piece *piece = pieces; piece < pieces + order->num_pieces; piece++) {
+		piece->offset = offset;
+		offset += piece->size;
+		piece->aliases_offset = tail_offset + tail->size;
+		buffer_put_span(tail, buffer_span(&piece->aliases));
+		buffer_free(&piece->aliases);
 	}
-	buffer_put_repeated(&out->pending, 0, 8 * (table->num_buckets - bucket));
-}
-
-void instr_table_free(struct instr_table *table)
-{
-	instr_names_free(&table->names);
-	memory_free(table->order);
-	memory_free(table->buckets);
+	buffer_put_u64(&out->pending, order->num_buckets);
+	buffer_put_u64(&out->pending, order->num_names);
+	output_pieces(out, table->pool, divide_up(order->num_pieces, PIECES_PER_ARRAY_PIECE),
+	              put_bucket_offsets, &writing);
 }
