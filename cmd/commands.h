@@ -3,6 +3,8 @@
 #include "cli/flags.h"
 #include "pipeline/merge.h"
 
+#define EXIT_GATE_MISSED 2
+
 extern const struct command merge_command, show_command, check_command, overlap_command,
 	diff_command, order_command;
 

@@ -4,7 +4,6 @@
 #include "kinds/kind.h"
 #include "reader/symbol_remapping.h"
 
-#define EXIT_LIMIT_MISSED 2
 #define DEFAULT_TOP_N 10
 
 enum diff_format { DIFF_TEXT, DIFF_JSON, DIFF_MARKDOWN };
@@ -129,7 +128,7 @@ static int report(const struct call *call, const struct view *base, const struct
 		error_set(&miss, ERROR_INCOMPATIBLE, "%s", diff.misses[gate]);
 		messages_error(&miss);
 	}
-	return diff_passes(&diff) ? 0 : EXIT_LIMIT_MISSED;
+	return diff_passes(&diff) ? 0 : EXIT_GATE_MISSED;
 }
 
 static int run(struct call *call, struct error *err)

@@ -55,6 +55,12 @@ static bool take_word(struct span *text, struct buffer *word, struct error *err)
 	return !quote || error_set(err, ERROR_USAGE, "a %c quote is never closed", quote);
 }
 
+// For the other commands, as for llvm-profdata, a word that starts with # is a file's name.
+static bool takes_comments(const struct expansion *to)
+{
+	return to->words->count && !strcmp(to->words->items[0], "cov");
+}
+
 static bool split(struct expansion *to, struct span text, size_t depth, struct error *err)
 {
 	if (text.size && memchr(text.data, 0, text.size))
@@ -62,6 +68,10 @@ static bool split(struct expansion *to, struct span text, size_t depth, struct e
 		                 "a zero byte: this is no text file of arguments");
 	CLEANUP(buffer_free) struct buffer word = {0};
 	while ((text = span_trim(text)).size) {
+		if (text.data[0] == '#' && takes_comments(to)) {
+			span_split(&text, '\n', &(struct span){0});
+			continue;
+		}
 		word.size = 0;
 		if (!take_word(&text, &word, err) ||
 		    !add(to, arena_copy_span(to->arena, buffer_span(&word)).data, depth, err))

@@ -3,14 +3,38 @@
 
 #include "io/text.h"
 #include "kinds/kind.h"
+#include "model/coverage/source_path.h"
 #include <stdlib.h>
+
+enum cov_form cov_form_of(const struct call *call)
+{
+	const struct cov_input_args *inputs = call_args(call, &cov_input_flags);
+	const struct cov_output_args *output = call_args(call, &cov_output_flags);
+	bool starts_with_source = false, is_own = output->format > COV_LCOV ||
+	                                          call_has(call, "lcov") ||
+	                                          call_has(call, "no-exception-branches");
+	for (size_t i = 0; i < call->given.count; i++) {
+		const struct given_flag *given = &call->given.items[i];
+		is_own |= given->group == &cov_build_flags || given->group == &input_flags;
+		starts_with_source |= !given->num_operands && !strcmp(given->flag->name, "sources");
+	}
+	if (call->operands.count && !starts_with_source && build_takes(call->operands.items[0]))
+		return FORM_BUILD;
+	for (size_t i = 0; i < inputs->objects.count && !is_own; i++)
+		is_own = build_takes(inputs->objects.items[i]);
+	return is_own ? FORM_OBJECTS : FORM_LLVM;
+}
 
 bool cov_source_rules(struct call *call, struct source_rules *rules, struct error *err)
 {
-	const struct source_args *args = call_args(call, &source_flags);
-	CLEANUP(memory_release) char *root = os_current_folder();
-	*rules = args->rules;
-	rules->root = root ? arena_copy_span(&call->arena, span_of(root)).data : NULL;
+	const struct cov_build_args *build = call_args(call, &cov_build_flags);
+	CLEANUP(memory_release) char *folder = os_current_folder();
+	if (!folder)
+		return error_from_errno(err, NULL, "find the current folder");
+	CLEANUP(buffer_free) struct buffer root = {0};
+	source_path_put_joined(&root, span_of(folder), span_of(build->root ? build->root : ""));
+	*rules = ((const struct source_args *)call_args(call, &source_flags))->rules;
+	rules->root = arena_copy_span(&call->arena, buffer_span(&root)).data;
 	return source_rules_check(rules, err);
 }
 
@@ -21,6 +45,21 @@ struct text_style cov_text_style(const struct call *call, const struct output *o
 	if (!call_has(call, "use-color"))
 		style.has_colour = style.is_terminal && colour_is_welcome();
 	return style;
+}
+
+struct coverage_table cov_table(const struct call *call, const struct output *out)
+{
+	const struct cov_output_args *args = call_args(call, &cov_output_flags);
+	return (struct coverage_table){
+		cov_text_style(call, out),
+		{
+			[MEASURE_LINES] = true,
+			[MEASURE_FUNCTIONS] = true,
+			[MEASURE_INSTANTIATIONS] = args->shows_instantiations,
+			[MEASURE_REGIONS] = args->shows_regions,
+			[MEASURE_BRANCHES] = args->shows_branches,
+			[MEASURE_MCDC] = args->shows_mcdc,
+		}};
 }
 
 static bool parse_watermarks(const char *text, struct coverage_html_options *options)
@@ -58,6 +97,10 @@ static bool check_format(const struct call *call, struct error *err)
 		return error_set(err, ERROR_USAGE, "-format=html is for `cov show`");
 	if (args->format == COV_LCOV && call->command != &cov_export_command)
 		return error_set(err, ERROR_USAGE, "-format=lcov is for `cov export`");
+	if (args->format == COV_COBERTURA && call->command != &cov_export_command)
+		return error_set(err, ERROR_USAGE, "-format=cobertura is for `cov export`");
+	if (args->format == COV_MARKDOWN && call->command == &cov_show_command)
+		return error_set(err, ERROR_USAGE, "-format=markdown is for `cov report`");
 	return true;
 }
 
@@ -68,27 +111,30 @@ static int run(struct call *call, struct error *err)
 		return 1;
 	call_warn_of_idle_flags(call, FOR_COVERAGE);
 	call_start_threads(call, inputs->threads);
-	return cov_run_llvm(call, err);
+	return cov_form_of(call) == FORM_LLVM ? cov_run_llvm(call, err) : cov_run_build(call, err);
 }
 
-#define SHARED_GROUPS \
-	&cov_input_flags, &cov_file_flags, &source_flags, &cov_function_flags, &cov_output_flags
-#define OPERANDS "PROGRAM [SOURCE...]"
+#define SHARED_GROUPS                                                                     \
+	&cov_input_flags, &cov_file_flags, &source_flags, &input_flags, &cov_build_flags, \
+		&cov_function_flags, &cov_output_flags
+#define OPERANDS "FOLDER|TRACEFILE... | PROGRAM [SOURCE...]"
 
 const struct command cov_report_command = {
 	.name = "cov report",
 	.summary = "print a table of each source's coverage",
 	.operands = OPERANDS,
-	.examples = "  proftool cov report ./app -instr-profile=runs/\n",
+	.examples = "  proftool cov report build/ runs/ --patch=pr.diff --fail-under-lines=80\n"
+		    "  proftool cov report ./app -instr-profile=runs/\n",
 	.groups = (const struct flag_group *const[]){SHARED_GROUPS, &cov_report_flags, NULL},
 	.run = run,
 };
 
 const struct command cov_export_command = {
 	.name = "cov export",
-	.summary = "print the coverage as JSON or as an lcov tracefile",
+	.summary = "print the coverage as JSON, an lcov tracefile or Cobertura",
 	.operands = OPERANDS,
-	.examples = "  proftool cov export -format=lcov ./app -object libapp.so "
+	.examples = "  proftool cov export -format=cobertura build/ >coverage.xml\n"
+		    "  proftool cov export -format=lcov ./app -object libapp.so "
 		    "-instr-profile=runs/ >app.info\n",
 	.groups = (const struct flag_group *const[]){SHARED_GROUPS, &cov_export_flags, NULL},
 	.run = run,
@@ -98,7 +144,8 @@ const struct command cov_show_command = {
 	.name = "cov show",
 	.summary = "show the sources with their counts, as text or HTML",
 	.operands = OPERANDS,
-	.examples = "  proftool cov show ./app -instr-profile=runs/ src/main.c\n"
+	.examples = "  proftool cov show build/ runs/ -format=html -o pages/\n"
+		    "  proftool cov show ./app -instr-profile=runs/ src/main.c\n"
 		    "  proftool cov show ./app -instr-profile=runs/ -format=html -o pages/\n",
 	.groups = (const struct flag_group *const[]){SHARED_GROUPS, &cov_show_flags, NULL},
 	.run = run,
@@ -115,9 +162,10 @@ static int refuse_without_subcommand(struct call *call, struct error *err)
 
 const struct command cov_command = {
 	.name = "cov",
-	.summary = "report source coverage, in place of llvm-cov",
+	.summary = "report source coverage, in place of llvm-cov, lcov and genhtml",
 	.operands = OPERANDS,
-	.examples = "  proftool cov report ./app -instr-profile=runs/\n"
+	.examples = "  proftool cov report build/ runs/ --patch=pr.diff --fail-under-lines=80\n"
+		    "  proftool cov report ./app -instr-profile=runs/\n"
 		    "  proftool cov export -format=lcov ./app -instr-profile=runs/ >app.info\n",
 	.groups = (const struct flag_group *const[]){SHARED_GROUPS, &cov_report_flags,
                                                      &cov_export_flags, &cov_show_flags, NULL},

@@ -2,7 +2,7 @@
 #pragma once
 #include "cli/flags.h"
 #include "io/output.h"
-#include "merge/coverage/coverage.h"
+#include "pipeline/coverage/build.h"
 #include "report/coverage/html.h"
 #include "report/coverage/table.h"
 
@@ -10,7 +10,14 @@ extern const struct command cov_command, cov_report_command, cov_export_command,
 
 // flags.c
 
-enum cov_format { COV_TEXT, COV_HTML, COV_LCOV };
+enum cov_format { COV_TEXT, COV_HTML, COV_LCOV, COV_COBERTURA, COV_MARKDOWN };
+
+// Bits, for the rows of the flags that serve only some.
+enum cov_form {
+	FORM_LLVM = 1,    // llvm-cov's command line, with its output.
+	FORM_OBJECTS = 2, // The same objects and profile, but a flag or a format of our own.
+	FORM_BUILD = 4,   // Folders and tracefiles.
+};
 
 struct cov_input_args {
 	const char *profile, *compilation_dir;
@@ -58,13 +65,37 @@ extern const struct flag_group cov_input_flags, cov_file_flags, cov_function_fla
 
 // cov.c
 
-// The prefix maps and patterns, which start from the current folder.
+enum cov_form cov_form_of(const struct call *call);
+
+// The prefix maps and patterns, which start from --source-root.
 bool cov_source_rules(struct call *call, struct source_rules *rules, struct error *err);
 
 struct text_style cov_text_style(const struct call *call, const struct output *out);
+struct coverage_table cov_table(const struct call *call, const struct output *out);
 bool cov_html_options(const struct call *call, struct coverage_html_options *options,
                       struct error *err);
 
 // llvm.c: llvm-cov's form of the commands, with objects and a profile.
 
 int cov_run_llvm(struct call *call, struct error *err);
+
+// Fills an empty coverage from the objects and the profile. An -object that is a folder or a
+// tracefile is added to the build's inputs.
+bool cov_load_llvm(struct call *call, struct coverage *coverage, struct build_options *build,
+                   struct error *err);
+
+// build.c: the other two forms.
+
+struct cov_build_args {
+	int markers;
+	word_list excluded_lines;
+	bool excludes_rust_tests;
+	const char *root, *patch, *baseline;
+	word_list gates[MEASURES];
+	bool lists_gaps;
+	const char *lcov_file, *cobertura_file, *json_file, *markdown_file, *html_folder;
+};
+
+extern const struct flag_group cov_build_flags;
+
+int cov_run_build(struct call *call, struct error *err);

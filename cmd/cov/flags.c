@@ -37,9 +37,19 @@ static const char *without_names(const struct call *call)
 	return in_export(call);
 }
 
+#define OWN_REPORT "on a report in proftool's own form"
+
+// A row's formats are the forms that it serves, or 0 for all.
+static const char *outside_its_forms(const struct call *call, const struct flag *flag)
+{
+	return flag->formats && !(flag->formats & cov_form_of(call)) ? OWN_REPORT : NULL;
+}
+
 static const char *outside_listing(const struct call *call, const struct flag *flag)
 {
 	(void)flag;
+	if (cov_form_of(call) != FORM_LLVM)
+		return OWN_REPORT;
 	bool is_listing = call->command == &cov_show_command && format_of(call) == COV_TEXT;
 	return is_listing ? NULL : "except on the text of `show`";
 }
@@ -59,36 +69,42 @@ static const char *on_text(const struct call *call)
 	return format_of(call) == COV_TEXT ? "on text" : NULL;
 }
 
-static const struct flag input_flags[] = {
+static const struct flag object_flags[] = {
 	{"instr-profile", NULL, FLAG_PATH, INPUT(profile), "FILE|FOLDER",
          "the counts: a raw, text or indexed profile, or a folder of them", .brief = true},
 	{"empty-profile", NULL, FLAG_BOOL, INPUT(is_profile_empty), NULL,
-         "report as if nothing ran"},
+         "report as if nothing ran", .formats = FORM_LLVM | FORM_OBJECTS},
 	{"object", NULL, FLAG_LIST, INPUT(objects), "FILE", "one more program, library or archive",
          .brief = true},
 	{"arch", NULL, FLAG_LIST, INPUT(arches), "NAME",
-         "the slice of a universal binary; once, or once for each object"},
+         "the slice of a universal binary; once, or once for each object",
+         .formats = FORM_LLVM | FORM_OBJECTS},
 	{"compilation-dir", NULL, FLAG_PATH, INPUT(compilation_dir), "FOLDER",
          "take relative source paths from here"},
 	{"debug-file-directory", NULL, FLAG_LIST, INPUT(debug_folders), "FOLDER",
-         "look in FOLDER/.build-id for the binaries that the profile names"},
+         "look in FOLDER/.build-id for the binaries that the profile names",
+         .formats = FORM_LLVM | FORM_OBJECTS},
 	{"check-binary-ids", NULL, FLAG_BOOL, INPUT(checks_binary_ids), NULL,
-         "fail if a binary that the profile names is missing"},
+         "fail if a binary that the profile names is missing", .formats = FORM_LLVM | FORM_OBJECTS},
 	{"debuginfod", NULL, FLAG_BOOL, INPUT(uses_debuginfod), NULL, "only =false is supported",
          .idle = unless_off},
 	{"dump", NULL, FLAG_BOOL, INPUT(dumps), NULL,
-         "name every function that does not match the profile"},
+         "name every function that does not match the profile",
+         .formats = FORM_LLVM | FORM_OBJECTS},
 	{"num-threads", "j", FLAG_NUMBER, INPUT(threads), "N",
          "use N threads (default: one for each CPU)"},
 	{0},
 };
 
-const struct flag_group cov_input_flags = {
-	.title = "Inputs", .flags = input_flags, .size = sizeof(struct cov_input_args)};
+const struct flag_group cov_input_flags = {.title = "Inputs",
+                                           .flags = object_flags,
+                                           .size = sizeof(struct cov_input_args),
+                                           .idle = outside_its_forms};
 
 static const struct flag file_flags[] = {
 	{"sources", NULL, FLAG_LIST, FILES(sources), "PATH",
-         "report only on this source or folder, and the operands after it"},
+         "report only on this source or folder, and the operands after it",
+         .formats = FORM_LLVM | FORM_OBJECTS},
 	{"ignore-filename-regex", NULL, FLAG_LIST, FILES(ignored_patterns), "REGEX",
          "leave out the sources whose paths match", .brief = true},
 	{"path-equivalence", NULL, FLAG_LIST, FILES(equivalences), "FROM,TO",
@@ -96,8 +112,10 @@ static const struct flag file_flags[] = {
 	{0},
 };
 
-const struct flag_group cov_file_flags = {
-	.title = "Sources", .flags = file_flags, .size = sizeof(struct cov_file_args)};
+const struct flag_group cov_file_flags = {.title = "Sources",
+                                          .flags = file_flags,
+                                          .size = sizeof(struct cov_file_args),
+                                          .idle = outside_its_forms};
 
 static const struct flag function_flags[] = {
 	{"name", NULL, FLAG_LIST, FUNCTIONS(name_parts), "TEXT",
@@ -120,13 +138,14 @@ const struct flag_group cov_function_flags = {.title = "Functions",
                                               .size = sizeof(struct cov_function_args),
                                               .idle = outside_listing};
 
-static const char *const formats[] = {
-	[COV_TEXT] = "text", [COV_HTML] = "html", [COV_LCOV] = "lcov", NULL};
+static const char *const formats[] = {[COV_TEXT] = "text",         [COV_HTML] = "html",
+                                      [COV_LCOV] = "lcov",         [COV_COBERTURA] = "cobertura",
+                                      [COV_MARKDOWN] = "markdown", NULL};
 
 static const struct flag output_flags[] = {
 	{"format", NULL, FLAG_CHOICE, OUTPUT(format), "FORMAT",
-         "text (for export: JSON), html (show) or lcov (export)", .choices = formats,
-         .brief = true},
+         "text (for export: JSON), markdown, html (show), lcov or cobertura (export)",
+         .choices = formats, .brief = true},
 	{"show-region-summary", NULL, FLAG_BOOL, OUTPUT(shows_regions), NULL,
          "give tables the columns of regions (default)", .idle = in_export},
 	{"show-branch-summary", NULL, FLAG_BOOL, OUTPUT(shows_branches), NULL,
@@ -140,7 +159,8 @@ static const struct flag output_flags[] = {
 	{"use-color", NULL, FLAG_BOOL, OUTPUT(uses_colour), NULL,
          "colour the text (default: on a terminal)", .idle = in_export},
 	{"Xdemangler", NULL, FLAG_LIST, OUTPUT(demangler), "WORD",
-         "a program that makes names readable; repeat it for each argument", .idle = without_names},
+         "a program that makes names readable; repeat it for each argument", .idle = without_names,
+         .formats = FORM_LLVM},
 	{0},
 };
 
@@ -148,26 +168,31 @@ const struct flag_group cov_output_flags = {
 	.title = "Output",
 	.flags = output_flags,
 	.size = sizeof(struct cov_output_args),
+	.idle = outside_its_forms,
 	.defaults = &(const struct cov_output_args){.shows_regions = true, .shows_branches = true}};
 
 static const struct flag report_flags[] = {
 	{"show-functions", NULL, FLAG_BOOL, offsetof(struct cov_report_args, shows_functions), NULL,
-         "a row for each function of the named sources", .brief = true},
+         "a row for each function of the named sources", .brief = true, .formats = FORM_LLVM},
 	{0},
 };
 
-const struct flag_group cov_report_flags = {
-	.title = "report", .flags = report_flags, .size = sizeof(struct cov_report_args)};
+const struct flag_group cov_report_flags = {.title = "report",
+                                            .flags = report_flags,
+                                            .size = sizeof(struct cov_report_args),
+                                            .idle = outside_its_forms};
 
 static const struct flag export_flags[] = {
 	{"skip-expansions", NULL, FLAG_BOOL, EXPORT(skips_expansions), NULL,
-         "leave the uses of macros out of JSON", .idle = outside_json, .brief = true},
+         "leave the uses of macros out of JSON", .idle = outside_json, .brief = true,
+         .formats = FORM_LLVM},
 	{"skip-functions", NULL, FLAG_BOOL, EXPORT(skips_functions), NULL,
          "leave out the records of functions", .brief = true},
 	{"skip-branches", NULL, FLAG_BOOL, EXPORT(skips_branches), NULL,
          "leave branches out of a tracefile", .idle = on_json},
 	{"unify-instantiations", NULL, FLAG_BOOL, EXPORT(unifies_instantiations), NULL,
-         "in a tracefile, sum the branches of a template's instances (default)", .idle = on_json},
+         "in a tracefile, sum the branches of a template's instances (default)", .idle = on_json,
+         .formats = FORM_LLVM},
 	{0},
 };
 
@@ -175,6 +200,7 @@ const struct flag_group cov_export_flags = {
 	.title = "export",
 	.flags = export_flags,
 	.size = sizeof(struct cov_export_args),
+	.idle = outside_its_forms,
 	.defaults = &(const struct cov_export_args){.unifies_instantiations = true}};
 
 static const char *const branch_styles[] = {"count", "percent", NULL};
@@ -183,27 +209,28 @@ static const struct flag show_flags[] = {
 	{"show-line-counts", NULL, FLAG_BOOL, SHOW(shows_counts), NULL,
          "give each line its count (default without --show-regions)"},
 	{"show-regions", NULL, FLAG_BOOL, SHOW(shows_regions), NULL,
-         "mark the counts of regions below their lines"},
+         "mark the counts of regions below their lines", .formats = FORM_LLVM},
 	{"show-line-counts-or-regions", NULL, FLAG_BOOL, SHOW(shows_counts_and_regions), NULL,
-         "give both line counts and region marks", .brief = true},
+         "give both line counts and region marks", .brief = true, .formats = FORM_LLVM},
 	{"show-expansions", NULL, FLAG_BOOL, SHOW(shows_expansions), NULL,
-         "show the text of each macro below its use", .brief = true},
+         "show the text of each macro below its use", .brief = true, .formats = FORM_LLVM},
 	{"show-instantiations", NULL, FLAG_BOOL, SHOW(shows_instantiations), NULL,
-         "show each instance of a template (default)"},
+         "show each instance of a template (default)", .formats = FORM_LLVM},
 	{"show-branches", NULL, FLAG_CHOICE, SHOW(branches), "STYLE",
          "show each branch, with a count or percent", .choices = branch_styles, .brief = true},
 	{"show-mcdc", NULL, FLAG_BOOL, SHOW(shows_mcdc), NULL,
-         "show the test vectors of each decision", .brief = true},
+         "show the test vectors of each decision", .brief = true, .formats = FORM_LLVM},
 	{"binary-counters", NULL, FLAG_BOOL, SHOW(has_binary_counters), NULL,
-         "show counts as 0 or 1"},
+         "show counts as 0 or 1", .formats = FORM_LLVM},
 	{"output-dir", "o", FLAG_PATH, SHOW(folder), "FOLDER",
          "write a file for each source, and an index", .brief = true},
 	{"project-title", NULL, FLAG_TEXT, SHOW(title), "TEXT", "head each file with this",
          .needs = {"output-dir"}},
 	{"show-created-time", NULL, FLAG_BOOL, SHOW(shows_created_time), NULL,
-         "head each file with the profile's time (default)", .needs = {"output-dir"}},
+         "head each file with the profile's time (default)", .needs = {"output-dir"},
+         .formats = FORM_LLVM},
 	{"show-directory-coverage", NULL, FLAG_BOOL, SHOW(shows_folders), NULL,
-         "write an index for each folder", .needs = {"output-dir"}},
+         "write an index for each folder", .needs = {"output-dir"}, .formats = FORM_LLVM},
 	{"tab-size", NULL, FLAG_NUMBER, SHOW(tab_size), "N", "the width of a tab in HTML",
          .idle = on_text},
 	{"coverage-watermark", NULL, FLAG_TEXT, SHOW(watermarks), "HIGH,LOW",
@@ -215,5 +242,6 @@ const struct flag_group cov_show_flags = {
 	.title = "show",
 	.flags = show_flags,
 	.size = sizeof(struct cov_show_args),
+	.idle = outside_its_forms,
 	.defaults = &(const struct cov_show_args){.shows_instantiations = true,
                                                   .shows_created_time = true}};

@@ -9,6 +9,7 @@ struct llvm_run {
 	struct call *call;
 	VECTOR(struct llvm_object) objects;
 	word_list sources;
+	struct build_options *build; // NULL in llvm-cov's form.
 	struct source_rules rules;
 	struct sources profiles;
 	struct region_coverage coverage;
@@ -49,8 +50,12 @@ static bool list_objects(struct llvm_run *run, struct error *err)
 {
 	const struct cov_input_args *args = call_args(run->call, &cov_input_flags);
 	sort_operands(run);
-	for (size_t i = 0; i < args->objects.count; i++)
-		*vector_push(&run->objects) = (struct llvm_object){args->objects.items[i]};
+	for (size_t i = 0; i < args->objects.count; i++) {
+		if (run->build && build_takes(args->objects.items[i]))
+			*vector_push(&run->build->inputs) = args->objects.items[i];
+		else
+			*vector_push(&run->objects) = (struct llvm_object){args->objects.items[i]};
+	}
 	if (!run->objects.count && !args->debug_folders.count)
 		return error_set(err, ERROR_USAGE,
 		                 "no program to report on; see `proftool %s --help`",
@@ -88,11 +93,18 @@ static bool load(struct llvm_run *run, struct error *err)
 	if (!list_objects(run, err) || !source_path_check_equivalences(&files->equivalences, err) ||
 	    !cov_source_rules(call, &run->rules, err) || !list_profiles(run, err))
 		return false;
+	struct merge_tally tally = {0};
+	if (run->build) {
+		tally = merge_tally_for(&run->build->limits, run->profiles.files.count);
+		tally.purpose = TALLY_FOR_REPORT;
+		tally.min_inputs = 0; // The other inputs count too.
+	}
 	const struct llvm_inputs inputs = {
 		.objects = run->objects.items,
 		.num_objects = run->objects.count,
 		.profiles = run->profiles.files.items,
 		.num_profiles = run->profiles.files.count,
+		.tally = run->build ? &tally : NULL,
 		.rules = &run->rules,
 		.compilation_dir = args->compilation_dir,
 		.debug_folders = args->debug_folders,
@@ -104,6 +116,8 @@ static bool load(struct llvm_run *run, struct error *err)
 		arena_adopt(&call->arena, &run->coverage.arena);
 		return false;
 	}
+	if (run->build)
+		run->build->earlier_runs = tally.merged;
 	for (size_t i = 0; i < run->objects.count; i++)
 		if (!run->objects.items[i].has_mapping)
 			context_warn(&call->context, WARNING_GENERAL, run->objects.items[i].path,
@@ -220,17 +234,8 @@ int cov_run_llvm(struct call *call, struct error *err)
 	if ((args->format == COV_HTML && !cov_html_options(call, &html, err)) ||
 	    !output_open(&run.out, "-", err))
 		return 1;
-	run.report = (struct llvm_report){
-		&run.coverage, &call->context,
-		.table = {cov_text_style(call, &run.out),
-	                  {
-				  [MEASURE_LINES] = true,
-				  [MEASURE_FUNCTIONS] = true,
-				  [MEASURE_INSTANTIATIONS] = args->shows_instantiations,
-				  [MEASURE_REGIONS] = args->shows_regions,
-				  [MEASURE_BRANCHES] = args->shows_branches,
-				  [MEASURE_MCDC] = args->shows_mcdc,
-			  }}};
+	run.report = (struct llvm_report){&run.coverage, &call->context,
+	                                  .table = cov_table(call, &run.out)};
 	if (!load(&run, err))
 		return 1;
 	if (call->command == &cov_report_command)
@@ -242,4 +247,16 @@ int cov_run_llvm(struct call *call, struct error *err)
 	else
 		show(&run, err);
 	return err->code || !output_commit(&run.out, err);
+}
+
+bool cov_load_llvm(struct call *call, struct coverage *coverage, struct build_options *build,
+                   struct error *err)
+{
+	CLEANUP(llvm_run_free)
+	struct llvm_run run = {call, .build = build, .profiles = {.arena = &call->arena}};
+	run.report = (struct llvm_report){&run.coverage, &call->context};
+	if (!load(&run, err))
+		return false;
+	llvm_unify_report(&run.report, coverage);
+	return true;
 }

@@ -32,8 +32,7 @@ void sources_filter(struct sources *sources,
 	sources->files.count = kept;
 }
 
-// A pattern with a slash is matched against the path below the folder, any other against the name.
-static bool is_included(const word_list *includes, const char *relative)
+bool sources_includes(const word_list *includes, const char *relative)
 {
 	for (size_t i = 0; i < includes->count; i++) {
 		const char *pattern = includes->items[i];
@@ -83,7 +82,7 @@ static bool add_folder(struct sources *sources, struct merge_source folder, stru
 		                                                       buffer_span(&output_folder))
 		                                    : output.type == OS_REGULAR &&
 		                                              is_same_file(&file, &output);
-		if (!is_output && is_included(&sources->includes, file.relative))
+		if (!is_output && sources_includes(&sources->includes, file.relative))
 			*vector_push(&sources->files) = file;
 	}
 	return true;

@@ -66,6 +66,9 @@ bool sources_add_weighted(struct sources *sources, const char *text, struct erro
 // A file with a line "PATH" or "WEIGHT,PATH" for each input.
 bool sources_add_list(struct sources *sources, const char *list, struct error *err);
 
+// A pattern with a slash is matched against the path below the folder, any other against the name.
+bool sources_includes(const word_list *includes, const char *relative);
+
 // Keeps the files that keeps() accepts, in their order.
 void sources_filter(struct sources *sources,
                     bool (*keeps)(void *state, const struct merge_source *file), void *state);

@@ -72,8 +72,7 @@ void llvm_unify(const struct region_coverage *regions, struct coverage *coverage
 	unify_files(files.items, files.count, coverage, pool);
 }
 
-bool llvm_write_html(struct llvm_report *report, const struct coverage_html_options *options,
-                     struct error *err)
+void llvm_unify_report(struct llvm_report *report, struct coverage *coverage)
 {
 	size_t count = 0;
 	llvm_sort_files(report);
@@ -81,8 +80,15 @@ bool llvm_write_html(struct llvm_report *report, const struct coverage_html_opti
 		if (!count || report->files.items[count - 1] != report->files.items[i])
 			report->files.items[count++] = report->files.items[i];
 	report->files.count = count;
+	unify_files(report->files.items, count, coverage, report->context->pool);
+}
+
+bool llvm_write_html(struct llvm_report *report, const struct coverage_html_options *options,
+                     struct error *err)
+{
 	CLEANUP(coverage_free) struct coverage coverage = {0};
-	unify_files(report->files.items, count, &coverage, report->context->pool);
+	llvm_unify_report(report, &coverage);
+	size_t count = report->files.count;
 	CLEANUP(memory_release) struct coverage_row *rows = llvm_file_rows(report);
 	CLEANUP(memory_release)
 	struct coverage_totals *totals = memory_alloc(count, sizeof *totals);

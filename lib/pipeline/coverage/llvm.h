@@ -2,6 +2,7 @@
 #pragma once
 #include "merge/coverage/coverage.h"
 #include "pipeline/sources.h"
+#include "reader/coverage/mapping.h"
 #include "report/coverage/html.h"
 #include "report/coverage/llvm/llvm.h"
 
@@ -13,11 +14,23 @@ struct llvm_object {
 	const char *arch; // As object_file_open takes it.
 
 	bool has_mapping;
-	bool has_run;          // The profile lists its build id.
-	struct span build_id;  // Empty if it has none. It lives as long as the coverage.
-	size_t num_functions;  // Less the placeholders for functions that were not compiled.
-	size_t num_found;      // In the profile. A run that is not merged sparsely holds them all.
-	size_t num_mismatched; // The profile has their names, but from other code.
+	bool is_linked;       // A program or a shared library.
+	struct span build_id; // Empty if it has none. It lives as long as the coverage.
+	uint64_t names_key;   // Of its section of names, which its raw profiles repeat.
+	record_runs runs;     // Its records, while it is being loaded.
+};
+
+uint64_t llvm_names_key(struct span names);
+
+#define FOR_EACH_RECORD(id, object)                                           \
+	for (const struct record_run *run = (object)->runs.items;             \
+	     run && run < (object)->runs.items + (object)->runs.count; run++) \
+		for (uint32_t id = run->first; id < run->first + run->count; id++)
+
+struct llvm_mappings {
+	const struct mapping_set *set;
+	const struct llvm_object *objects;
+	size_t num_objects;
 };
 
 struct llvm_inputs {
@@ -32,9 +45,12 @@ struct llvm_inputs {
 	word_list debug_folders;   // Where to look for the objects that only the profile names.
 	bool requires_all_objects; // One that the profile names and nobody has is an error.
 	bool names_all_mismatches;
-	// A function that does not match the profile is kept, as never run, and no warning is
-	// given. Every variant of a function is kept too. llvm-cov drops both.
-	bool keeps_unmatched;
+
+	// If set, it gives the counts in place of the profiles, for each record of the set. Every
+	// variant of a function is then kept, where llvm-cov keeps the first.
+	bool (*count_runs)(void *state, const struct llvm_mappings *mappings,
+	                   struct mapping_counts *counts, struct arena *arena, struct error *err);
+	void *state;
 };
 
 // Fills a zeroed coverage, which the caller frees also after a failure.
@@ -52,6 +68,9 @@ bool llvm_check_object(const struct input *in, struct profile_facts *facts, stru
 // Fills an empty coverage, the coarser model in which each line and branch counts once.
 void llvm_unify(const struct region_coverage *regions, struct coverage *coverage,
                 struct pool *pool);
+
+// Likewise for the report's files alone, which it sorts.
+void llvm_unify_report(struct llvm_report *report, struct coverage *coverage);
 
 // The pages of the report's files, with the totals of llvm-cov's table.
 bool llvm_write_html(struct llvm_report *report, const struct coverage_html_options *options,

@@ -11,7 +11,6 @@
 
 struct read_object {
 	struct llvm_object *about;
-	record_runs runs;
 	uint64_t modified_ns;
 	struct error err;
 };
@@ -46,6 +45,7 @@ struct loading {
 	struct mapping_set set;
 	VECTOR(struct read_object) objects;
 	struct instr_loaded profile;
+	struct mapping_counts *counts; // By record, if count_runs gives them.
 	struct error profile_err, names_err;
 	VECTOR(struct candidate) candidates;
 	uint32_t *candidate_of; // By record.
@@ -54,6 +54,14 @@ struct loading {
 	atomic_size_t num_taken;
 	struct arena scratch;
 };
+
+// In COFF, a zero byte at each end of the section is not part of the names.
+uint64_t llvm_names_key(struct span names)
+{
+	while (names.size && !names.data[names.size - 1])
+		names.size--;
+	return table_key_of_bytes(names);
+}
 
 static void read_object(void *shared, size_t index)
 {
@@ -69,11 +77,13 @@ static void read_object(void *shared, size_t index)
 			continue;
 		about->has_mapping = true;
 		mapping_set_add(&loading->set, &file.objects.items[i], about->path, index,
-		                &object->runs, &object->err);
+		                &about->runs, &object->err);
 	}
 	input_is_intact(file.inputs.items, &object->err);
 	if (file.objects.count != 1)
 		return;
+	about->is_linked = file.objects.items->is_linked && about->has_mapping;
+	about->names_key = llvm_names_key(mapping_names_of(file.objects.items));
 	os_mutex_lock(&loading->set.lock);
 	about->build_id = arena_copy_span(&loading->coverage->arena, file.objects.items->build_id);
 	os_mutex_unlock(&loading->set.lock);
@@ -147,7 +157,6 @@ static bool match_build_ids(struct loading *loading, struct error *err)
 		if (!about->has_mapping || !about->build_id.size)
 			continue;
 		uint32_t id = span_set_intern(&ids, about->build_id, NULL);
-		about->has_run = id < num_runs;
 		is_present[id] = true;
 	}
 	for (size_t i = 0; i < num_runs; i++)
@@ -196,11 +205,6 @@ static bool read_inputs(struct loading *loading, struct error *err)
 	return !err->code;
 }
 
-#define FOR_EACH_RECORD(id, object)                                           \
-	for (const struct record_run *run = (object)->runs.items;             \
-	     run && run < (object)->runs.items + (object)->runs.count; run++) \
-		for (uint32_t id = run->first; id < run->first + run->count; id++)
-
 static void list_candidates(struct loading *loading)
 {
 	size_t count = loading->set.records.count;
@@ -208,7 +212,7 @@ static void list_candidates(struct loading *loading)
 	memset(loading->candidate_of, 0xff, count * sizeof(uint32_t));
 	vector_reserve(&loading->candidates, count);
 	for (uint32_t i = 0; i < loading->objects.count; i++) {
-		FOR_EACH_RECORD (id, &loading->objects.items[i]) {
+		FOR_EACH_RECORD (id, loading->objects.items[i].about) {
 			if (loading->candidate_of[id] != UINT32_MAX)
 				continue;
 			loading->candidate_of[id] = (uint32_t)loading->candidates.count;
@@ -220,6 +224,8 @@ static void list_candidates(struct loading *loading)
 
 static struct mapping_counts find_counts(const struct loading *loading, struct candidate *candidate)
 {
+	if (loading->counts)
+		return loading->counts[candidate->record - loading->set.records.items];
 	const struct instr_file *file = &loading->profile.file;
 	bool has_name = false;
 	const struct instr_record *found =
@@ -253,7 +259,7 @@ static bool decode_candidate(struct loading *loading, size_t index, struct mappi
 	                        counts.counters && counts.counters[0];
 	if (findings.lacks_counter) {
 		candidate->match = MATCH_TOO_FEW_COUNTERS;
-		candidate->is_dropped = !loading->inputs->keeps_unmatched;
+		candidate->is_dropped = !loading->counts;
 		mapping_decode(decoder, record, &(struct mapping_counts){0}, function, &findings,
 		               arena, err);
 	}
@@ -383,11 +389,9 @@ static void drop_repeats(struct loading *loading)
 	CLEANUP(table_free) struct table kept = {0};
 	table_reserve(&kept, loading->candidates.count);
 	for (uint32_t i = 0; i < loading->candidates.count; i++) {
-		const struct mapping_record *record = candidates[i].record;
 		if (candidates[i].is_dropped)
 			continue;
-		uint64_t key = table_key_of_bytes(functions[i].name) + functions[i].parts->file +
-		               (loading->inputs->keeps_unmatched ? record->hash : 0);
+		uint64_t key = table_key_of_bytes(functions[i].name) + functions[i].parts->file;
 		struct table_probe probe = table_probe(&kept, key);
 		for (uint32_t other; (other = table_next(&probe)) != TABLE_ABSENT;)
 			candidates[i].is_dropped |=
@@ -400,21 +404,6 @@ static void drop_repeats(struct loading *loading)
 static bool is_mismatch(const struct candidate *candidate)
 {
 	return candidate->match >= MATCH_OTHER_HASH && !candidate->is_placeholder;
-}
-
-static void tally_object(void *shared, size_t index)
-{
-	const struct loading *loading = shared;
-	const struct read_object *object = &loading->objects.items[index];
-	struct llvm_object about = *object->about;
-	FOR_EACH_RECORD (id, object) {
-		const struct candidate *candidate =
-			&loading->candidates.items[loading->candidate_of[id]];
-		about.num_functions += !candidate->is_placeholder;
-		about.num_found += !candidate->is_placeholder && candidate->match == MATCH_FOUND;
-		about.num_mismatched += is_mismatch(candidate);
-	}
-	*object->about = about;
 }
 
 static void warn_of_mismatches(const struct loading *loading)
@@ -479,7 +468,7 @@ static void keep_functions(struct loading *loading)
 static void loading_free(struct loading *loading)
 {
 	for (size_t i = 0; i < loading->objects.count; i++)
-		vector_free(&loading->objects.items[i].runs);
+		vector_free(&loading->objects.items[i].about->runs);
 	vector_free(&loading->objects);
 	vector_free(&loading->candidates);
 	span_set_free(&loading->paths);
@@ -495,18 +484,26 @@ bool llvm_load(struct region_coverage *coverage, const struct llvm_inputs *input
 	mapping_set_init(&loading.set, inputs->compilation_dir);
 	if (!read_inputs(&loading, err))
 		return false;
+	if (inputs->count_runs) {
+		const struct llvm_mappings mappings = {&loading.set, inputs->objects,
+		                                       inputs->num_objects};
+		loading.counts = ARENA_ZEROED(&loading.scratch, struct mapping_counts,
+		                              loading.set.records.count);
+		if (!inputs->count_runs(inputs->state, &mappings, loading.counts, &loading.scratch,
+		                        err))
+			return false;
+	}
 	list_candidates(&loading);
 	if (!decode_candidates(&loading, err))
 		return false;
 	map_paths(&loading);
-	pool_for(context->pool, loading.objects.count, tally_object, &loading);
-	if (inputs->keeps_unmatched) {
+	if (inputs->count_runs) {
 		drop_needless_placeholders(&loading);
 	} else {
 		drop_mismatches(&loading);
 		warn_of_mismatches(&loading);
+		drop_repeats(&loading);
 	}
-	drop_repeats(&loading);
 	keep_functions(&loading);
 	return true;
 }

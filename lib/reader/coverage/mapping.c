@@ -74,6 +74,13 @@ static struct cursor find_names(const struct object *object, struct error *err)
 	return cursor_left(&c) ? c : names_in(object, sections_of(object)->unloaded_names, err);
 }
 
+struct span mapping_names_of(const struct object *object)
+{
+	struct cursor names = find_names(object, &(struct error){0});
+	return (struct span){cursor_left(&names) ? (const char *)names.data + names.pos : "",
+	                     cursor_left(&names)};
+}
+
 bool mapping_is_in(const struct object *object)
 {
 	const struct object_section *units =

@@ -49,6 +49,7 @@ void mapping_set_free(struct mapping_set *set);
 	"-C instrument-coverage)"
 
 bool mapping_is_in(const struct object *object);
+struct span mapping_names_of(const struct object *object); // Its section of names, as stored.
 
 // Appends the object's records to runs, and copies what is new. Of a fault that several objects
 // share, the one of the lowest rank gets the blame. path must outlive the set.

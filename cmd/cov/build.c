@@ -1,0 +1,281 @@
+// build.c: proftool's own form of the `cov` commands: one sum, any number of outputs, and gates.
+#include "cov/cov.h"
+
+#include "cli/cli.h"
+#include "kinds/kind.h"
+#include "model/coverage/source_path.h"
+#include "report/coverage/coverage.h"
+#include "writer/coverage/coverage.h"
+
+#define FIELD(name) offsetof(struct cov_build_args, name)
+#define GATE "PERCENT[,[each:]GLOB]"
+
+static const char *outside_table(const struct call *call)
+{
+	const struct cov_output_args *args = call_args(call, &cov_output_flags);
+	bool is_table = call->command == &cov_report_command && args->format == COV_TEXT;
+	return is_table ? NULL : "except on the text of `report`";
+}
+
+static const struct flag flags[] = {
+	{"source-root", NULL, FLAG_PATH, FIELD(root), "FOLDER",
+         "the top of the checkout (default: the current folder)"},
+	{"markers", NULL, FLAG_WORD, FIELD(markers), NULL,
+         "honour LCOV_EXCL and GCOVR_EXCL markers (default for .gcno)",
+         .constant = MARKERS_FOR_ALL},
+	{"no-markers", NULL, FLAG_WORD, FIELD(markers), NULL, "ignore them",
+         .constant = MARKERS_FOR_NONE},
+	{"exclude-lines", NULL, FLAG_LIST, FIELD(excluded_lines), "REGEX",
+         "leave out the lines that match"},
+	{"exclude-rust-tests", NULL, FLAG_BOOL, FIELD(excludes_rust_tests), NULL,
+         "leave out Rust's #[cfg(test)] and #[test] items"},
+	{"patch", NULL, FLAG_PATH, FIELD(patch), "FILE",
+         "count only the lines that this diff changes", .brief = true},
+	{"baseline", NULL, FLAG_PATH, FIELD(baseline), "TRACEFILE",
+         "say what has changed, and which lines lost their coverage"},
+	{"uncovered", NULL, FLAG_BOOL, FIELD(lists_gaps), NULL,
+         "list the gaps as FILE:LINE, and no table", .idle = outside_table},
+	{"fail-under-lines", NULL, FLAG_LIST, FIELD(gates[MEASURE_LINES]), GATE,
+         "exit 2 if fewer lines are covered", .brief = true},
+	{"fail-under-functions", NULL, FLAG_LIST, FIELD(gates[MEASURE_FUNCTIONS]), GATE,
+         "... functions"},
+	{"fail-under-regions", NULL, FLAG_LIST, FIELD(gates[MEASURE_REGIONS]), GATE, "... regions"},
+	{"fail-under-branches", NULL, FLAG_LIST, FIELD(gates[MEASURE_BRANCHES]), GATE,
+         "... branches"},
+	{"fail-under-mcdc", NULL, FLAG_LIST, FIELD(gates[MEASURE_MCDC]), GATE,
+         "... outcomes of conditions"},
+	{"lcov-file", NULL, FLAG_PATH, FIELD(lcov_file), "FILE",
+         "also write a tracefile of all lines", .brief = true},
+	{"cobertura-file", NULL, FLAG_PATH, FIELD(cobertura_file), "FILE",
+         "... or Cobertura's XML"},
+	{"json-file", NULL, FLAG_PATH, FIELD(json_file), "FILE", "also write the report as JSON"},
+	{"markdown-file", NULL, FLAG_PATH, FIELD(markdown_file), "FILE", "... or as Markdown"},
+	{"html", NULL, FLAG_PATH, FIELD(html_folder), "FOLDER", "... or as pages", .brief = true},
+	{0},
+};
+
+const struct flag_group cov_build_flags = {.title = "Exclusions, gates and more outputs",
+                                           .flags = flags,
+                                           .size = sizeof(struct cov_build_args)};
+
+struct build_run {
+	struct call *call;
+	const struct cov_build_args *args;
+	struct build_options options;
+	VECTOR(struct coverage_gate) gates;
+	struct coverage coverage;
+	struct coverage_report report;
+};
+
+static void build_run_free(struct build_run *run)
+{
+	vector_free(&run->options.inputs);
+	vector_free(&run->options.own_files);
+	vector_free(&run->gates);
+	coverage_report_free(&run->report);
+	coverage_free(&run->coverage);
+}
+
+static bool parse_gates(struct build_run *run, struct error *err)
+{
+	for (enum coverage_measure measure = 0; measure < MEASURES; measure++)
+		for (size_t i = 0; i < run->args->gates[measure].count; i++)
+			coverage_gate_parse(vector_push(&run->gates), measure,
+			                    run->args->gates[measure].items[i], err);
+	return !err->code;
+}
+
+static void add_words(word_list *list, const char *const *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (words[i])
+			*vector_push(list) = words[i];
+}
+
+static bool load(struct build_run *run, struct error *err)
+{
+	struct call *call = run->call;
+	const struct cov_build_args *args = run->args;
+	const struct cov_input_args *inputs = call_args(call, &cov_input_flags);
+	const struct cov_file_args *files = call_args(call, &cov_file_flags);
+	struct build_options *options = &run->options;
+	*options = (struct build_options){
+		.includes = ((const struct input_args *)call_args(call, &input_flags))->includes,
+		.compilation_folder = inputs->compilation_dir,
+		.path_equivalences = files->equivalences,
+		.markers = (enum marker_choice)args->markers,
+		.ignored_sources = files->ignored_patterns,
+		.excluded_lines = args->excluded_lines,
+		.excludes_rust_tests = args->excludes_rust_tests,
+		.patch = args->patch,
+		.baseline = args->baseline,
+	};
+	add_words(&options->own_files, (const char *[]){args->lcov_file, args->baseline}, 2);
+	if (!input_limits_of(call, &options->limits, err) ||
+	    !cov_source_rules(call, &options->rules, err) ||
+	    !source_path_check_equivalences(&files->equivalences, err))
+		return false;
+	if (cov_form_of(call) == FORM_BUILD) {
+		add_words(&options->inputs, call->operands.items, call->operands.count);
+		add_words(&options->inputs, inputs->objects.items, inputs->objects.count);
+		add_words(&options->inputs, &inputs->profile, 1);
+	} else if (!cov_load_llvm(call, &run->coverage, options, err)) {
+		return false;
+	}
+	return build_load(&run->coverage, options, &call->arena, &call->context, err);
+}
+
+static bool write_tracefile(struct build_run *run, struct output *out, struct error *err)
+{
+	const struct source_args *args = call_args(run->call, &source_flags);
+	return tracefile_write(&run->coverage, &(struct tracefile_options){(uint64_t)args->dialect},
+	                       &run->call->context, out, err);
+}
+
+static bool write_cobertura(struct build_run *run, struct output *out, struct error *err)
+{
+	(void)err;
+	cobertura_write(&run->coverage, run->report.root, run->call->context.pool, out);
+	return true;
+}
+
+static bool write_json(struct build_run *run, struct output *out, struct error *err)
+{
+	(void)err;
+	const struct cov_output_args *args = call_args(run->call, &cov_output_flags);
+	coverage_write_json(&run->report, args->summary_only, run->call->context.pool, out);
+	return true;
+}
+
+static bool write_markdown(struct build_run *run, struct output *out, struct error *err)
+{
+	(void)err;
+	coverage_write_markdown(&run->report, out);
+	return true;
+}
+
+static bool write_files(struct build_run *run, struct error *err)
+{
+	const struct cov_build_args *args = run->args;
+	const struct {
+		const char *path;
+		bool (*write)(struct build_run *run, struct output *out, struct error *err);
+	} files[] = {{args->lcov_file, write_tracefile},
+	             {args->cobertura_file, write_cobertura},
+	             {args->json_file, write_json},
+	             {args->markdown_file, write_markdown}};
+	for (size_t i = 0; i < COUNT_OF(files); i++) {
+		CLEANUP(output_discard) struct output out = {0};
+		if (files[i].path && !(output_open(&out, files[i].path, err) &&
+		                       files[i].write(run, &out, err) && output_commit(&out, err)))
+			return false;
+	}
+	const struct coverage_html_options html = {COVERAGE_HTML_DEFAULTS,
+	                                           .folder = args->html_folder};
+	return !html.folder || coverage_html_write(&run->coverage, &html, &run->call->context, err);
+}
+
+static void put_table(const struct build_run *run, struct output *out)
+{
+	const struct coverage *coverage = &run->coverage;
+	struct coverage_table table = cov_table(run->call, out);
+	table.shows[MEASURE_REGIONS] &=
+		coverage_totals(coverage, false).of[MEASURE_REGIONS].total > 0;
+	table.shows[MEASURE_MCDC] |= run->args->gates[MEASURE_MCDC].count > 0;
+	CLEANUP(vector_free) VECTOR(struct coverage_row) rows = {0};
+	for (size_t i = 0; i < coverage->sources.count; i++) {
+		const struct coverage_source *source = &coverage->sources.items[i];
+		struct coverage_row row = {source->path,
+		                           coverage_source_totals(source, coverage->has_patch)};
+		if (memcmp(&row.totals, &(struct coverage_totals){0}, sizeof row.totals) != 0)
+			*vector_push(&rows) = row;
+	}
+	coverage_rows_shorten(rows.items, rows.count);
+	coverage_table_put(&table, rows.items, rows.count, "TOTAL", &out->pending);
+	if (coverage->has_baseline)
+		coverage_write_changes(&run->report, out);
+}
+
+// Unlike the files beside it, which go on to be baselines, an export is narrowed to the patch.
+static bool export(struct build_run *run, struct output *out, struct error *err)
+{
+	const struct cov_output_args *output = call_args(run->call, &cov_output_flags);
+	const struct cov_export_args *args = call_args(run->call, &cov_export_flags);
+	const struct source_args *sources = call_args(run->call, &source_flags);
+	if (output->format == COV_TEXT)
+		return write_json(run, out, err);
+	if (run->coverage.has_patch)
+		coverage_keep_changed(&run->coverage);
+	if (output->format == COV_COBERTURA)
+		return write_cobertura(run, out, err);
+	const struct tracefile_options options = {(uint64_t)sources->dialect, args->skips_functions,
+	                                          args->skips_branches, output->summary_only};
+	return tracefile_write(&run->coverage, &options, &run->call->context, out, err);
+}
+
+static bool write_report(struct build_run *run, const struct coverage_html_options *html,
+                         struct error *err)
+{
+	const struct call *call = run->call;
+	const struct cov_output_args *args = call_args(call, &cov_output_flags);
+	if (args->format == COV_HTML)
+		return coverage_html_write(&run->coverage, html, &call->context, err);
+	CLEANUP(output_discard) struct output out = {0};
+	if (!output_open(&out, "-", err))
+		return false;
+	bool is_table = !outside_table(call) && !run->args->lists_gaps;
+	if (!is_table) // It has colours, and guards its own names.
+		output_guard_terminal(&out);
+	if (is_table)
+		put_table(run, &out);
+	else if (args->format == COV_MARKDOWN)
+		write_markdown(run, &out, err);
+	else if (call->command == &cov_export_command)
+		export(run, &out, err);
+	else if (call->command == &cov_show_command)
+		coverage_write_listing(&run->report, call_has(call, "show-branches"),
+		                       &call->context, &out);
+	else
+		coverage_write_gaps(&run->report, run->args->gates[MEASURE_BRANCHES].count, &out);
+	return !err->code && output_commit(&out, err);
+}
+
+static int tell_verdicts(const struct build_run *run)
+{
+	int status = 0;
+	for (size_t i = 0; i < run->report.verdicts.count; i++) {
+		const struct gate_verdict *verdict = &run->report.verdicts.items[i];
+		struct error miss = {.path = verdict->subject.size ? verdict->subject.data : NULL};
+		if (verdict->passed) {
+			context_warn(&run->call->context, WARNING_NOTE, miss.path, "%s",
+			             verdict->text);
+			continue;
+		}
+		error_set(&miss, ERROR_INCOMPATIBLE, "%s", verdict->text);
+		messages_error(&miss);
+		status = EXIT_GATE_MISSED;
+	}
+	return status;
+}
+
+static bool check_show_flags(const struct call *call, struct coverage_html_options *html,
+                             struct error *err)
+{
+	if (((const struct cov_output_args *)call_args(call, &cov_output_flags))->format ==
+	    COV_HTML)
+		return cov_html_options(call, html, err);
+	return !call_has(call, "output-dir") ||
+	       error_set(err, ERROR_USAGE, "here, -output-dir needs -format=html");
+}
+
+int cov_run_build(struct call *call, struct error *err)
+{
+	CLEANUP(build_run_free) struct build_run run = {call, call_args(call, &cov_build_flags)};
+	struct coverage_html_options html;
+	if (!check_show_flags(call, &html, err) || !parse_gates(&run, err) || !load(&run, err))
+		return 1;
+	run.report = (struct coverage_report){&run.coverage, run.options.rules.root};
+	for (size_t i = 0; i < run.gates.count; i++)
+		coverage_report_judge(&run.report, &run.gates.items[i]);
+	return write_files(&run, err) && write_report(&run, &html, err) ? tell_verdicts(&run) : 1;
+}
