@@ -103,6 +103,16 @@ static inline uint64_t raw_function_address(const struct raw_module *module, siz
 	return raw_pointer(module, raw_record(module, index) + module->fields.address);
 }
 
+// Narrows the counter section to the whole cells after lead bytes, which are fewer than 8.
+static inline void raw_skip_counter_padding(struct raw_module *module, size_t lead)
+{
+	if (!lead)
+		return;
+	module->counters.pos += lead;
+	module->counters.size -= 8 - lead;
+	module->num_cells--;
+}
+
 static inline void raw_store_pointer(const struct raw_module *module, uint8_t *at, uint64_t value)
 {
 	if (module->pointer_size == 8)

@@ -8,6 +8,7 @@ struct record_table {
 	const struct raw_version *version;
 	struct span bytes;
 	size_t count;
+	size_t lead; // The padding before the first counter, which only Windows has.
 	bool has_bitmaps;
 	size_t *unclaimed; // The offsets of the counter bytes that belong to no record.
 	size_t num_unclaimed;
@@ -55,9 +56,10 @@ static bool take_section(const struct object *object, const char *name, struct s
 static bool read_sections(struct correlated_binary *binary, const struct object *object,
                           struct error *err)
 {
+	const struct probe_sections *sections = probe_sections_of(object->format);
 	struct span records, packed_names;
-	if (!take_section(object, "__llvm_covdata", &records, err) ||
-	    !take_section(object, "__llvm_covnames", &packed_names, err))
+	if (!take_section(object, sections->records, &records, err) ||
+	    !take_section(object, sections->names, &packed_names, err))
 		return false;
 	binary->section_records = arena_copy_span(&binary->list.arena, records);
 	// Unpacked here, so that damage is laid to the binary and not to a profile.
@@ -65,7 +67,7 @@ static bool read_sections(struct correlated_binary *binary, const struct object 
 	CLEANUP(vector_free) span_list names = {0};
 	struct error damage = {0};
 	if (!instr_name_list_read(cursor_over(packed_names, &damage), &scratch, &names))
-		return error_set(err, damage.code, "section __llvm_covnames: %s", damage.cause);
+		return error_set(err, damage.code, "section %s: %s", sections->names, damage.cause);
 	put_names(&binary->names, &names);
 	return true;
 }
@@ -80,8 +82,9 @@ void correlated_binary_read(struct correlated_binary *binary,
 	binary->build_id = arena_copy_span(&binary->list.arena, object->build_id);
 	binary->pointer_size = object->is_64_bit ? 8 : 4;
 	binary->big_endian = object->big_endian;
-	const struct object_section *bitmaps = object_find_section(object, "__llvm_prf_bits", NULL);
-	binary->has_bitmaps = bitmaps && !options->drops_bitmaps;
+	const struct object_section *bitmaps =
+		object_find_section(object, probe_sections_of(object->format)->bitmaps, NULL);
+	binary->has_bitmaps = (bitmaps || object->format == OBJECT_COFF) && !options->drops_bitmaps;
 	binary->bitmaps_address = bitmaps ? bitmaps->address : 0;
 	if (options->source == CORRELATE_DEBUG_INFO)
 		read_debug_info(binary, &binary->err);
@@ -109,7 +112,7 @@ static void put_record(const struct correlated_binary *binary, uint8_t *record, 
 static void list_unclaimed(struct record_table *table, const struct probe_list *list,
                            size_t cell_size, struct arena *arena)
 {
-	size_t size = (size_t)list->counters_size; // It equals the profile's.
+	size_t size = (size_t)list->counters_size; // The profile has as many.
 	CLEANUP(memory_release) uint64_t *ends = memory_zeroed(size / cell_size + 1, sizeof *ends);
 	for (size_t i = 0; i < list->probes.count; i++) {
 		const struct instr_probe *probe = &list->probes.items[i];
@@ -127,16 +130,40 @@ static void list_unclaimed(struct record_table *table, const struct probe_list *
 	ARENA_TAKE(arena, &unclaimed, &table->unclaimed, &table->num_unclaimed);
 }
 
+// The bitmaps start at the lowest one, provided that the records account for all of the profile's.
+static bool find_bitmaps(const struct probe_list *list, const struct raw_module *module,
+                         uint64_t *start)
+{
+	uint64_t end = 0;
+	*start = UINT64_MAX;
+	for (size_t i = 0; i < list->probes.count; i++) {
+		const struct instr_probe *probe = &list->probes.items[i];
+		if (probe->bitmap_size) {
+			*start = MIN(*start, probe->bitmap_address);
+			end = MAX(end, probe->bitmap_address + probe->bitmap_size);
+		}
+	}
+	return end && end - *start == cursor_left(&module->bitmap);
+}
+
+static size_t cell_size_of(const struct raw_module *module)
+{
+	return module->flags & INSTR_BYTE_COVERAGE ? 1 : 8;
+}
+
 static struct record_table lay_out(struct correlated_binary *binary,
                                    const struct raw_module *module)
 {
 	CLEANUP(probes_free)
-	struct probe_list own = {.counters_address = binary->list.counters_address,
+	struct probe_list own = {.format = binary->list.format,
+	                         .counters_address = binary->list.counters_address,
 	                         .counters_size = binary->list.counters_size};
 	// A binary has just one true version, so only the first reading is kept for its warnings.
 	struct probe_list *list =
 		binary->section_records.size && binary->tables.count ? &own : &binary->list;
 	probes_from_records(list, binary->section_records, module);
+	if (binary->has_bitmaps && !binary->bitmaps_address)
+		binary->has_bitmaps = find_bitmaps(list, module, &binary->bitmaps_address);
 	struct record_table table = {module->version};
 	size_t size = module->fields.size;
 	uint8_t *bytes = arena_zeroed(&binary->list.arena, list->offsets.count, size);
@@ -144,13 +171,16 @@ static struct record_table lay_out(struct correlated_binary *binary,
 		const struct instr_probe *probe = &list->probes.items[i];
 		if (probe->is_repeat)
 			continue;
-		put_record(binary, bytes + table.count * size, table.count, probe, module);
+		if (list->format == OBJECT_COFF && !table.count)
+			table.lead = probe->offset % cell_size_of(module);
+		struct instr_probe moved = *probe;
+		moved.offset -= table.lead;
+		put_record(binary, bytes + table.count * size, table.count, &moved, module);
 		table.has_bitmaps |= binary->has_bitmaps && probe->bitmap_size;
 		table.count++;
 	}
 	table.bytes = (struct span){(const char *)bytes, table.count * size};
-	list_unclaimed(&table, list, module->flags & INSTR_BYTE_COVERAGE ? 1 : 8,
-	               &binary->list.arena);
+	list_unclaimed(&table, list, cell_size_of(module), &binary->list.arena);
 	return table;
 }
 
@@ -191,7 +221,8 @@ bool correlated_binary_lend(struct correlated_binary *binary, struct raw_module 
 	    (module->swap != HOST_IS_BIG_ENDIAN) != binary->big_endian)
 		return error_set(err, ERROR_INCOMPATIBLE,
 		                 "it has another pointer size or byte order than the profile");
-	if (cursor_left(&module->counters) != binary->list.counters_size)
+	// On Windows, the counters follow some padding, and the profile rounds their size up.
+	if (cursor_left(&module->counters) - binary->list.counters_size >= cell_size_of(module))
 		return error_set(err, ERROR_INCOMPATIBLE,
 		                 "it has %" PRIu64 " bytes of counters, but the profile has %zu",
 		                 binary->list.counters_size, cursor_left(&module->counters));
@@ -210,6 +241,7 @@ bool correlated_binary_lend(struct correlated_binary *binary, struct raw_module 
 		drop_section(module, &module->bitmap, "MC/DC bitmaps");
 	if (has_unclaimed_counts(&table, module))
 		module->unclaimed = "counts";
+	raw_skip_counter_padding(module, table.lead);
 	return true;
 }
 

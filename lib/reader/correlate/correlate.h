@@ -46,6 +46,7 @@ void correlator_warn(const struct correlator *correlator, const struct context *
 struct probe_list {
 	VECTOR(struct instr_probe) probes; // In the binary's order, repeats included.
 	struct table offsets;              // One entry for each probe that is no repeat.
+	enum object_format format;
 	uint64_t counters_address, counters_size;
 	VECTOR(const char *) skipped; // Why, for each probe that was left out.
 	struct arena arena;

@@ -5,7 +5,13 @@
 
 // probes.c
 
-// Opens an ELF binary, and finds its counter section, which the probes point into. NULL on
+struct probe_sections {
+	const char *counters, *bitmaps, *records, *names;
+};
+
+const struct probe_sections *probe_sections_of(enum object_format format);
+
+// Opens a binary, and finds its counter section, which the probes point into. NULL on
 // failure.
 const struct object *probes_open(struct probe_list *list, struct object_file *file,
                                  const char *path, struct error *err);
@@ -36,7 +42,7 @@ struct correlated_binary {
 	struct span build_id;
 	size_t pointer_size;
 	bool big_endian, has_bitmaps;
-	uint64_t bitmaps_address;
+	uint64_t bitmaps_address; // 0 if the linker has merged their section into another.
 	struct probe_list list;
 	struct span section_records; // Not yet in the list, as their layout is unknown.
 	struct buffer names;         // A name list.

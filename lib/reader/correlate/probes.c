@@ -3,27 +3,37 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+const struct probe_sections *probe_sections_of(enum object_format format)
+{
+	static const struct probe_sections usual = {"__llvm_prf_cnts", "__llvm_prf_bits",
+	                                            "__llvm_covdata", "__llvm_covnames"};
+	static const struct probe_sections coff = {".lprfc", ".lprfb", ".lcovd", ".lcovn"};
+	return format == OBJECT_COFF ? &coff : &usual;
+}
+
 const struct object *probes_open(struct probe_list *list, struct object_file *file,
                                  const char *path, struct error *err)
 {
 	if (!object_file_open(file, path, OBJECT_ANY_ARCH, err))
 		return NULL;
 	const struct object *object = file->objects.items;
-	if (file->objects.count != 1 || object->format != OBJECT_ELF || !object->is_linked) {
+	if (file->objects.count != 1 || object->format == OBJECT_WASM || !object->is_linked) {
 		error_set(err, ERROR_UNSUPPORTED,
-		          "only a linked ELF binary can give the function records, not a Mach-O, "
-		          "COFF or object file");
+		          "only a linked ELF, Mach-O or COFF binary can give the function records");
 		return NULL;
 	}
-	const struct object_section *counters =
-		object_find_section(object, "__llvm_prf_cnts", NULL);
-	if (!counters) {
-		error_set(err, ERROR_INCOMPATIBLE,
-		          "it is not instrumented: it has no section __llvm_prf_cnts");
+	const char *name = probe_sections_of(object->format)->counters;
+	const struct object_section *counters = object_find_section(object, name, NULL);
+	// On Windows, the runtime marks each end of the counters with a byte of its own.
+	uint64_t mark = object->format == OBJECT_COFF;
+	if (!counters || counters->size < 2 * mark) {
+		error_set(err, ERROR_INCOMPATIBLE, "it is not instrumented: it has no section %s",
+		          name);
 		return NULL;
 	}
-	list->counters_address = counters->address;
-	list->counters_size = counters->size;
+	list->format = object->format;
+	list->counters_address = counters->address + mark;
+	list->counters_size = counters->size - 2 * mark;
 	return object;
 }
 
@@ -66,6 +76,17 @@ struct instr_probe *probes_add(struct probe_list *list, struct instr_probe probe
 	return &list->probes.items[index];
 }
 
+// With chained fixups, Mach-O keeps other things in a pointer's upper half. The lower half is
+// enough, as an image starts at a multiple of 4 GiB.
+static uint64_t address_at(const struct probe_list *list, const struct raw_module *module,
+                           const uint8_t *pointer)
+{
+	uint64_t address = raw_pointer(module, pointer);
+	if (list->format != OBJECT_MACHO)
+		return address;
+	return list->counters_address >> 32 << 32 | (uint32_t)address;
+}
+
 void probes_from_records(struct probe_list *list, struct span records,
                          const struct raw_module *module)
 {
@@ -79,10 +100,10 @@ void probes_from_records(struct probe_list *list, struct span records,
 			.num_counters = load_u32(record + fields->num_counters, module->swap),
 		};
 		if (module->version->has_bitmaps && at + fields->bitmap_size + 4 <= records.size) {
-			probe.bitmap_address = raw_pointer(module, record + fields->bitmap);
+			probe.bitmap_address = address_at(list, module, record + fields->bitmap);
 			probe.bitmap_size = load_u32(record + fields->bitmap_size, module->swap);
 		}
-		probes_add(list, probe, raw_pointer(module, record + fields->counters));
+		probes_add(list, probe, address_at(list, module, record + fields->counters));
 	}
 }
 

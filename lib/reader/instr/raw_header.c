@@ -113,12 +113,8 @@ static void align_counters(struct raw_module *module)
 		return;
 	uint64_t pointer = raw_pointer(module, raw_record(module, 0) + module->fields.counters);
 	size_t lead = (size_t)((pointer - module->counters_delta) % 8);
-	if (!lead)
-		return;
 	module->counters_delta += lead;
-	module->counters.pos += lead;
-	module->counters.size -= 8 - lead;
-	module->num_cells--;
+	raw_skip_counter_padding(module, lead);
 }
 
 bool raw_header_read(struct cursor *c, struct raw_module *module)

@@ -26,7 +26,6 @@ test_a_function_that_the_linker_removed_gets_a_warning() {
 }
 
 test_sections_give_the_records() {
-	needs_elf
 	for name in sections sections32; do
 		quietly proftool merge --text --binary-file="$C/$name.debug" "$C/$name.profraw" -o out
 		diff out "$C/$name.proftext"
@@ -131,4 +130,14 @@ test_show_describes_a_binary() {
 	)
 	refuses 'text or YAML' proftool show --json "$binary"
 	refuses 'not both' proftool show "$binary" "$C/dwarf.profraw"
+}
+
+# All are clang 22's builds of tiny.c with MC/DC. The Windows program ran under wine, and was
+# then cut down. The macOS programs did not run, so they get the counters of the Linux build.
+test_mach_o_and_coff_sections_give_the_records_and_bitmaps() {
+	cd "$C/other-formats" || return
+	for pair in windows.exe:windows macos-chained:linux macos-plain:linux; do
+		proftool merge --text --binary-file="${pair%:*}" "${pair#*:}.profraw" 2>&1 |
+			diff - tiny.proftext
+	done
 }
