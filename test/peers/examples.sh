@@ -34,14 +34,27 @@ test_pgo_with_cmake() {
 	contains rebuilt 'Linking C executable calc'
 }
 
-test_the_coverage_gate_passes_until_a_test_is_lost() {
-	prepare llvm-cov-22
-	run_example 'Sharded coverage with a gate'
-	cd examples/coverage-gate || return
-	llvm-cov-22 report build/calc --instr-profile=build/total.profdata >covered
-	grep -qE '^TOTAL.* 5 +0 +100.00%' covered
+# coverage_job HEADING FOLDER
+coverage_job() {
+	run_example "$1" >printed
+	contains printed '- Passed: lines: 9'
+	cd "examples/$2" || return
+	test -s build/pages/index.html
+	contains build/all.info FNDA:3,power
 	rm ../calc/cases/powers.txt
-	! make gate 2>stderr || fail 'the gate let it pass'
+	! make 2>stderr || fail 'the gate let it pass'
 	contains stderr 'Error 2'
-	contains build/report.md power
+	contains build/all.info FNDA:0,power
+	! make SHARDS=1 2>stderr || fail 'a shard was not missed'
+	contains stderr --min-inputs
+}
+
+test_the_coverage_job_for_clang_passes_until_a_test_is_lost() {
+	prepare
+	coverage_job 'Coverage in shards, with clang' coverage-clang
+}
+
+test_the_coverage_job_for_gcc_passes_until_a_test_is_lost() {
+	prepare gcc
+	coverage_job 'Coverage in shards, with GCC' coverage-gcc
 }

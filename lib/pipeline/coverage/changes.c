@@ -71,7 +71,11 @@ static struct candidate compare(const struct matching *matching, const struct pa
 	uint32_t misfit = patch_find_misfit(file, in.bytes);
 	if (local->type && os_same_file(local->id, in.file.id))
 		return (struct candidate){source, SAME_FILE, misfit};
-	if (!is_named || (local->type && (misfit || local->size != in.file.size)))
+	// Beside the patched file, a namesake counts only if it is a copy outside the checkout.
+	const char *root = matching->build->options->rules.root;
+	bool is_in_checkout = !source_path_is_absolute(buffer_span(&path)) ||
+	                      source_path_below(buffer_span(&path), root).size < path.size;
+	if (!is_named || (local->type && (is_in_checkout || misfit || local->size != in.file.size)))
 		return (struct candidate){source, OTHER_FILE};
 	return (struct candidate){source, misfit ? MISFIT : COPY, misfit};
 }
