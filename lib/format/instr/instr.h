@@ -141,6 +141,20 @@ struct raw_vtable raw_vtable_at(const struct raw_module *module, size_t index);
 // Maps the name hash of each vtable that has an address to its index.
 void raw_index_vtables(const struct raw_module *module, struct table *vtables);
 
+// A probe is a binary's record of one function, for raw profiles that hold only counters.
+struct instr_probe {
+	struct span name;
+	uint64_t name_ref, hash;
+	uint64_t offset;         // In bytes, within the counter section.
+	uint64_t bitmap_address; // Debug info tells of no bitmaps.
+	uint32_t num_counters, bitmap_size;
+	bool is_repeat; // An earlier probe has that offset, as inline functions do in every unit.
+
+	// The function's place in the source. Each may be absent.
+	const char *linkage_name, *file;
+	uint64_t line;
+};
+
 // text.c: a record in the text format, which both merge --text and show --text print.
 
 #define TEXT_UNKNOWN_TARGET "** External Symbol **"

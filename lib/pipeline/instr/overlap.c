@@ -79,13 +79,10 @@ static void score_block(const struct comparison *comparison, struct instr_overla
 		const struct instr_record *base = bases[i], *test = &tests[i];
 		if (!is_compared(&comparison->test, test))
 			continue;
+		if (base && (instr_is_known_zero(test) || !has_same_shape(base, test)))
+			base = NULL;
 		if (has_name[i])
-			instr_overlap_add_pair(&comparison->overlap, score,
-			                       base && !instr_is_known_zero(test) &&
-			                                       has_same_shape(base, test)
-			                               ? base
-			                               : NULL,
-			                       test);
+			instr_overlap_add_pair(&comparison->overlap, score, base, test);
 		else
 			instr_overlap_add_unique(&comparison->overlap, score, test);
 	}

@@ -4,7 +4,6 @@
 #include "base/arena.h"
 #include "base/context.h"
 #include "format/instr/instr.h"
-#include "model/instr/probe.h"
 #include "object/object.h"
 
 // correlate.c: completes raw profiles that hold only counters, with the records in their binary.

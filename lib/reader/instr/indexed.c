@@ -352,8 +352,8 @@ static void check_moved_bucket(struct cursor original, const struct indexed_tabl
 		                "the table is damaged: aliases do not match their bucket");
 }
 
-// Whether a bucket is used is a coin toss, and so is whether it has another entry. So the used
-// ones are listed first, and one loop goes over the entries of all, both without such a branch.
+// The processor cannot predict whether a bucket is used, or has another entry. So the used ones
+// are listed first, and one loop goes over all their entries, both without such a branch.
 static void read_bucket_block(struct cursor *from, struct segment_reading *reading, size_t first,
                               size_t count)
 {

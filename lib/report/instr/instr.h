@@ -2,11 +2,11 @@
 #pragma once
 #include "algo/sort.h"
 #include "base/error.h"
+#include "format/instr/instr.h"
 #include "io/output.h"
 #include "model/instr/file.h"
 #include "model/instr/instr.h"
 #include "model/instr/names.h"
-#include "model/instr/probe.h"
 
 // overlap.c: how alike two instrumentation profiles are.
 // The test profile is scored in pieces, on any thread. Their figures are added in order, so the

@@ -1,6 +1,5 @@
 #include "report/instr/instr.h"
 
-#include "format/instr/instr.h"
 #include "io/text.h"
 #include <inttypes.h>
 

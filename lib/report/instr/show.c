@@ -1,6 +1,5 @@
 #include "report/instr/instr.h"
 
-#include "format/instr/instr.h"
 #include "model/instr/summary.h"
 #include "report/instr/internal.h"
 #include <inttypes.h>
