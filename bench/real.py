@@ -71,7 +71,7 @@ def make(work: Path, variant: str, llvm: int) -> tuple[Path, list[Path]]:
     for i in range(RUNS):
         shader = shaders[i * len(shaders) // RUNS]
         runs.append(work / variant / f"{i:03}.profraw")
-        if runs[-1].exists():
+        if runs[-1].exists() and runs[-1].stat().st_size:
             continue
         language = ["-D", "-e", "main"] if shader.name.startswith("hlsl") else []
         # Many of the shaders have errors on purpose, so the exit status does not matter.

@@ -7,8 +7,7 @@
 
 #define DEPTH_LIMIT 18
 #define ROUNDS 40
-// After this many rounds that each add less than a thousandth to the gain, swaps only go in
-// circles.
+// The search stops after so many rounds in a row that add under a thousandth to its gain.
 #define IDLE_ROUNDS 8
 #define SKIP_ONE_IN 10 // Skipped moves break cycles, and let the halves differ in size.
 #define PARALLEL_FROM 256
