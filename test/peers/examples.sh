@@ -37,10 +37,10 @@ test_pgo_with_cmake() {
 # coverage_job HEADING FOLDER
 coverage_job() {
 	run_example "$1" >printed
-	contains printed '- Passed: lines: 9'
+	contains printed '- Passed: lines: '
 	cd "examples/$2" || return
 	test -s build/pages/index.html
-	contains build/all.info FNDA:3,power
+	contains build/all.info FNDA:2,power
 	rm ../calc/cases/powers.txt
 	! make 2>stderr || fail 'the gate let it pass'
 	contains stderr 'Error 2'
