@@ -47,8 +47,8 @@ static void group_by_path(struct tree_merge *merge, struct pool *pool, size_t co
 		(struct gcda_tree){memory_zeroed(objects, sizeof(struct gcda_object)), objects};
 }
 
-// Most .gcda files are so small that asking for the size is a good part of the cost of reading one.
-// A read that ends early and with an end marker has the whole file.
+// Saves the call that asks for the size. A read that is short and ends with an end marker has the
+// whole file.
 static bool open_if_small(const struct merge_source *source, char block[SMALL_FILE],
                           struct input *in)
 {
@@ -77,24 +77,33 @@ static bool add_if_alike(struct gcda_file *sum, struct span bytes)
 	return true;
 }
 
+static void add_content(const struct tree_merge *merge, struct gcda_file *sum,
+                        const struct input *in, uint64_t weight, struct gcda_losses *losses,
+                        struct error *err)
+{
+	// A mapped file may shrink while it is read, and the quick way could not be undone.
+	bool may_be_quick = merge->mode == GCDA_AS_RUNTIME && !merge->checks_arcs && weight == 1 &&
+	                    !in->mapping;
+	if (may_be_quick && add_if_alike(sum, in->bytes))
+		return;
+	CLEANUP(gcda_file_free) struct gcda_file file = {0};
+	if (!gcda_read(in->bytes, &file, err) || !input_is_intact(in, err) ||
+	    (merge->checks_arcs && !gcda_check_arcs(&file, err)))
+		return;
+	gcda_weigh(&file, weight);
+	gcda_merge(sum, &file, merge->mode, losses, err);
+}
+
 static void add_source(struct gcda_file *sum, struct merge_source *source,
                        const struct tree_merge *merge, struct outcome *outcome)
 {
 	CLEANUP(input_close) struct input in = {0};
-	CLEANUP(gcda_file_free) struct gcda_file file = {0};
 	struct error err = {0};
 	char block[SMALL_FILE];
-	bool is_open = (sum->arena.size < 4 * SMALL_FILE && open_if_small(source, block, &in)) ||
-	               merge_source_open(source, &in, &err);
-	// A mapped file may shrink while it is read, and the quick way could not be undone.
-	bool may_be_quick = merge->mode == GCDA_AS_RUNTIME && !merge->checks_arcs &&
-	                    source->weight == 1 && !in.mapping;
-	bool is_added = is_open && may_be_quick && add_if_alike(sum, in.bytes);
-	if (is_open && !is_added && gcda_read(in.bytes, &file, &err) &&
-	    input_is_intact(&in, &err) && (!merge->checks_arcs || gcda_check_arcs(&file, &err))) {
-		gcda_weigh(&file, source->weight);
-		gcda_merge(sum, &file, merge->mode, &outcome->losses, &err);
-	}
+	bool may_be_small = sum->arena.size < 4 * SMALL_FILE; // To judge by the earlier inputs.
+	if ((may_be_small && open_if_small(source, block, &in)) ||
+	    merge_source_open(source, &in, &err))
+		add_content(merge, sum, &in, source->weight, &outcome->losses, &err);
 	merge_source_record(source, &in, &err);
 	if (err.code)
 		outcome->err = memcpy(memory_alloc(1, sizeof err), &err, sizeof err);

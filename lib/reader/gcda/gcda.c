@@ -1,5 +1,5 @@
-// The records are walked twice: once to check their framing and count them, once to fill arrays
-// of just that size.
+// gcda_read walks the records twice: once to check their framing and count them, once to fill
+// arrays of just that size.
 #include "reader/gcda/gcda.h"
 
 #include "format/encoding.h"

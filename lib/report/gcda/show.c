@@ -1,6 +1,7 @@
 #include "report/gcda/gcda.h"
 
 #include "algo/sort.h"
+#include "algo/span_set.h"
 #include "format/gcda/gcda.h"
 #include "io/text.h"
 #include <inttypes.h>
@@ -12,33 +13,26 @@ struct place {
 
 typedef VECTOR(struct place) places;
 
-struct label_count {
-	struct span label;
-	uint64_t count;
-};
-
-// Sums by label, in the order of first appearance. There are at most a few thousand labels.
+// Sums by label, in the order of first appearance.
 struct label_counts {
-	VECTOR(struct label_count) rows;
-	struct arena labels;
+	struct span_set labels;
+	VECTOR(uint64_t) sums;
+	struct arena arena;
 };
 
 static void label_counts_free(struct label_counts *counts)
 {
-	vector_free(&counts->rows);
-	arena_free(&counts->labels);
+	span_set_free(&counts->labels);
+	vector_free(&counts->sums);
+	arena_free(&counts->arena);
 }
 
 static void count_label(struct label_counts *counts, const char *label, uint64_t amount)
 {
-	for (size_t i = 0; i < counts->rows.count; i++) {
-		if (!strcmp(counts->rows.items[i].label.data, label)) {
-			counts->rows.items[i].count += amount;
-			return;
-		}
-	}
-	*vector_push(&counts->rows) =
-		(struct label_count){arena_copy_span(&counts->labels, span_of(label)), amount};
+	uint32_t index = span_set_intern(&counts->labels, span_of(label), &counts->arena);
+	if (index == counts->sums.count)
+		*vector_push(&counts->sums) = 0;
+	counts->sums.items[index] += amount;
 }
 
 static void find_linked_functions(const struct gcda_tree *tree, places *found)
@@ -149,11 +143,10 @@ static void put_files(struct buffer *out, const struct gcda_tree *tree)
 		runs = MAX(runs, gcda_runs(&tree->objects[i].file));
 	}
 	buffer_printf(out, "Files: %zu\n", tree->count);
-	for (size_t i = 0; i < versions.rows.count; i++) {
-		const struct label_count *row = &versions.rows.items[i];
-		buffer_printf(out, "Version: %s", row->label.data);
-		if (versions.rows.count > 1)
-			buffer_printf(out, " (%" PRIu64 " of the files)", row->count);
+	for (size_t i = 0; i < versions.sums.count; i++) {
+		buffer_printf(out, "Version: %s", versions.labels.list.items[i].data);
+		if (versions.sums.count > 1)
+			buffer_printf(out, " (%" PRIu64 " of the files)", versions.sums.items[i]);
 		buffer_put_char(out, '\n');
 	}
 	buffer_printf(out, "Runs: %" PRIu64 "\n", runs);
@@ -175,9 +168,9 @@ static void put_totals(struct buffer *out, const struct gcda_tree *tree, const p
 	              "Total functions: %zu\nFunctions that ran: %zu\nMaximum arc count: %" PRId64
 	              "\nTotal arc count: %" PRId64 "\nCounters by kind:\n",
 	              all->count, ran, totals.max, totals.sum);
-	for (size_t i = 0; i < kinds.rows.count; i++)
-		buffer_printf(out, "  %s: %" PRIu64 "\n", kinds.rows.items[i].label.data,
-		              kinds.rows.items[i].count);
+	for (size_t i = 0; i < kinds.sums.count; i++)
+		buffer_printf(out, "  %s: %" PRIu64 "\n", kinds.labels.list.items[i].data,
+		              kinds.sums.items[i]);
 }
 
 static void put_hottest(struct output *out, const places *all, uint64_t wanted)
