@@ -17,7 +17,7 @@ void buffer_put_uleb(struct buffer *out, uint64_t value)
 	buffer_put_char(out, (char)value);
 }
 
-void buffer_put_decimal(struct buffer *out, uint64_t value)
+void buffer_put_long_decimal(struct buffer *out, uint64_t value)
 {
 	size_t digits = 1;
 	for (uint64_t rest = value; rest >= 10; rest /= 10)

@@ -74,7 +74,35 @@ static inline struct span buffer_span(const struct buffer *out)
 }
 
 void buffer_put_uleb(struct buffer *out, uint64_t value);
-void buffer_put_decimal(struct buffer *out, uint64_t value);
+
+#define EIGHT_DIGITS 100000000
+
+// The eight digits of a number below EIGHT_DIGITS as bytes, the first one lowest. Each step halves
+// every group of digits at once, with a multiplication for the division.
+static inline uint64_t decimal_digits(uint32_t value)
+{
+	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+	uint64_t high = fours * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
+	uint64_t twos = high | (fours - high * 100) << 16;
+	high = twos * 103 >> 10 & UINT64_C(0x000f000f000f000f);
+	return high | (twos - high * 10) << 8;
+}
+
+void buffer_put_long_decimal(struct buffer *out, uint64_t value);
+
+// Reports are mostly numbers of mixed lengths, so it has no branch on the length.
+static inline void buffer_put_decimal(struct buffer *out, uint64_t value)
+{
+	if (value >= EIGHT_DIGITS) {
+		buffer_put_long_decimal(out, value);
+		return;
+	}
+	uint64_t digits = decimal_digits((uint32_t)value);
+	size_t zeros = (size_t)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+	char *end = buffer_extend(out, 8);
+	out->size -= zeros;
+	store_u64(end, digits >> 8 * zeros | UINT64_C(0x3030303030303030), HOST_IS_BIG_ENDIAN);
+}
 
 // Two lower-case digits for each byte.
 void buffer_put_hex(struct buffer *out, struct span bytes);

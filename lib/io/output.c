@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 
+#define SPARE_SLOTS 6
 #define DRAIN_FROM (256 * KIB)
 #define LINK_LIMIT 40
 #define SIBLING_NAME_LIMIT 223 // It leaves room for a prefix and a suffix in a name of 255 bytes.
@@ -149,44 +150,72 @@ void output_write(struct output *out, struct span bytes)
 	}
 }
 
+struct piece_slot {
+	struct buffer text;
+	bool is_filled;
+};
+
+// Pieces differ in size, so a thread leaves its piece in a slot and goes on to the next. Whoever
+// fills the oldest one writes all that are ready.
 struct pieces {
 	struct output *out;
 	void (*fill)(void *shared, size_t index, struct buffer *piece);
 	void *shared;
 	size_t count;
-	atomic_size_t taken, turn;
+	struct piece_slot *slots;
+	size_t num_slots;
+	VECTOR(struct buffer) spare; // The latest is the likeliest to be in a cache.
+	atomic_size_t num_taken, num_written;
 	os_mutex lock;
-	os_condition turn_passed;
+	os_condition slot_freed;
 };
 
-static void await_turn(struct pieces *pieces, size_t index)
+static struct buffer await_slot(struct pieces *pieces, size_t index)
 {
-	// A turn is short, unless the reader of a pipe is slow.
-	for (int i = 0; i < 2000 && atomic_load(&pieces->turn) != index; i++)
+	struct activity filling = stats_set_mode(WORK_WAITING);
+	// A write is short, unless the reader of a pipe is slow.
+	for (int i = 0; i < 2000 && index - atomic_load(&pieces->num_written) >= pieces->num_slots;
+	     i++)
 		os_yield();
 	os_mutex_lock(&pieces->lock);
-	while (atomic_load(&pieces->turn) != index)
-		os_condition_wait(&pieces->turn_passed, &pieces->lock);
+	while (index - atomic_load(&pieces->num_written) >= pieces->num_slots)
+		os_condition_wait(&pieces->slot_freed, &pieces->lock);
+	struct buffer text = pieces->spare.count ? pieces->spare.items[--pieces->spare.count]
+	                                         : (struct buffer){0};
 	os_mutex_unlock(&pieces->lock);
+	stats_switch(filling);
+	text.size = 0;
+	return text;
 }
 
-static void fill_and_write(void *shared, size_t lane)
+static void hand_in(struct pieces *pieces, size_t index, struct buffer text)
+{
+	struct activity filling = stats_set_mode(WORK_SERIAL);
+	struct piece_slot *slot = &pieces->slots[index % pieces->num_slots];
+	os_mutex_lock(&pieces->lock);
+	*slot = (struct piece_slot){text, true};
+	while (index == atomic_load(&pieces->num_written) && slot->is_filled) {
+		os_mutex_unlock(&pieces->lock);
+		output_write(pieces->out, buffer_span(&slot->text));
+		os_mutex_lock(&pieces->lock);
+		*vector_push(&pieces->spare) = slot->text;
+		slot->is_filled = false;
+		atomic_store(&pieces->num_written, ++index);
+		os_condition_wake_all(&pieces->slot_freed);
+		slot = &pieces->slots[index % pieces->num_slots];
+	}
+	os_mutex_unlock(&pieces->lock);
+	stats_switch(filling);
+}
+
+static void fill_pieces(void *shared, size_t lane)
 {
 	(void)lane;
 	struct pieces *pieces = shared;
-	CLEANUP(buffer_free) struct buffer piece = {0};
-	for (size_t index; (index = atomic_fetch_add(&pieces->taken, 1)) < pieces->count;) {
-		piece.size = 0;
-		pieces->fill(pieces->shared, index, &piece);
-		struct activity filling = stats_set_mode(WORK_WAITING);
-		await_turn(pieces, index);
-		stats_set_mode(WORK_SERIAL);
-		output_write(pieces->out, buffer_span(&piece));
-		os_mutex_lock(&pieces->lock);
-		atomic_store(&pieces->turn, index + 1);
-		os_condition_wake_all(&pieces->turn_passed);
-		os_mutex_unlock(&pieces->lock);
-		stats_switch(filling);
+	for (size_t index; (index = atomic_fetch_add(&pieces->num_taken, 1)) < pieces->count;) {
+		struct buffer text = await_slot(pieces, index);
+		pieces->fill(pieces->shared, index, &text);
+		hand_in(pieces, index, text);
 	}
 }
 
@@ -197,9 +226,15 @@ void output_pieces(struct output *out, struct pool *pool, size_t count,
 	                        .fill = fill,
 	                        .shared = shared,
 	                        .count = count,
+	                        .num_slots = MIN(count, pool_threads(pool)) + SPARE_SLOTS,
 	                        .lock = OS_MUTEX_INIT,
-	                        .turn_passed = OS_CONDITION_INIT};
-	pool_for(pool, MIN(count, POOL_MAX_THREADS), fill_and_write, &pieces);
+	                        .slot_freed = OS_CONDITION_INIT};
+	pieces.slots = memory_zeroed(pieces.num_slots, sizeof *pieces.slots);
+	pool_for(pool, MIN(count, POOL_MAX_THREADS), fill_pieces, &pieces);
+	for (size_t i = 0; i < pieces.spare.count; i++)
+		buffer_free(&pieces.spare.items[i]);
+	vector_free(&pieces.spare);
+	memory_free(pieces.slots);
 }
 
 static bool sync_folder(const struct output *out, struct error *err)

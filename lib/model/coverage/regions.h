@@ -111,20 +111,30 @@ struct part_use {
 	uint32_t part;
 };
 
-#define FOR_EACH_REGION(name, use)                                                                 \
-	for (const struct region *name = (use).function->regions +                                 \
-	                                 (use).function->parts[(use).part].first_region,           \
-	                         *name##_end = (use).function->regions +                           \
-	                                       (use).function->parts[(use).part + 1].first_region; \
+static inline const struct region *part_regions(const struct region_function *function,
+                                                uint32_t part)
+{
+	return function->regions + function->parts[part].first_region;
+}
+
+static inline const struct region_branch *part_branches(const struct region_function *function,
+                                                        uint32_t part)
+{
+	return function->branches + function->parts[part].first_branch;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): they declare name.
+#define FOR_EACH_REGION(name, use)                                                           \
+	for (const struct region *name = part_regions((use).function, (use).part),           \
+	                         *name##_end = part_regions((use).function, (use).part + 1); \
 	     name < name##_end; name++)
 
-#define FOR_EACH_BRANCH(name, use)                                                    \
-	for (const struct region_branch *                                             \
-	             name = (use).function->branches +                                \
-	                    (use).function->parts[(use).part].first_branch,           \
-	            *name##_end = (use).function->branches +                          \
-	                          (use).function->parts[(use).part + 1].first_branch; \
+#define FOR_EACH_BRANCH(name, use)                                               \
+	for (const struct region_branch *                                        \
+	             name = part_branches((use).function, (use).part),           \
+	            *name##_end = part_branches((use).function, (use).part + 1); \
 	     name < name##_end; name++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline bool part_is_main(struct part_use use)
 {
@@ -202,10 +212,49 @@ static inline struct line_walk line_walk_over(const struct segments *segments)
 }
 
 // Lines must be asked for in ascending order.
-struct line_counts line_walk_to(struct line_walk *walk, uint32_t line);
+static inline struct line_counts line_walk_to(struct line_walk *walk, uint32_t line)
+{
+	while (walk->next != walk->end && place_line(walk->next->place) < line)
+		walk->next++;
+	if (walk->next == walk->end)
+		return (struct line_counts){UINT32_MAX, .begin = walk->end, .end = walk->end};
+	struct line_counts counts = {.last_line = line, .begin = walk->next};
+	if (walk->next != walk->first) {
+		counts.wrapped = walk->next - 1;
+		counts.is_mapped = counts.wrapped->has_count;
+		counts.count = counts.wrapped->count;
+	}
+	if (place_line(counts.begin->place) > line)
+		counts.last_line = place_line(counts.begin->place) - 1;
+	else if (counts.begin->is_entry && !counts.begin->has_count)
+		counts.is_mapped = false;
+	for (; walk->next != walk->end && place_line(walk->next->place) == line; walk->next++) {
+		const struct segment *segment = walk->next;
+		if (!segment->is_entry || !segment->has_count)
+			continue;
+		counts.is_mapped = true;
+		if (!segment->is_gap) {
+			counts.num_starts++;
+			counts.count = MAX(counts.count, segment->count);
+		}
+	}
+	counts.end = walk->next;
+	counts.count = counts.is_mapped ? counts.count : 0;
+	return counts;
+}
 
-// Gives the next run of mapped lines, from *line to counts->last_line. Start with both zeroed.
-bool line_walk_mapped(struct line_walk *walk, uint32_t *line, struct line_counts *counts);
+// Gives the next run of mapped lines, from *line to counts->last_line. Start with counts zeroed.
+static inline bool line_walk_mapped(struct line_walk *walk, uint32_t *line,
+                                    struct line_counts *counts)
+{
+	while (walk->next != walk->end) {
+		*line = counts->last_line + 1;
+		*counts = line_walk_to(walk, *line);
+		if (counts->is_mapped)
+			return true;
+	}
+	return false;
+}
 
 // unify.c: the coarser model, in which the instances of a line, branch or condition are one.
 

@@ -107,17 +107,24 @@ static int compare_ends(const void *left, const void *right)
 	return compare_u64(a->region->end, b->region->end);
 }
 
-// Regions may overlap without nesting, so any open one may be the next to end.
-static void close_regions(struct segments *segments, uint64_t place)
+static inline void resume_outer(struct segments *segments, uint64_t end, uint64_t place)
+{
+	if (end == place)
+		return;
+	if (segments->open.count)
+		put_segment(segments, innermost(segments), end, false);
+	else
+		put_blank(segments, end, false);
+}
+
+// Regions may overlap without nesting, so any open one may be the next to end. Those from first on
+// hold all that end by place.
+static void close_several(struct segments *segments, size_t first, uint64_t place)
 {
 	size_t num_open = segments->open.count;
-	while (segments->open.count &&
-	       segments->open.items[segments->open.count - 1].first_end <= place)
-		segments->open.count--;
-	if (segments->open.count == num_open)
-		return;
+	segments->open.count = first;
 	segments->closed.count = 0;
-	for (size_t i = segments->open.count; i < num_open; i++) {
+	for (size_t i = first; i < num_open; i++) {
 		struct open_region open = segments->open.items[i];
 		if (open.region->end <= place)
 			*vector_push(&segments->closed) = open;
@@ -136,12 +143,19 @@ static void close_regions(struct segments *segments, uint64_t place)
 		put_segment(segments, region, end, false);
 		end = region->end;
 	}
-	if (end == place)
-		return;
-	if (segments->open.count)
-		put_segment(segments, innermost(segments), end, false);
-	else
-		put_blank(segments, end, false);
+	resume_outer(segments, end, place);
+}
+
+static inline void close_regions(struct segments *segments, uint64_t place)
+{
+	const struct open_region *open = segments->open.items;
+	size_t first = segments->open.count;
+	while (first && open[first - 1].first_end <= place)
+		first--;
+	if (first + 1 == segments->open.count)
+		resume_outer(segments, open[--segments->open.count].region->end, place);
+	else if (first < segments->open.count)
+		close_several(segments, first, place);
 }
 
 static void put_empty_region(struct segments *segments, const struct region *region, bool is_last)
@@ -188,46 +202,4 @@ void segments_free(struct segments *segments)
 	vector_free(&segments->regions);
 	vector_free(&segments->open);
 	vector_free(&segments->closed);
-}
-
-struct line_counts line_walk_to(struct line_walk *walk, uint32_t line)
-{
-	while (walk->next != walk->end && place_line(walk->next->place) < line)
-		walk->next++;
-	if (walk->next == walk->end)
-		return (struct line_counts){UINT32_MAX, .begin = walk->end, .end = walk->end};
-	struct line_counts counts = {.last_line = line, .begin = walk->next};
-	if (walk->next != walk->first) {
-		counts.wrapped = walk->next - 1;
-		counts.is_mapped = counts.wrapped->has_count;
-		counts.count = counts.wrapped->count;
-	}
-	if (place_line(counts.begin->place) > line)
-		counts.last_line = place_line(counts.begin->place) - 1;
-	else if (counts.begin->is_entry && !counts.begin->has_count)
-		counts.is_mapped = false;
-	for (; walk->next != walk->end && place_line(walk->next->place) == line; walk->next++) {
-		const struct segment *segment = walk->next;
-		if (!segment->is_entry || !segment->has_count)
-			continue;
-		counts.is_mapped = true;
-		if (!segment->is_gap) {
-			counts.num_starts++;
-			counts.count = MAX(counts.count, segment->count);
-		}
-	}
-	counts.end = walk->next;
-	counts.count = counts.is_mapped ? counts.count : 0;
-	return counts;
-}
-
-bool line_walk_mapped(struct line_walk *walk, uint32_t *line, struct line_counts *counts)
-{
-	while (walk->next != walk->end) {
-		*line = counts->last_line + 1;
-		*counts = line_walk_to(walk, *line);
-		if (counts->is_mapped)
-			return true;
-	}
-	return false;
 }

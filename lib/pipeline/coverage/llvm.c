@@ -2,25 +2,12 @@
 
 #include "reader/coverage/mapping.h"
 
-bool llvm_has_mapping(const char *path)
-{
-	CLEANUP(object_file_close) struct object_file file = {0};
-	if (!object_file_open(&file, path, OBJECT_ANY_ARCH, &(struct error){0}))
-		return false;
-	for (size_t i = 0; i < file.objects.count; i++)
-		if (mapping_is_in(&file.objects.items[i]))
-			return true;
-	return false;
-}
-
 static bool decode_all(const struct mapping_set *set, struct error *err)
 {
 	CLEANUP(mapping_decoder_free) struct mapping_decoder decoder = {0};
-	CLEANUP(arena_free) struct arena arena = {0};
 	for (size_t i = 0; i < set->records.count && !err->code; i++)
 		mapping_decode(&decoder, &set->records.items[i], &(struct mapping_counts){0},
-		               &(struct region_function){0}, &(struct mapping_findings){0}, &arena,
-		               err);
+		               &(struct region_function){0}, &(struct mapping_findings){0}, err);
 	return !err->code;
 }
 

@@ -59,9 +59,6 @@ bool llvm_load(struct region_coverage *coverage, const struct llvm_inputs *input
 
 // llvm.c
 
-// False also for a file that is no object, or a damaged one. It reads only headers.
-bool llvm_has_mapping(const char *path);
-
 // Decodes every record of an object that lies in memory, and keeps none.
 bool llvm_check_object(const struct input *in, struct profile_facts *facts, struct error *err);
 

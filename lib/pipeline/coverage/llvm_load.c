@@ -2,6 +2,7 @@
 // and then settles which records count.
 #include "pipeline/coverage/llvm.h"
 
+#include "hash/md5.h"
 #include "pipeline/instr/load.h"
 #include "reader/coverage/mapping.h"
 #include <stdatomic.h>
@@ -25,6 +26,7 @@ enum match {
 // A distinct record, in the order of the objects. It has the function of the same index.
 struct candidate {
 	const struct mapping_record *record;
+	uint64_t key;    // The hash of the name that is shown.
 	uint32_t object; // The first that has it.
 	enum match match;
 	bool is_placeholder; // For a function that was not compiled.
@@ -33,7 +35,7 @@ struct candidate {
 
 // What one thread decodes.
 struct lane {
-	struct arena arena;
+	struct mapping_decoder decoder;
 	size_t faulty_index;
 	struct error fault;
 };
@@ -217,7 +219,7 @@ static void list_candidates(struct loading *loading)
 				continue;
 			loading->candidate_of[id] = (uint32_t)loading->candidates.count;
 			*vector_push(&loading->candidates) =
-				(struct candidate){&loading->set.records.items[id], i};
+				(struct candidate){&loading->set.records.items[id], .object = i};
 		}
 	}
 }
@@ -243,15 +245,14 @@ static struct mapping_counts find_counts(const struct loading *loading, struct c
 	                               file->has_old_bitmaps && !file->has_new_bitmaps};
 }
 
-static bool decode_candidate(struct loading *loading, size_t index, struct mapping_decoder *decoder,
-                             struct arena *arena, struct error *err)
+static bool decode_candidate(struct loading *loading, size_t index, struct mapping_counts counts,
+                             struct mapping_decoder *decoder, struct error *err)
 {
 	struct candidate *candidate = &loading->candidates.items[index];
 	const struct mapping_record *record = candidate->record;
 	struct region_function *function = &loading->coverage->functions[index];
-	struct mapping_counts counts = find_counts(loading, candidate);
 	struct mapping_findings findings;
-	if (!mapping_decode(decoder, record, &counts, function, &findings, arena, err))
+	if (!mapping_decode(decoder, record, &counts, function, &findings, err))
 		return false;
 	candidate->is_placeholder = !record->hash && !findings.has_counters;
 	// Another object has the real record of this function, which ran.
@@ -261,27 +262,42 @@ static bool decode_candidate(struct loading *loading, size_t index, struct mappi
 		candidate->match = MATCH_TOO_FEW_COUNTERS;
 		candidate->is_dropped = !loading->counts;
 		mapping_decode(decoder, record, &(struct mapping_counts){0}, function, &findings,
-		               arena, err);
+		               err);
 	}
 	struct span path = loading->set.paths.list.items[record->files[0]];
-	if (path.size && function->name.size > path.size && span_starts_with(function->name, path))
+	candidate->key = record->name_ref;
+	if (path.size && function->name.size > path.size &&
+	    span_starts_with(function->name, path)) {
 		function->name = span_from(function->name, path.size + 1);
+		candidate->key = md5_name(function->name);
+	}
 	return true;
+}
+
+// The look-ups go first, so that their cache misses overlap.
+static void decode_turn(struct loading *loading, struct lane *lane, size_t first, size_t count)
+{
+	struct mapping_counts counts[RECORDS_PER_TURN];
+	for (size_t i = 0; i < count; i++) {
+		counts[i] = find_counts(loading, &loading->candidates.items[first + i]);
+		prefetch(counts[i].counters);
+	}
+	for (size_t i = 0; i < count && !lane->fault.code; i++)
+		if (!decode_candidate(loading, first + i, counts[i], &lane->decoder, &lane->fault))
+			lane->faulty_index = first + i;
 }
 
 static void decode_lane(void *shared, size_t index)
 {
 	struct loading *loading = shared;
-	CLEANUP(mapping_decoder_free) struct mapping_decoder decoder = {0};
 	struct lane lane = {.faulty_index = SIZE_MAX};
 	size_t count = loading->candidates.count;
-	for (size_t first;
-	     !lane.fault.code &&
-	     (first = atomic_fetch_add(&loading->num_taken, RECORDS_PER_TURN)) < count;)
-		for (size_t i = first; i < MIN(first + RECORDS_PER_TURN, count) && !lane.fault.code;
-		     i++)
-			if (!decode_candidate(loading, i, &decoder, &lane.arena, &lane.fault))
-				lane.faulty_index = i;
+	while (!lane.fault.code) {
+		size_t first = atomic_fetch_add(&loading->num_taken, RECORDS_PER_TURN);
+		if (first >= count)
+			break;
+		decode_turn(loading, &lane, first, MIN(RECORDS_PER_TURN, count - first));
+	}
 	loading->lanes[index] = lane;
 }
 
@@ -295,7 +311,8 @@ static bool decode_candidates(struct loading *loading, struct error *err)
 	pool_for(loading->context->pool, num_lanes, decode_lane, loading);
 	const struct lane *first = loading->lanes;
 	for (struct lane *lane = loading->lanes; lane < loading->lanes + num_lanes; lane++) {
-		arena_adopt(&coverage->arena, &lane->arena);
+		mapping_decoder_hand_over(&lane->decoder, &coverage->arena);
+		mapping_decoder_free(&lane->decoder);
 		first = lane->faulty_index < first->faulty_index ? lane : first;
 	}
 	if (!first->fault.code)
@@ -314,22 +331,25 @@ static uint64_t name_in_set(uint64_t name_ref, uint64_t hash)
 // here too: a function whose name is only in the other set is shown as never run.
 static void drop_mismatches(struct loading *loading)
 {
-	CLEANUP(table_free) struct table names = {0};
-	for (size_t i = 0; i < loading->candidates.count; i++) {
-		struct candidate *candidate = &loading->candidates.items[i];
-		if (candidate->match != MATCH_OTHER_HASH)
-			continue;
-		for (size_t p = 0, known = names.count; p < loading->profile.num_pieces && !known;
-		     p++) {
-			const struct instr_piece *piece = &loading->profile.pieces[p];
-			for (size_t r = 0; r < piece->count; r++)
-				table_intern(&names,
-				             name_in_set(piece->records[r].name_ref,
-				                         piece->records[r].hash),
-				             0);
+	struct candidate *candidates = loading->candidates.items;
+	CLEANUP(table_free) struct table suspects = {0};
+	for (uint32_t i = 0; i < loading->candidates.count; i++)
+		if (candidates[i].match == MATCH_OTHER_HASH)
+			table_add(&suspects,
+			          name_in_set(candidates[i].record->name_ref,
+			                      candidates[i].record->hash),
+			          i);
+	for (size_t i = 0; i < loading->profile.num_pieces && suspects.count; i++) {
+		const struct instr_piece *piece = &loading->profile.pieces[i];
+		for (const struct instr_record *record = piece->records;
+		     record < piece->records + piece->count; record++) {
+			struct table_probe probe =
+				table_probe(&suspects, name_in_set(record->name_ref, record->hash));
+			// Candidates of one name are dropped together, so the first tells of all.
+			for (uint32_t next; (next = table_next(&probe)) != TABLE_ABSENT &&
+			                    !candidates[next].is_dropped;)
+				candidates[next].is_dropped = true;
 		}
-		uint64_t key = name_in_set(candidate->record->name_ref, candidate->record->hash);
-		candidate->is_dropped = table_get(&names, key) != TABLE_ABSENT;
 	}
 }
 
@@ -391,7 +411,7 @@ static void drop_repeats(struct loading *loading)
 	for (uint32_t i = 0; i < loading->candidates.count; i++) {
 		if (candidates[i].is_dropped)
 			continue;
-		uint64_t key = table_key_of_bytes(functions[i].name) + functions[i].parts->file;
+		uint64_t key = candidates[i].key + functions[i].parts->file;
 		struct table_probe probe = table_probe(&kept, key);
 		for (uint32_t other; (other = table_next(&probe)) != TABLE_ABSENT;)
 			candidates[i].is_dropped |=

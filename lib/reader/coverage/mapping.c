@@ -1,12 +1,14 @@
 #include "reader/coverage/mapping_internal.h"
 
-#include "hash/fingerprint.h"
 #include "hash/md5.h"
 #include "io/compress.h"
 #include "model/coverage/source_path.h"
 #include <inttypes.h>
 
 #define OLD_RECORD_SIZE 20
+#define USUAL_RECORD_SIZE 128
+#define BATCH_RECORDS 256 // Their bytes stay in the cache until they are copied.
+#define PREFETCH_BYTES 2048
 
 // By the version in the file, which is one less than LLVM's documents say.
 static const struct mapping_version {
@@ -45,9 +47,10 @@ struct found_record {
 struct scan {
 	struct mapping_set *set;
 	VECTOR(struct unit) units;
-	struct table unit_by_hash, record_by_name;
-	VECTOR(struct found_record) records;
-	VECTOR(uint32_t) files;
+	struct table unit_by_hash;
+	VECTOR(struct found_record) batch;
+	VECTOR(uint32_t) files; // Of the batch.
+	VECTOR(uint32_t) ids;   // In the set, of the records before the batch.
 	struct inflater inflater;
 	struct buffer plain, joined, path;
 };
@@ -217,6 +220,58 @@ static bool is_stub(const struct found_record *record)
 	       bytes[1] == 1 && !(bytes[2] & 3);
 }
 
+static uint32_t add_to_set(struct scan *scan, const struct found_record *found)
+{
+	struct mapping_set *set = scan->set;
+	uint32_t id = (uint32_t)set->records.count;
+	table_add(&set->record_index, found->print.low, id);
+	*vector_push(&set->keys) = (struct record_key){
+		found->print, table_intern(&set->name_index, found->name_ref, id),
+		.is_stub = is_stub(found)};
+	size_t size = found->regions.size;
+	const uint32_t *files = arena_copy(&set->arena, scan->files.items + found->first_file,
+	                                   found->num_files, sizeof *files);
+	char *regions = arena_alloc(&set->arena, size + sizeof(uint64_t), 1);
+	store_u64(regions + size, 0, false);
+	*vector_push(&set->records) = (struct mapping_record){
+		.name_ref = found->name_ref,
+		.hash = found->hash,
+		.regions = {memcpy(regions, found->regions.data, size), size},
+		.files = files,
+		.num_files = found->num_files,
+	};
+	return id;
+}
+
+static bool is_record(const struct mapping_set *set, uint32_t id, const struct found_record *found)
+{
+	return id < set->keys.count && set->keys.items[id].print.low == found->print.low &&
+	       set->keys.items[id].print.high == found->print.high;
+}
+
+static uint32_t intern_record(struct scan *scan, const struct found_record *found)
+{
+	struct table_probe probe = table_probe(&scan->set->record_index, found->print.low);
+	for (uint32_t id; (id = table_next(&probe)) != TABLE_ABSENT;)
+		if (is_record(scan->set, id, found))
+			return id;
+	return add_to_set(scan, found);
+}
+
+// Shared code mostly comes in the same order, so the record after the last is tried first.
+static void intern_batch(struct scan *scan)
+{
+	uint32_t id = scan->ids.count ? scan->ids.items[scan->ids.count - 1] : 0;
+	os_mutex_lock(&scan->set->lock);
+	for (size_t i = 0; i < scan->batch.count; i++) {
+		const struct found_record *found = &scan->batch.items[i];
+		id = is_record(scan->set, id + 1, found) ? id + 1 : intern_record(scan, found);
+		*vector_push(&scan->ids) = id;
+	}
+	os_mutex_unlock(&scan->set->lock);
+	scan->batch.count = scan->files.count = 0;
+}
+
 static uint64_t mix(uint64_t seed, uint64_t value)
 {
 	seed = (seed ^ value) * UINT64_C(0x9e3779b97f4a7c15);
@@ -224,12 +279,12 @@ static uint64_t mix(uint64_t seed, uint64_t value)
 }
 
 // Units number their files differently, so the fingerprint takes the set's numbers.
-static void add_record(struct scan *scan, uint64_t name_ref, uint64_t hash, const struct unit *unit,
-                       struct cursor c)
+static inline void add_record(struct scan *scan, uint64_t name_ref, uint64_t hash,
+                              const struct unit *unit, struct cursor c)
 {
 	const char *what = "a function's list of files";
 	struct found_record record = {name_ref, hash, .first_file = scan->files.count};
-	uint64_t seed = mix(name_ref, hash);
+	uint64_t seed = mix(mix(0, name_ref), hash);
 	for (uint64_t left = cursor_uleb(&c, what); left && cursor_ok(&c); left--) {
 		uint64_t index = cursor_uleb(&c, what);
 		if (index >= unit->files.count) {
@@ -242,15 +297,14 @@ static void add_record(struct scan *scan, uint64_t name_ref, uint64_t hash, cons
 		record.num_files++;
 	}
 	record.regions = cursor_span(&c, cursor_left(&c), what);
-	record.print = fingerprint_of(record.regions.data, record.regions.size, seed);
-
-	// The first record of a name counts, unless it is a stub and a later one is not.
-	uint32_t index = (uint32_t)scan->records.count;
-	uint32_t first = table_intern(&scan->record_by_name, name_ref, index);
-	if (first == index)
-		*vector_push(&scan->records) = record;
-	else if (is_stub(&scan->records.items[first]) && !is_stub(&record))
-		scan->records.items[first] = record;
+	if (!cursor_ok(&c))
+		return;
+	record.print = fingerprint_of(record.regions.data, record.regions.size, 0);
+	record.print.low ^= seed;
+	record.print.high += name_ref;
+	*vector_push(&scan->batch) = record;
+	if (scan->batch.count == BATCH_RECORDS)
+		intern_batch(scan);
 }
 
 static void read_own_records(struct scan *scan, struct unit *unit)
@@ -267,7 +321,10 @@ static void read_own_records(struct scan *scan, struct unit *unit)
 static void read_records(struct scan *scan, struct cursor c)
 {
 	const char *what = "a function's record";
+	size_t fetched = c.pos; // Each record says where the next starts, so no load can run ahead.
 	for (size_t start = c.pos; cursor_left(&c) && cursor_ok(&c); skip_padding(&c, start)) {
+		for (; fetched < MIN(c.pos + PREFETCH_BYTES, c.size); fetched += CACHE_LINE)
+			prefetch(c.data + fetched);
 		uint64_t name_ref = cursor_u64(&c, what);
 		uint32_t size = cursor_u32(&c, what);
 		uint64_t hash = cursor_u64(&c, what);
@@ -281,56 +338,57 @@ static void read_records(struct scan *scan, struct cursor c)
 	}
 }
 
-static uint32_t intern_record(struct scan *scan, const struct found_record *found)
+// The first record of a name counts, unless it is a stub and a later one is not.
+static void list_records(struct scan *scan, record_runs *runs)
 {
 	struct mapping_set *set = scan->set;
-	struct table_probe probe = table_probe(&set->record_index, found->print.low);
-	for (uint32_t id; (id = table_next(&probe)) != TABLE_ABSENT;)
-		if (set->records.items[id].print == found->print.high)
-			return id;
-	table_add(&set->record_index, found->print.low, (uint32_t)set->records.count);
-	*vector_push(&set->records) = (struct mapping_record){
-		.name_ref = found->name_ref,
-		.hash = found->hash,
-		.regions = arena_copy_span(&set->arena, found->regions),
-		.files = arena_copy(&set->arena, scan->files.items + found->first_file,
-	                            found->num_files, sizeof(uint32_t)),
-		.num_files = found->num_files,
-		.print = found->print.high,
-	};
-	return (uint32_t)set->records.count - 1;
-}
-
-static void intern_records(struct scan *scan, record_runs *runs)
-{
-	struct mapping_set *set = scan->set;
-	uint32_t next = TABLE_ABSENT; // Shared code mostly comes in the same order.
+	uint32_t *ids = scan->ids.items, count = 0;
 	os_mutex_lock(&set->lock);
-	for (size_t i = 0; i < scan->records.count; i++) {
-		const struct found_record *found = &scan->records.items[i];
-		bool is_next = next < set->records.count &&
-		               set->records.items[next].print == found->print.high &&
-		               set->records.items[next].name_ref == found->name_ref;
-		uint32_t id = is_next ? next : intern_record(scan, found);
-		if (id != next)
-			*vector_push(runs) = (struct record_run){id};
-		runs->items[runs->count - 1].count++;
-		next = id + 1;
+	struct record_key *keys = set->keys.items;
+	uint32_t object = ++set->num_objects;
+	for (size_t i = 0; i < scan->ids.count; i++) {
+		struct record_key *name = &keys[keys[ids[i]].first_of_name];
+		if (name->object != object) {
+			name->object = object;
+			name->position = count;
+			ids[count++] = ids[i];
+		} else if (keys[ids[name->position]].is_stub && !keys[ids[i]].is_stub) {
+			ids[name->position] = ids[i];
+		}
 	}
 	os_mutex_unlock(&set->lock);
+	for (size_t i = 0; i < count; i++) {
+		if (!i || ids[i] != ids[i - 1] + 1)
+			*vector_push(runs) = (struct record_run){ids[i]};
+		runs->items[runs->count - 1].count++;
+	}
 }
 
 static void scan_free(struct scan *scan)
 {
 	vector_free(&scan->units);
 	table_free(&scan->unit_by_hash);
-	table_free(&scan->record_by_name);
-	vector_free(&scan->records);
+	vector_free(&scan->batch);
+	vector_free(&scan->ids);
 	vector_free(&scan->files);
 	inflater_free(&scan->inflater);
 	buffer_free(&scan->plain);
 	buffer_free(&scan->joined);
 	buffer_free(&scan->path);
+}
+
+// Growing the set step by step would touch twice the memory.
+static void reserve_records(struct mapping_set *set, const struct object *object)
+{
+	const struct object_section *section =
+		object_find_section(object, sections_of(object)->records, NULL);
+	size_t guess = section ? section->bytes.size / USUAL_RECORD_SIZE : 0;
+	os_mutex_lock(&set->lock);
+	vector_reserve(&set->records, guess);
+	vector_reserve(&set->keys, guess);
+	table_reserve(&set->record_index, guess);
+	table_reserve(&set->name_index, guess);
+	os_mutex_unlock(&set->lock);
 }
 
 bool mapping_set_add(struct mapping_set *set, const struct object *object, const char *path,
@@ -343,13 +401,15 @@ bool mapping_set_add(struct mapping_set *set, const struct object *object, const
 		find_units(&scan, object_cursor(object, section, err));
 	if (!err->code)
 		read_tables(&scan, err);
+	reserve_records(set, object);
 	for (size_t i = 0; i < scan.units.count; i++)
 		read_own_records(&scan, &scan.units.items[i]);
 	while ((section = object_find_section(object, names->records, section)))
 		read_records(&scan, object_cursor(object, section, err));
 	if (err->code || !mapping_add_names(set, find_names(object, err), path, rank))
 		return error_in_file(err, path);
-	intern_records(&scan, runs);
+	intern_batch(&scan);
+	list_records(&scan, runs);
 	return true;
 }
 
@@ -366,6 +426,8 @@ void mapping_set_free(struct mapping_set *set)
 	span_set_free(&set->paths);
 	arena_free(&set->names);
 	table_free(&set->record_index);
+	table_free(&set->name_index);
+	vector_free(&set->keys);
 	table_free(&set->table_index);
 	table_free(&set->chunk_index);
 	vector_free(&set->tables);

@@ -12,10 +12,9 @@
 struct mapping_record {
 	uint64_t name_ref, hash; // As in the profile.
 	struct span name;        // Empty until mapping_set_name_records, and if no object has it.
-	struct span regions;
-	const uint32_t *files; // For each part, an index into the set's paths.
+	struct span regions;     // Eight more bytes may be read.
+	const uint32_t *files;   // For each part, an index into the set's paths.
 	uint32_t num_files;
-	uint64_t print; // With its key in the set's index, a fingerprint of all the above.
 };
 
 // Some records of a set, in an order. Objects that share code have long runs in common.
@@ -33,7 +32,9 @@ struct mapping_set {
 
 	const char *compilation_dir;
 	os_mutex lock;
-	struct table record_index, table_index, chunk_index;
+	struct table record_index, name_index, table_index, chunk_index;
+	VECTOR(struct record_key) keys; // One for each record.
+	uint32_t num_objects;
 	VECTOR(struct file_table) tables;
 	VECTOR(struct name_chunk) chunks;
 	struct arena arena;
@@ -82,6 +83,8 @@ struct mapping_findings {
 
 // Room to work in, for one thread. Zeroed is ready.
 struct mapping_decoder {
+	// They hold the functions. The parts lie apart, as some passes look at nothing else.
+	struct arena arena, parts;
 	VECTOR(struct expression) expressions;
 	VECTOR(uint32_t) stack;
 	VECTOR(struct region) regions;
@@ -90,9 +93,11 @@ struct mapping_decoder {
 	VECTOR(struct part_head) heads;
 };
 
-// The function lives in arena, but borrows the record's name. The error names no file.
+// The function borrows the record's name. The error names no file.
 bool mapping_decode(struct mapping_decoder *decoder, const struct mapping_record *record,
                     const struct mapping_counts *counts, struct region_function *function,
-                    struct mapping_findings *findings, struct arena *arena, struct error *err);
+                    struct mapping_findings *findings, struct error *err);
 
+// Lets the functions so far outlive the decoder.
+void mapping_decoder_hand_over(struct mapping_decoder *decoder, struct arena *arena);
 void mapping_decoder_free(struct mapping_decoder *decoder);

@@ -1,11 +1,21 @@
 // mapping_internal.h: what the parts of the mapping reader share.
 #pragma once
+#include "hash/fingerprint.h"
 #include "reader/coverage/mapping.h"
 
 // The files of one translation unit, as indexes into the set's paths.
 struct file_table {
 	const uint32_t *files;
 	size_t count;
+};
+
+// What the set knows of a record, apart, since it is needed for each object that has the record.
+struct record_key {
+	struct fingerprint print;
+	uint32_t first_of_name; // The first record with this name.
+	// For that first one: the latest object that had the name, and where among its records.
+	uint32_t object, position;
+	bool is_stub;
 };
 
 // The names of one translation unit, as they are stored.

@@ -2,7 +2,6 @@
 // translation unit, so objects that link the same code hold the same chunks.
 #include "reader/coverage/mapping_internal.h"
 
-#include "hash/fingerprint.h"
 #include "hash/md5.h"
 #include "reader/instr/instr.h"
 
@@ -53,7 +52,6 @@ bool mapping_add_names(struct mapping_set *set, struct cursor c, const char *pat
 
 struct naming {
 	struct mapping_set *set;
-	struct table first_by_name;
 	size_t faulty_rank;
 	struct error fault;
 };
@@ -85,12 +83,14 @@ static void read_chunks(void *shared, size_t begin, size_t end)
 	}
 	uint64_t *refs = ARENA_ARRAY(&scratch, uint64_t, names.count);
 	md5_names(names.items, names.count, refs);
+	uint32_t *ids = ARENA_ARRAY(&scratch, uint32_t, names.count);
+	for (size_t i = 0; i < names.count; i++)
+		ids[i] = table_get(&set->name_index, refs[i]);
 	os_mutex_lock(&set->lock);
-	for (size_t i = 0; i < names.count; i++) {
-		uint32_t id = table_get(&naming->first_by_name, refs[i]);
-		if (id != TABLE_ABSENT && !set->records.items[id].name.size)
-			set->records.items[id].name = arena_copy_span(&set->names, names.items[i]);
-	}
+	for (size_t i = 0; i < names.count; i++)
+		if (ids[i] != TABLE_ABSENT && !set->records.items[ids[i]].name.size)
+			set->records.items[ids[i]].name =
+				arena_copy_span(&set->names, names.items[i]);
 	os_mutex_unlock(&set->lock);
 }
 
@@ -98,14 +98,8 @@ bool mapping_set_name_records(struct mapping_set *set, struct pool *pool, struct
 {
 	struct naming naming = {.set = set, .faulty_rank = SIZE_MAX};
 	struct mapping_record *records = set->records.items;
-	size_t count = set->records.count;
-	CLEANUP(memory_release) uint32_t *firsts = memory_alloc(count, sizeof *firsts);
-	table_reserve(&naming.first_by_name, count);
-	for (uint32_t i = 0; i < count; i++)
-		firsts[i] = table_intern(&naming.first_by_name, records[i].name_ref, i);
 	pool_for_ranges(pool, set->chunks.count, CHUNKS_PER_TASK, read_chunks, &naming);
-	for (size_t i = 0; i < count; i++)
-		records[i].name = records[firsts[i]].name;
-	table_free(&naming.first_by_name);
+	for (size_t i = 0; i < set->records.count; i++)
+		records[i].name = records[set->keys.items[i].first_of_name].name;
 	return !naming.fault.code || error_copy(err, &naming.fault);
 }

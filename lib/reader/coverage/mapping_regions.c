@@ -44,12 +44,36 @@ static bool refuse(struct decoding *d, const char *cause)
 	return error_set(d->c.err, ERROR_MALFORMED, "%s", cause);
 }
 
-static inline uint32_t read_number(struct decoding *d)
+static uint32_t read_odd_number(struct decoding *d)
 {
 	uint64_t number = cursor_uleb(&d->c, "its regions");
 	if (number > UINT32_MAX)
 		refuse(d, "a number is too large");
 	return (uint32_t)number;
+}
+
+// Without a branch on the length: end columns of one byte and of five alternate at random.
+static inline uint32_t read_any_number(struct decoding *d)
+{
+	uint64_t bytes = load_u64(d->c.data + d->c.pos, HOST_IS_BIG_ENDIAN);
+	uint64_t ends = ~bytes & UINT64_C(0x8080808080);
+	size_t size = (size_t)__builtin_ctzll(ends | UINT64_C(1) << 63) / 8 + 1;
+	bytes &= ends ^ (ends - 1);
+	if (size > cursor_left(&d->c) || bytes >> 36 || !ends)
+		return read_odd_number(d);
+	d->c.pos += size;
+	return (uint32_t)((bytes & 0x7f) | (bytes >> 1 & 0x3f80) | (bytes >> 2 & 0x1fc000) |
+	                  (bytes >> 3 & 0xfe00000) | (bytes >> 4 & 0xf0000000));
+}
+
+// For fields that are nearly always below 128.
+static inline uint32_t read_number(struct decoding *d)
+{
+	uint8_t byte = d->c.data[d->c.pos];
+	if (byte >= 0x80 || !cursor_left(&d->c))
+		return read_any_number(d);
+	d->c.pos++;
+	return byte;
 }
 
 // Each item takes a byte at least.
@@ -145,7 +169,7 @@ static inline bool read_range(struct decoding *d, uint64_t *line, uint64_t *star
 	*line += read_number(d);
 	uint32_t column = read_number(d);
 	uint64_t end_line = *line + read_number(d);
-	uint32_t end_field = read_number(d), end_column = end_field & ~GAP_BIT;
+	uint32_t end_field = read_any_number(d), end_column = end_field & ~GAP_BIT;
 	if (!column && !end_column) { // Whole lines.
 		column = 1;
 		end_column = UINT32_MAX;
@@ -300,12 +324,14 @@ static void read_parts(struct decoding *d)
 	d->findings->is_one_region = count == 1;
 }
 
-static bool decode(struct decoding *d, const struct mapping_record *record, struct arena *arena)
+static bool decode(struct decoding *d, const struct mapping_record *record)
 {
 	struct mapping_decoder *decoder = d->decoder;
+	struct arena *arena = &decoder->arena;
 	struct region_function *function = d->function;
 	*function = (struct region_function){record->name, .num_parts = record->num_files};
-	function->parts = ARENA_ZEROED(arena, struct function_part, record->num_files + (size_t)1);
+	function->parts =
+		ARENA_ZEROED(&decoder->parts, struct function_part, record->num_files + (size_t)1);
 	for (uint32_t i = 0; i < record->num_files; i++)
 		function->parts[i] =
 			(struct function_part){record->files[i], .expanded_by = NOT_EXPANDED};
@@ -326,14 +352,14 @@ static bool decode(struct decoding *d, const struct mapping_record *record, stru
 
 bool mapping_decode(struct mapping_decoder *decoder, const struct mapping_record *record,
                     const struct mapping_counts *counts, struct region_function *function,
-                    struct mapping_findings *findings, struct arena *arena, struct error *err)
+                    struct mapping_findings *findings, struct error *err)
 {
 	struct decoding d = {decoder, cursor_over(record->regions, err), counts, function,
 	                     findings};
 	*findings = (struct mapping_findings){0};
 	if (!record->name.size)
 		return refuse(&d, "its coverage mapping is damaged: a function's name is missing");
-	if (decode(&d, record, arena))
+	if (decode(&d, record))
 		return true;
 	struct error fault = *err; // Its offset is into a copy.
 	*err = (struct error){0};
@@ -342,8 +368,16 @@ bool mapping_decode(struct mapping_decoder *decoder, const struct mapping_record
 		fault.code == ERROR_MALFORMED ? "is damaged" : "cannot be read", fault.cause);
 }
 
+void mapping_decoder_hand_over(struct mapping_decoder *decoder, struct arena *arena)
+{
+	arena_adopt(arena, &decoder->arena);
+	arena_adopt(arena, &decoder->parts);
+}
+
 void mapping_decoder_free(struct mapping_decoder *decoder)
 {
+	arena_free(&decoder->arena);
+	arena_free(&decoder->parts);
 	vector_free(&decoder->expressions);
 	vector_free(&decoder->stack);
 	vector_free(&decoder->regions);
