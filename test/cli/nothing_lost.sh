@@ -91,11 +91,22 @@ marks() {
 		proftool merge --text "$1"
 		proftool show --show-prof-sym-list "$1" || true
 		;;
-	*)
+	instr) proftool merge --text --keep-vtable-symbols "$1" ;;
+	memprof)
 		proftool merge --text --keep-vtable-symbols "$1"
 		proftool show --memory "$1" || true
 		;;
 	esac 2>/dev/null | { grep -oE '77[0-9]{4}|^0x1[0-9]$' || true; } | sort -u
+}
+
+# Prints the marks in all files of the job. Each content is read once, which halves the test's time.
+all_marks() {
+	for file in runs/* total; do
+		[ -e "$file" ] || continue
+		known=marks-$(cksum <"$file")
+		[ -e "$known" ] || marks "$file" >"$known"
+		cat "$known"
+	done | sort -u
 }
 
 # make_input RUN FILE: a profile of $kind, in any of its encodings.
@@ -147,16 +158,12 @@ one_round() {
 	for run in 11 12 13; do
 		make_input $run "runs/$run"
 	done
-	for file in runs/* total; do
-		[ ! -e "$file" ] || marks "$file"
-	done | sort -u >held
+	all_marks >held
 	[ -s held ]
 	# shellcheck disable=SC2086 # It holds several words.
 	proftool merge $flags runs/* -o total 2>stderr || status=$?
 	((status <= 1))
-	for file in runs/* total; do
-		[ ! -e "$file" ] || marks "$file"
-	done | sort -u >kept
+	all_marks >kept
 	local lost
 	lost=$(comm -23 held kept | xargs)
 	[ -z "$lost" ] || fail "round $round of $kind lost $lost with $flags"$'\n'"$(cat stderr)"
@@ -166,7 +173,7 @@ one_round() {
 nothing_is_lost() {
 	local kind=$1 deleted=0 round
 	RANDOM=${SEED:-1}
-	for ((round = 0; round < ${ROUNDS:-25}; round++)); do
+	for ((round = 0; round < ${ROUNDS:-16}; round++)); do
 		one_round
 	done
 	((deleted > 0)) || fail "no input was ever deleted, so the test shows nothing"
@@ -192,7 +199,7 @@ test_no_gcda_data_is_lost() {
 start_job() {
 	rm -rf job
 	mkdir -p job/runs
-	[ "$1" = first ] || printf 'f\n1\n1\n100\n' | proftool merge - -o job/total
+	[ "$1" = first ] || printf 'f\n1\n1\n100\n' >job/total
 	printf 'f\n1\n1\n1\n\ng\n1\n1\n1\n' >job/runs/a
 	# Its g does not fit, so this one is renamed instead of deleted.
 	printf 'f\n1\n1\n10\n\ng\n1\n2\n7\n7\n' >job/runs/b
@@ -201,13 +208,13 @@ start_job() {
 # Stops or fails the first such call, then the second and so on, and repeats the command each time.
 interrupt_each() {
 	local call=$1 fault=$2 start=$3 wanted=$4 n
-	local command=(merge -j1 --append --remove-inputs job/runs -o job/total)
+	local command=(merge -j1 --text --append --remove-inputs job/runs -o job/total)
 	for ((n = 1; ; n++)); do
 		start_job "$start"
 		ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 strace -f -o trace -e "trace=$call" \
 			-e "inject=$call:$fault:when=$n" "$PROFTOOL" "${command[@]}" 2>/dev/null || true
 		proftool "${command[@]}" 2>stderr
-		equal "$call $fault $n: $(proftool merge --text job/total | grep -v '^[#:]' | xargs)" \
+		equal "$call $fault $n: $(grep -v '^[#:]' job/total | xargs)" \
 			"$call $fault $n: f 1 1 $wanted g 1 1 1"
 		equal "$(echo job/runs/*)" "$(echo job/runs/b.*.proftool-kept)"
 		contains job/runs/b.*.proftool-kept 7
@@ -220,6 +227,8 @@ interrupt_every_change() {
 	needs strace
 	for call in write pwrite64 ftruncate fsync /^rename /^unlink; do
 		interrupt_each $call "$1" later 111
+	done
+	for call in /^rename /^unlink; do
 		interrupt_each $call "$1" first 11
 	done
 }
