@@ -51,7 +51,7 @@ static void add_record(struct memprof_sum *sum, struct memprof_record *from, con
 	}
 }
 
-// Gives, for each stack of from, its index in profile. It spoils from's stacks.
+// Gives, for each stack of from, its index in profile. It takes over their frames.
 static uint32_t *add_stacks(struct memprof_profile *profile, struct memprof_profile *from)
 {
 	CLEANUP(memory_release) uint32_t *frames = memory_alloc(from->frames.count, sizeof *frames);
@@ -62,7 +62,7 @@ static uint32_t *add_stacks(struct memprof_profile *profile, struct memprof_prof
 		struct memprof_stack *stack = &from->stacks.items[i];
 		for (size_t depth = 0; depth < stack->length; depth++)
 			stack->frames[depth] = frames[stack->frames[depth]];
-		stacks[i] = memprof_intern_stack(profile, stack->frames, stack->length);
+		stacks[i] = memprof_adopt_stack(profile, *stack, memprof_stack_key(*stack));
 	}
 	return stacks;
 }
@@ -92,7 +92,7 @@ void memprof_sum_add(struct memprof_sum *sum, struct memprof_profile *profile)
 	for (size_t i = 0; i < profile->names.count; i++)
 		memprof_set_name(total, profile->names.items[i].guid, profile->names.items[i].name);
 	add_data_accesses(&total->data_access, &profile->data_access);
-	arena_adopt(&total->arena, &profile->arena); // It holds the statistics and the symbols.
+	arena_adopt(&total->arena, &profile->arena); // It holds the stacks, statistics and symbols.
 }
 
 static void drop_repeated_callees(struct memprof_call_site *site)

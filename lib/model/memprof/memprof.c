@@ -43,22 +43,39 @@ uint32_t memprof_intern_frame(struct memprof_profile *profile, const struct memp
 	return index;
 }
 
-uint32_t memprof_intern_stack(struct memprof_profile *profile, const uint32_t *frames,
-                              size_t length)
+static struct span bytes_of(struct memprof_stack stack)
 {
-	struct span bytes = {length ? (const char *)frames : "", length * sizeof *frames};
-	uint64_t key = table_key_of_bytes(bytes);
+	return (struct span){stack.length ? (const char *)stack.frames : "",
+	                     stack.length * sizeof *stack.frames};
+}
+
+uint64_t memprof_stack_key(struct memprof_stack stack)
+{
+	return table_key_of_bytes(bytes_of(stack));
+}
+
+uint32_t memprof_adopt_stack(struct memprof_profile *profile, struct memprof_stack stack,
+                             uint64_t key)
+{
 	struct table_probe probe = table_probe(&profile->stack_index, key);
 	uint32_t index;
-	while ((index = table_next(&probe)) != TABLE_ABSENT) {
-		const struct memprof_stack *known = &profile->stacks.items[index];
-		if (known->length == length && !memcmp(known->frames, bytes.data, bytes.size))
+	while ((index = table_next(&probe)) != TABLE_ABSENT)
+		if (span_equal(bytes_of(profile->stacks.items[index]), bytes_of(stack)))
 			return index;
-	}
 	index = next_index(profile->stacks.count);
 	table_add(&profile->stack_index, key, index);
-	*vector_push(&profile->stacks) = (struct memprof_stack){
-		arena_copy(&profile->arena, frames, length, sizeof *frames), length};
+	*vector_push(&profile->stacks) = stack;
+	return index;
+}
+
+uint32_t memprof_intern_stack(struct memprof_profile *profile, uint32_t *frames, size_t length)
+{
+	struct memprof_stack stack = {frames, length};
+	size_t known = profile->stacks.count;
+	uint32_t index = memprof_adopt_stack(profile, stack, memprof_stack_key(stack));
+	if (index == known)
+		profile->stacks.items[index].frames =
+			arena_copy(&profile->arena, frames, length, sizeof *frames);
 	return index;
 }
 

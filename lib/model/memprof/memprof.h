@@ -113,9 +113,14 @@ struct span memprof_canonical_name(struct span name);
 
 // These three give the index of the equal item, which they add if there is none.
 uint32_t memprof_intern_frame(struct memprof_profile *profile, const struct memprof_frame *frame);
-uint32_t memprof_intern_stack(struct memprof_profile *profile, const uint32_t *frames,
-                              size_t length);
+uint32_t memprof_intern_stack(struct memprof_profile *profile, uint32_t *frames, size_t length);
 uint32_t memprof_intern_record(struct memprof_profile *profile, uint64_t guid);
+
+// memprof_intern_stack in two steps, for frames that lie in the profile's arena already. Any thread
+// may do the first.
+uint64_t memprof_stack_key(struct memprof_stack stack);
+uint32_t memprof_adopt_stack(struct memprof_profile *profile, struct memprof_stack stack,
+                             uint64_t key);
 
 // Takes over the datum and its locations. If the symbol or hash is there already, the counts add,
 // the locations are joined, and the result is false.

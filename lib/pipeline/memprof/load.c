@@ -51,7 +51,8 @@ static bool read_file(const struct loader *loader, const struct input *in,
 {
 	enum encoding encoding = detect_encoding(in->bytes);
 	if (encoding == ENCODING_MEMPROF_RAW)
-		return memprof_raw_read(in->bytes, loader->binary, file, err);
+		return memprof_raw_read(in->bytes, loader->binary, loader->context->pool, file,
+		                        err);
 	if (encoding != ENCODING_MEMPROF_YAML && encoding != ENCODING_INSTR_INDEXED)
 		return detect_refuse(in->bytes, KIND_MEMPROF, err);
 	bool ok = encoding == ENCODING_MEMPROF_YAML ? memprof_yaml_read(in->bytes, file, err)

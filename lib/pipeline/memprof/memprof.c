@@ -81,8 +81,8 @@ bool memprof_half_read(struct memprof_half *half, struct merge_item *item,
 	struct span bytes = item->input.bytes;
 	bool is_raw = detect_encoding(bytes) == ENCODING_MEMPROF_RAW;
 	if (is_raw)
-		memprof_raw_read(bytes, half->options.only_checks ? NULL : half->binary, *file,
-		                 &item->err);
+		memprof_raw_read(bytes, half->options.only_checks ? NULL : half->binary,
+		                 half->context->pool, *file, &item->err);
 	else if (is_alone)
 		memprof_yaml_read(bytes, *file, &item->err);
 	else

@@ -123,39 +123,39 @@ __attribute__((always_inline)) static inline void prefetch_id(const struct curso
 		table_prefetch(table, load_u64(c->data + c->pos + ahead, c->swap));
 }
 
-static void read_blocks(struct cursor *c, const struct memprof_raw_version *version,
-                        struct memprof_dump *dump, struct memprof_file *file)
+static void read_blocks(struct cursor *c, struct memprof_dump *dump, struct table *block_index)
 {
+	const struct memprof_raw_version *version = dump->version;
 	struct memprof_schema schema = memprof_schema_up_to(version->last_field);
 	uint64_t count = cursor_u64(c, "the block count");
-	table_reserve(&dump->block_index, (size_t)MIN(count, cursor_left(c) / schema.size));
+	table_reserve(block_index, (size_t)MIN(count, cursor_left(c) / schema.size));
 	for (; count && cursor_ok(c); count--) {
 		uint64_t id = cursor_u64(c, "a block's stack id");
-		prefetch_id(c, LOOK_AHEAD * (8 + schema.size) - 8, &dump->block_index);
+		prefetch_id(c, LOOK_AHEAD * (8 + schema.size) - 8, block_index);
 		const uint8_t *bytes = cursor_take(c, 1, schema.size, "a block");
 		if (!bytes)
 			return;
 		struct memprof_stats stats;
 		memprof_stats_load(&schema, bytes, &stats);
 		stats.fields[MEMPROF_HISTOGRAM_POINTER] = 0; // An address in the dead process.
-		read_histogram(c, version->histogram_width, &file->profile.arena, &stats);
-		file->has_histograms |= stats.histogram != NULL;
+		read_histogram(c, version->histogram_width, &dump->statistics, &stats);
+		dump->has_histograms |= stats.histogram != NULL;
 		if (!cursor_ok(c))
 			return;
-		uint32_t index = table_intern(&dump->block_index, id, (uint32_t)dump->blocks.count);
+		uint32_t index = table_intern(block_index, id, (uint32_t)dump->blocks.count);
 		if (index < dump->blocks.count)
 			join_stats(dump->blocks.items[index].stats, &stats);
 		else
 			*vector_push(&dump->blocks) = (struct dump_block){
 				id, TABLE_ABSENT,
-				arena_copy(&file->profile.arena, &stats, 1, sizeof stats)};
+				arena_copy(&dump->statistics, &stats, 1, sizeof stats)};
 	}
 }
 
 static void read_stacks(struct cursor *c, struct memprof_dump *dump)
 {
 	uint64_t count = cursor_u64(c, "the stack count");
-	table_reserve(&dump->stack_index, (size_t)MIN(count, dump->blocks.count));
+	table_reserve(&dump->stack_index, (size_t)MIN(count, cursor_left(c) / 16));
 	for (; count && cursor_ok(c); count--) {
 		size_t start = c->pos;
 		uint64_t id = cursor_u64(c, "a stack id"),
@@ -163,7 +163,7 @@ static void read_stacks(struct cursor *c, struct memprof_dump *dump)
 		const uint8_t *addresses = cursor_take(c, length, 8, "a call stack");
 		if (!addresses)
 			return;
-		prefetch_id(c, 0, &dump->stack_index);
+		prefetch_id(c, LOOK_AHEAD * (c->pos - start), &dump->stack_index);
 		uint32_t index = table_intern(&dump->stack_index, id, (uint32_t)dump->stacks.count);
 		if (index == dump->stacks.count) {
 			*vector_push(&dump->stacks) =
@@ -218,20 +218,48 @@ static void read_dump(struct cursor *whole, struct memprof_dump *dump, struct me
 	dump->version = version;
 	if (seek_part(&c, start, segments, "the segments"))
 		read_segments(&c, version, file);
-	if (seek_part(&c, start, blocks, "the blocks"))
-		read_blocks(&c, version, dump, file);
-	if (seek_part(&c, start, stacks, "the call stacks"))
-		read_stacks(&c, dump);
+	struct dump_parts *parts = vector_push(&dump->parts);
+	seek_part(&c, start, blocks, "the blocks");
+	parts->blocks = c;
+	seek_part(&c, start, stacks, "the call stacks");
+	parts->blocks.size = c.pos;
+	parts->stacks = c;
 }
 
-bool memprof_dump_read(struct span bytes, struct memprof_dump *dump, struct memprof_file *file,
+bool memprof_dump_open(struct span bytes, struct memprof_dump *dump, struct memprof_file *file,
                        struct error *err)
 {
 	struct cursor c = cursor_over(bytes, err);
 	do
 		read_dump(&c, dump, file);
 	while (cursor_ok(&c) && cursor_left(&c));
-	for (size_t i = 0; cursor_ok(&c) && i < dump->blocks.count; i++) {
+	return cursor_ok(&c);
+}
+
+bool memprof_dump_read_blocks(struct memprof_dump *dump, struct error *err)
+{
+	CLEANUP(table_free) struct table index = {0};
+	for (size_t i = 0; i < dump->parts.count; i++) {
+		struct cursor c = dump->parts.items[i].blocks;
+		c.err = err;
+		read_blocks(&c, dump, &index);
+	}
+	return !err->code;
+}
+
+bool memprof_dump_read_stacks(struct memprof_dump *dump, struct error *err)
+{
+	for (size_t i = 0; i < dump->parts.count; i++) {
+		struct cursor c = dump->parts.items[i].stacks;
+		c.err = err;
+		read_stacks(&c, dump);
+	}
+	return !err->code;
+}
+
+bool memprof_dump_link(struct memprof_dump *dump, struct error *err)
+{
+	for (size_t i = 0; !err->code && i < dump->blocks.count; i++) {
 		struct dump_block *block = &dump->blocks.items[i];
 		if (i + LOOK_AHEAD < dump->blocks.count)
 			table_prefetch(&dump->stack_index, block[LOOK_AHEAD].stack_id);
@@ -240,13 +268,14 @@ bool memprof_dump_read(struct span bytes, struct memprof_dump *dump, struct memp
 			error_set(err, ERROR_MALFORMED, "stack id %" PRIu64 " has no call stack",
 			          block->stack_id);
 	}
-	return cursor_ok(&c);
+	return !err->code;
 }
 
 void memprof_dump_free(struct memprof_dump *dump)
 {
 	vector_free(&dump->blocks);
 	vector_free(&dump->stacks);
-	table_free(&dump->block_index);
+	vector_free(&dump->parts);
+	arena_free(&dump->statistics);
 	table_free(&dump->stack_index);
 }

@@ -22,18 +22,34 @@ struct dump_block {
 	struct memprof_stats *stats;
 };
 
+// Where one dump of the file has its two large parts.
+struct dump_parts {
+	struct cursor blocks, stacks;
+};
+
 // A zeroed one is empty.
 struct memprof_dump {
 	const struct memprof_raw_version *version;
+	VECTOR(struct dump_parts) parts;
 	// One for each stack id, in the order of first appearance.
 	VECTOR(struct dump_block) blocks;
 	VECTOR(struct dump_stack) stacks;
-	struct table block_index, stack_index;
+	struct table stack_index;
+	struct arena statistics;
+	bool has_histograms;
 };
 
-// The segments and the statistics go into file.
-bool memprof_dump_read(struct span bytes, struct memprof_dump *dump, struct memprof_file *file,
+// Reads the headers, and puts the segments into file.
+bool memprof_dump_open(struct span bytes, struct memprof_dump *dump, struct memprof_file *file,
                        struct error *err);
+
+// These two may run side by side.
+bool memprof_dump_read_blocks(struct memprof_dump *dump, struct error *err);
+bool memprof_dump_read_stacks(struct memprof_dump *dump, struct error *err);
+
+// The last step: gives each block its stack.
+bool memprof_dump_link(struct memprof_dump *dump, struct error *err);
+
 void memprof_dump_free(struct memprof_dump *dump);
 
 // yaml_input.c: reads one YAML document whose shape the caller knows, with a sticky error.

@@ -1,6 +1,7 @@
 // memprof.h: reads MemProf profiles.
 #pragma once
 #include "base/error.h"
+#include "base/pool.h"
 #include "format/encoding.h"
 #include "model/memprof/memprof.h"
 #include "object/elf_file.h"
@@ -71,8 +72,8 @@ bool memprof_yaml_read(struct span text, struct memprof_file *file, struct error
 // raw.c: reads a raw MemProf file, and turns its addresses into records.
 
 // Without a binary it does only the checks that need none, and the file gets no records.
-bool memprof_raw_read(struct span bytes, struct memprof_binary *binary, struct memprof_file *file,
-                      struct error *err);
+bool memprof_raw_read(struct span bytes, struct memprof_binary *binary, struct pool *pool,
+                      struct memprof_file *file, struct error *err);
 
 // section.c: reads the MemProf section of an indexed file, in any version.
 

@@ -2,6 +2,9 @@
 
 #include "reader/memprof/internal.h"
 
+#define STACKS_PER_TASK 2048
+#define LOOK_AHEAD 8
+
 // What the profile holds of one address.
 struct use {
 	uint32_t *frames;
@@ -9,14 +12,25 @@ struct use {
 	uint32_t listed_from; // The frames from here on have their call sites.
 };
 
+// One of the dump's stacks.
+struct call_stack {
+	uint32_t *places; // For each address; in the end, only for those that have frames.
+	size_t num_places;
+	struct memprof_stack frames;
+	uint64_t key;
+};
+
 struct builder {
 	struct memprof_dump dump;
+	struct memprof_file *file;
 	struct memprof_profile *profile;
+	struct memprof_binary *binary;
+	struct pool *pool;
 	VECTOR(struct code_place) places; // One for each distinct address.
 	struct use *uses;                 // One for each place.
-	uint32_t *steps;                  // Stack after stack, the place of each address.
-	size_t *starts;                   // Where each stack starts in steps, and the last ends.
+	struct call_stack *stacks;
 	struct arena scratch;
+	struct error blocks_err, stacks_err, binary_err;
 };
 
 static void builder_free(struct builder *b)
@@ -28,21 +42,18 @@ static void builder_free(struct builder *b)
 
 static void gather_places(struct builder *b)
 {
-	size_t num_stacks = b->dump.stacks.count, total = 0;
-	b->starts = ARENA_ARRAY(&b->scratch, size_t, num_stacks + 1);
-	for (size_t s = 0; s < num_stacks; s++) {
-		b->starts[s] = total;
-		total += b->dump.stacks.items[s].length;
-	}
-	b->starts[num_stacks] = total;
-	uint32_t *step = b->steps = ARENA_ARRAY(&b->scratch, uint32_t, total);
+	b->stacks = ARENA_ARRAY(&b->scratch, struct call_stack, b->dump.stacks.count);
 	CLEANUP(table_free) struct table index = {0};
-	for (size_t s = 0; s < num_stacks; s++) {
+	for (size_t s = 0; s < b->dump.stacks.count; s++) {
 		const struct dump_stack *stack = &b->dump.stacks.items[s];
-		for (size_t i = 0; i < stack->length; i++, step++) {
+		uint32_t *places = ARENA_ARRAY(&b->scratch, uint32_t, stack->length);
+		b->stacks[s] = (struct call_stack){places, stack->length};
+		// Nearly every lookup hits, and in a sparse table it does so at the first slot.
+		table_reserve(&index, 3 * b->places.count);
+		for (size_t i = 0; i < stack->length; i++) {
 			uint64_t address = load_u64(stack->addresses + 8 * i, HOST_IS_BIG_ENDIAN);
-			*step = table_intern(&index, address, (uint32_t)b->places.count);
-			if (*step == b->places.count)
+			places[i] = table_intern(&index, address, (uint32_t)b->places.count);
+			if (places[i] == b->places.count)
 				*vector_push(&b->places) = (struct code_place){address};
 		}
 	}
@@ -64,20 +75,65 @@ static void intern_frames(struct builder *b)
 	}
 }
 
-// Takes the addresses without frames out of the stacks. Gives how many stacks keep an address.
-static size_t drop_unknown_addresses(struct builder *b)
+static void measure_stacks(void *shared, size_t begin, size_t end)
 {
-	size_t kept = 0, live_stacks = 0;
-	for (size_t s = 0; s < b->dump.stacks.count; s++) {
-		size_t from = b->starts[s];
-		b->starts[s] = kept;
-		for (; from < b->starts[s + 1]; from++)
-			if (b->uses[b->steps[from]].num_frames)
-				b->steps[kept++] = b->steps[from];
-		live_stacks += kept > b->starts[s];
+	const struct builder *b = shared;
+	for (struct call_stack *stack = b->stacks + begin; stack < b->stacks + end; stack++) {
+		size_t kept = 0, length = 0;
+		for (size_t i = 0; i < stack->num_places; i++) {
+			uint32_t place = stack->places[i];
+			stack->places[kept] = place;
+			kept += b->uses[place].num_frames > 0;
+			length += b->uses[place].num_frames;
+		}
+		stack->num_places = kept;
+		stack->frames.length = length;
 	}
-	b->starts[b->dump.stacks.count] = kept;
-	return live_stacks;
+}
+
+static void expand_stacks(void *shared, size_t begin, size_t end)
+{
+	const struct builder *b = shared;
+	for (struct call_stack *stack = b->stacks + begin; stack < b->stacks + end; stack++) {
+		uint32_t *next = stack->frames.frames;
+		for (size_t i = 0; i < stack->num_places; i++) {
+			struct use use = b->uses[stack->places[i]];
+			for (size_t k = 0; k < use.num_frames; k++)
+				*next++ = use.frames[k];
+		}
+		stack->key = memprof_stack_key(stack->frames);
+	}
+}
+
+// Turns the addresses of each stack into frames.
+static bool symbolize_stacks(struct builder *b, struct error *err)
+{
+	size_t count = b->dump.stacks.count;
+	gather_places(b);
+	if (!memprof_binary_resolve(b->binary, b->file, b->places.items, b->places.count, err))
+		return false;
+	intern_frames(b);
+	pool_for_ranges(b->pool, count, STACKS_PER_TASK, measure_stacks, b);
+	for (size_t s = 0; s < count; s++) {
+		struct memprof_stack *frames = &b->stacks[s].frames;
+		if (frames->length > MEMPROF_DEPTH_LIMIT)
+			return error_set(err, ERROR_UNSUPPORTED,
+			                 "a call stack is deeper than the limit of %d frames",
+			                 MEMPROF_DEPTH_LIMIT);
+		frames->frames = ARENA_ARRAY(&b->profile->arena, uint32_t, frames->length);
+		b->file->num_stacks += frames->length > 0;
+	}
+	pool_for_ranges(b->pool, count, STACKS_PER_TASK, expand_stacks, b);
+	return true;
+}
+
+static void read_stacks_or_blocks(void *shared, size_t index)
+{
+	struct builder *b = shared;
+	if (index)
+		memprof_dump_read_blocks(&b->dump, &b->blocks_err);
+	else if (memprof_dump_read_stacks(&b->dump, &b->stacks_err) && b->binary)
+		symbolize_stacks(b, &b->binary_err);
 }
 
 static struct memprof_record *record_of(struct memprof_profile *profile, uint64_t guid)
@@ -87,31 +143,19 @@ static struct memprof_record *record_of(struct memprof_profile *profile, uint64_
 }
 
 // Each function that the allocation was inlined into lists the context.
-static bool add_alloc_sites(struct builder *b, const struct dump_block *block, uint32_t *frames,
-                            struct error *err)
+static void add_alloc_sites(struct builder *b, const struct dump_block *block)
 {
-	size_t begin = b->starts[block->stack], end = b->starts[block->stack + 1], length = 0;
-	if (begin == end)
-		return true;
-	for (size_t i = begin; i < end; i++) {
-		size_t count = b->uses[b->steps[i]].num_frames;
-		if (count > MEMPROF_DEPTH_LIMIT - length)
-			return error_set(err, ERROR_UNSUPPORTED,
-			                 "a call stack is deeper than the limit of %d frames",
-			                 MEMPROF_DEPTH_LIMIT);
-		const uint32_t *from = b->uses[b->steps[i]].frames;
-		for (size_t k = 0; k < count; k++)
-			frames[length++] = from[k];
-	}
-	struct memprof_alloc_site site = {memprof_intern_stack(b->profile, frames, length),
-	                                  block->stats};
-	const struct code_place *first = &b->places.items[b->steps[begin]];
+	const struct call_stack *stack = &b->stacks[block->stack];
+	if (!stack->num_places)
+		return;
+	struct memprof_alloc_site site = {
+		memprof_adopt_stack(b->profile, stack->frames, stack->key), block->stats};
+	const struct code_place *first = &b->places.items[stack->places[0]];
 	for (size_t i = 0; i < first->num_frames; i++) {
 		struct memprof_record *record =
 			record_of(b->profile, first->frames[i].frame.function);
 		*vector_push(&record->alloc_sites) = site;
 	}
-	return true;
 }
 
 static bool has_function(const struct code_place *place, size_t begin, size_t end, uint64_t guid)
@@ -122,10 +166,10 @@ static bool has_function(const struct code_place *place, size_t begin, size_t en
 }
 
 // Gives the function of each frame from `from` on one call site for this address.
-static void add_call_sites(struct builder *b, uint32_t step, size_t from)
+static void add_call_sites(struct builder *b, uint32_t index, size_t from)
 {
-	const struct code_place *place = &b->places.items[step];
-	struct use *use = &b->uses[step];
+	const struct code_place *place = &b->places.items[index];
+	struct use *use = &b->uses[index];
 	uint32_t stack = memprof_intern_stack(b->profile, use->frames, place->num_frames);
 	for (size_t i = from; i < use->listed_from; i++) {
 		uint64_t guid = place->frames[i].frame.function;
@@ -138,41 +182,51 @@ static void add_call_sites(struct builder *b, uint32_t step, size_t from)
 	use->listed_from = (uint32_t)from;
 }
 
-static bool build_records(struct builder *b, struct error *err)
+static void build_records(struct builder *b)
 {
-	uint32_t *frames = ARENA_ARRAY(&b->scratch, uint32_t, MEMPROF_DEPTH_LIMIT);
-	table_reserve(&b->profile->stack_index, b->dump.blocks.count + b->places.count);
-	for (size_t i = 0; i < b->dump.blocks.count; i++)
-		if (!add_alloc_sites(b, &b->dump.blocks.items[i], frames, err))
-			return false;
-	for (size_t i = 0; i < b->dump.blocks.count; i++) {
-		const size_t *start = &b->starts[b->dump.blocks.items[i].stack];
-		for (size_t at = start[0]; at < start[1]; at++) {
-			// The innermost frame allocates; it is no call.
-			size_t from = at == start[0];
-			if (from < b->uses[b->steps[at]].listed_from)
-				add_call_sites(b, b->steps[at], from);
+	const struct dump_block *blocks = b->dump.blocks.items;
+	size_t count = b->dump.blocks.count;
+	table_reserve(&b->profile->stack_index, count + b->places.count);
+	vector_reserve(&b->profile->stacks, count + b->places.count);
+	for (size_t i = 0; i < count; i++) {
+		if (i + LOOK_AHEAD < count)
+			table_prefetch(&b->profile->stack_index,
+			               b->stacks[blocks[i + LOOK_AHEAD].stack].key);
+		add_alloc_sites(b, &blocks[i]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct call_stack *stack = &b->stacks[blocks[i].stack];
+		for (size_t at = 0; at < stack->num_places; at++) {
+			size_t from = !at; // The innermost frame allocates; it is no call.
+			if (from < b->uses[stack->places[at]].listed_from)
+				add_call_sites(b, stack->places[at], from);
 		}
 	}
-	return true;
 }
 
-bool memprof_raw_read(struct span bytes, struct memprof_binary *binary, struct memprof_file *file,
-                      struct error *err)
+bool memprof_raw_read(struct span bytes, struct memprof_binary *binary, struct pool *pool,
+                      struct memprof_file *file, struct error *err)
 {
-	CLEANUP(builder_free) struct builder b = {.profile = &file->profile};
-	if (!memprof_dump_read(bytes, &b.dump, file, err))
+	CLEANUP(builder_free)
+	struct builder b = {
+		.file = file, .profile = &file->profile, .binary = binary, .pool = pool};
+	if (!memprof_dump_open(bytes, &b.dump, file, err))
 		return false;
 	file->encoding = MEMPROF_RAW;
 	file->version = b.dump.version->number;
 	file->schema = memprof_schema_up_to(b.dump.version->last_field).bits;
+	pool_for(pool, 2, read_stacks_or_blocks, &b);
+	if (b.blocks_err.code || b.stacks_err.code)
+		return error_copy(err, b.blocks_err.code ? &b.blocks_err : &b.stacks_err);
+	if (!memprof_dump_link(&b.dump, err))
+		return false;
+	if (b.binary_err.code)
+		return error_copy(err, &b.binary_err);
 	if (!binary)
 		return true;
-	gather_places(&b);
-	if (!memprof_binary_resolve(binary, file, b.places.items, b.places.count, err))
-		return false;
-	intern_frames(&b);
-	file->num_stacks = drop_unknown_addresses(&b);
+	file->has_histograms = b.dump.has_histograms;
 	file->is_partly_read = file->num_stacks < b.dump.stacks.count;
-	return build_records(&b, err);
+	arena_adopt(&file->profile.arena, &b.dump.statistics);
+	build_records(&b);
+	return true;
 }

@@ -6,7 +6,6 @@
 #include "writer/instr/instr.h"
 #include "writer/memprof/internal.h"
 
-#define STACKS_PER_TASK 4096
 #define LOOK_AHEAD 8
 
 struct writer {
@@ -264,8 +263,9 @@ static void put_array_form(struct writer *w)
 	for (size_t i = 0; i < w->array.frames.count; i++)
 		put_frame(w, w->array.frames.items[i]);
 	fill_slot(w);
-	for (size_t i = w->array.reversed.count; i--;)
-		buffer_put_u32(w->out, w->array.reversed.items[i]);
+	char *cells = buffer_extend(w->out, 4 * w->array.num_cells);
+	for (size_t i = 0; i < w->array.num_cells; i++)
+		store_u32(cells + 4 * i, w->array.cells[i], HOST_IS_BIG_ENDIAN);
 	fill_slot(w);
 	put_record_table(w);
 	if (w->version->has_data_access && memprof_has_data_access(w->profile)) {

@@ -49,100 +49,137 @@ static void order_frames(struct stack_array *array, const struct memprof_profile
 	}
 }
 
-// Stacks go by the ranks of their frames, outermost first. Written as big-endian strings, they can
-// be sorted as names are.
-static void order_stacks(const struct memprof_profile *profile, const struct frame_use *uses,
-                         struct pool *pool, struct sort_item *order)
+// A stack's spelling is its frames' ranks, outermost first, as big-endian numbers of one width. So
+// stacks can be sorted as names are.
+struct builder {
+	const struct memprof_profile *profile;
+	const struct frame_use *uses;
+	size_t width;
+	struct span *spellings;
+	struct sort_item
+		*order; // In the end, a key is how many outer frames the next stack shares.
+	struct stack_array *array;
+};
+
+static void spell_stacks(void *shared, size_t begin, size_t end)
 {
-	size_t count = profile->stacks.count, width = 1;
-	while (width < 4 && profile->frames.count >> 8 * width)
-		width++;
-	CLEANUP(arena_free) struct arena arena = {0};
-	struct span *words = ARENA_ARRAY(&arena, struct span, count);
-	for (uint32_t s = 0; s < count; s++) {
-		const struct memprof_stack *stack = &profile->stacks.items[s];
-		char *at = arena_alloc(&arena, stack->length * width + 4, 1);
-		words[s] = (struct span){at, stack->length * width};
-		const uint32_t *frames = stack->frames;
-		for (size_t depth = stack->length; depth--; at += width)
-			store_u32(at, uses[frames[depth]].rank << 8 * (4 - width),
+	const struct builder *b = shared;
+	size_t width = b->width;
+	for (size_t s = begin; s < end; s++) {
+		struct memprof_stack stack = b->profile->stacks.items[s];
+		char *at = (char *)b->spellings[s].data;
+		for (size_t depth = stack.length; depth--; at += width)
+			store_u32(at, b->uses[stack.frames[depth]].rank << 8 * (4 - width),
 			          !HOST_IS_BIG_ENDIAN);
-		order[s].index = s;
+		b->order[s].index = (uint32_t)s;
 	}
-	sort_by_name(pool, order, count, words);
 }
 
-static size_t shared_outer_frames(const struct memprof_stack *a, const struct memprof_stack *b)
+static void count_shared_frames(void *shared, size_t begin, size_t end)
 {
-	size_t shared = 0, most = MIN(a->length, b->length);
-	while (shared < most &&
-	       a->frames[a->length - 1 - shared] == b->frames[b->length - 1 - shared])
-		shared++;
-	return shared;
+	const struct builder *b = shared;
+	size_t count = b->profile->stacks.count;
+	for (size_t i = begin; i < end; i++) {
+		if (i + 2 * LOOK_AHEAD < end) {
+			prefetch(&b->spellings[b->order[i + 2 * LOOK_AHEAD].index]);
+			prefetch(b->spellings[b->order[i + LOOK_AHEAD].index].data);
+		}
+		struct span own = b->spellings[b->order[i].index];
+		struct span next =
+			i + 1 < count ? b->spellings[b->order[i + 1].index] : span_of("");
+		size_t same = 0;
+		while (same < MIN(own.size, next.size) && own.data[same] == next.data[same])
+			same++;
+		b->order[i].key = same / b->width;
+	}
 }
 
-// holders has the cell of each frame of the stack before, counted from the outermost.
-static void append_stack(struct stack_array *array, const struct memprof_stack *stack,
-                         size_t shared, const struct frame_use *uses, uint32_t *holders)
+// A stack's cells are its length, its own frames, and if it shares any, a jump to where a later
+// stack has those. This places the stacks, and gives the number of cells.
+static uint64_t place_stacks(const struct builder *b)
 {
-	vector_reserve(&array->reversed, array->reversed.count + stack->length + 2);
-	uint32_t *cells = array->reversed.items, count = (uint32_t)array->reversed.count;
-	if (shared) {
-		cells[count] = holders[shared - 1] - count; // Negative: a jump.
-		count++;
+	uint64_t cells = 0;
+	for (size_t i = 0; i < b->profile->stacks.count; i++) {
+		struct sort_item item = b->order[i];
+		b->array->positions[item.index] = (uint32_t)cells;
+		cells +=
+			1 + b->profile->stacks.items[item.index].length - item.key + (item.key > 0);
 	}
-	for (size_t outer = shared; outer < stack->length; outer++) {
-		holders[outer] = count;
-		cells[count++] = uses[stack->frames[stack->length - 1 - outer]].position;
-	}
-	cells[count++] = (uint32_t)stack->length;
-	array->reversed.count = count;
+	return cells;
 }
 
-// In sorted order the stacks are scattered in memory, so prefetch the next few below i.
-__attribute__((always_inline)) static inline void
-prefetch_stacks(const struct memprof_profile *profile, const struct sort_item *order, size_t i)
+static void put_own_frames(void *shared, size_t begin, size_t end)
 {
-	if (i < 2 * LOOK_AHEAD)
-		return;
-	prefetch(&profile->stacks.items[order[i - 2 * LOOK_AHEAD].index]);
-	const struct memprof_stack *soon = &profile->stacks.items[order[i - LOOK_AHEAD].index];
-	prefetch(soon->frames);
-	prefetch(soon->frames + soon->length / 2);
-	prefetch(soon->frames + soon->length);
+	const struct builder *b = shared;
+	const struct memprof_stack *stacks = b->profile->stacks.items;
+	for (size_t i = begin; i < end; i++) {
+		if (i + 2 * LOOK_AHEAD < end) {
+			prefetch(&stacks[b->order[i + 2 * LOOK_AHEAD].index]);
+			prefetch(stacks[b->order[i + LOOK_AHEAD].index].frames);
+		}
+		struct memprof_stack stack = stacks[b->order[i].index];
+		uint32_t *cells = b->array->cells + b->array->positions[b->order[i].index];
+		*cells++ = (uint32_t)stack.length;
+		for (size_t depth = 0; depth < stack.length - b->order[i].key; depth++)
+			cells[depth] = b->uses[stack.frames[depth]].position;
+	}
+}
+
+static void put_jumps(const struct builder *b)
+{
+	// For each depth from the outermost, the cell of that frame of the next stack.
+	CLEANUP(memory_release)
+	uint32_t *holders = memory_alloc(MEMPROF_DEPTH_LIMIT, sizeof *holders);
+	uint32_t end = (uint32_t)b->array->num_cells;
+	for (size_t i = b->profile->stacks.count; i--;) {
+		uint32_t start = b->array->positions[b->order[i].index];
+		size_t outer = (size_t)b->order[i].key;
+		if (outer) {
+			end--;
+			b->array->cells[end] = end - holders[outer - 1]; // Negative.
+		}
+		while (--end > start)
+			holders[outer++] = end;
+	}
 }
 
 bool stack_array_build(struct stack_array *array, const struct memprof_profile *profile,
                        struct pool *pool)
 {
 	size_t count = profile->stacks.count;
-	CLEANUP(memory_release)
-	struct frame_use *uses = memory_zeroed(profile->frames.count, sizeof *uses);
-	CLEANUP(memory_release) struct sort_item *order = memory_alloc(count, sizeof *order);
-	CLEANUP(memory_release)
-	uint32_t *holders = memory_alloc(MEMPROF_DEPTH_LIMIT, sizeof *holders);
+	CLEANUP(arena_free) struct arena arena = {0};
+	struct frame_use *uses = ARENA_ZEROED(&arena, struct frame_use, profile->frames.count);
 	count_uses(profile, uses);
 	order_frames(array, profile, uses);
-	order_stacks(profile, uses, pool, order);
-	array->positions = memory_alloc(count, sizeof *array->positions);
-	const struct memprof_stack none = {0}, *previous = &none;
-	for (size_t i = count; i--;) {
-		const struct memprof_stack *stack = &profile->stacks.items[order[i].index];
-		prefetch_stacks(profile, order, i);
-		append_stack(array, stack, shared_outer_frames(stack, previous), uses, holders);
-		if (array->reversed.count > INT32_MAX)
-			return false;
-		array->positions[order[i].index] = (uint32_t)array->reversed.count;
-		previous = stack;
+	struct builder b = {profile,
+	                    uses,
+	                    1,
+	                    ARENA_ARRAY(&arena, struct span, count),
+	                    ARENA_ARRAY(&arena, struct sort_item, count),
+	                    array};
+	while (b.width < 4 && profile->frames.count >> 8 * b.width)
+		b.width++;
+	for (size_t s = 0; s < count; s++) {
+		size_t size = profile->stacks.items[s].length * b.width;
+		b.spellings[s] = (struct span){arena_alloc(&arena, size + 4, 1), size};
 	}
-	for (size_t s = 0; s < count; s++)
-		array->positions[s] = (uint32_t)array->reversed.count - array->positions[s];
+	pool_for_ranges(pool, count, STACKS_PER_TASK, spell_stacks, &b);
+	sort_by_name(pool, b.order, count, b.spellings);
+	pool_for_ranges(pool, count, STACKS_PER_TASK, count_shared_frames, &b);
+	array->positions = memory_alloc(count, sizeof *array->positions);
+	uint64_t num_cells = place_stacks(&b);
+	if (num_cells > INT32_MAX)
+		return false;
+	array->num_cells = (size_t)num_cells;
+	array->cells = memory_alloc(array->num_cells, sizeof *array->cells);
+	pool_for_ranges(pool, count, STACKS_PER_TASK, put_own_frames, &b);
+	put_jumps(&b);
 	return true;
 }
 
 void stack_array_free(struct stack_array *array)
 {
 	vector_free(&array->frames);
-	vector_free(&array->reversed);
+	memory_free(array->cells);
 	memory_free(array->positions);
 }

@@ -165,7 +165,7 @@ static bool accepts(struct span bytes, struct memprof_binary *binary)
 {
 	CLEANUP(memprof_file_free) struct memprof_file file = {0};
 	struct error err = {0};
-	bool ok = binary ? memprof_raw_read(bytes, binary, &file, &err)
+	bool ok = binary ? memprof_raw_read(bytes, binary, NULL, &file, &err)
 	                 : memprof_section_read(bytes, SECTION_AT, &file, &err);
 	cr_assert_eq(ok, !err.code);
 	CLEANUP(buffer_free)
