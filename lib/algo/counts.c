@@ -1,11 +1,10 @@
 #include "algo/counts.h"
 
 #include "base/cpu.h"
-#include <stdatomic.h>
 
 #define WIDTH ((size_t)4)
-#define CEILING_PIECE (64 * KIB)
 #define STEP (16 * WIDTH)
+#define SHORT 24 // For fewer counts, a second loop costs more in mispredictions than it saves.
 #define INLINE static inline __attribute__((always_inline))
 #ifdef __x86_64__
 #define AVX2 __attribute__((target("avx2")))
@@ -38,9 +37,7 @@ INLINE uint64_t add(uint64_t *sums, const unaligned_u64 *counts, size_t size, ui
 		for (size_t k = i; k < i + STEP; k += WIDTH)
 			bits |= *(vector *)(sums + k) += *(const vector *)(counts + k);
 	}
-	for (; weight == 1 && i + WIDTH <= size; i += WIDTH)
-		bits |= *(vector *)(sums + i) += *(const vector *)(counts + i);
-	for (; i + WIDTH <= size; i += WIDTH)
+	for (; size >= SHORT && i + WIDTH <= size; i += WIDTH)
 		bits |= *(vector *)(sums + i) += *(const vector *)(counts + i) * weight;
 	uint64_t result = bits[0] | bits[1] | bits[2] | bits[3];
 	for (; i < size; i++)
@@ -78,22 +75,4 @@ uint64_t counts_ceiling(const unaligned_u64 *counts, size_t size)
 uint64_t counts_add(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight)
 {
 	return (cpu_has_avx2() ? add_avx2 : counts_add_portable)(sums, counts, size, weight);
-}
-
-struct ceiling {
-	const unaligned_u64 *counts;
-	_Atomic uint64_t bits;
-};
-
-static void raise_ceiling(void *shared, size_t begin, size_t end)
-{
-	struct ceiling *ceiling = shared;
-	atomic_fetch_or(&ceiling->bits, counts_ceiling(ceiling->counts + begin, end - begin));
-}
-
-uint64_t counts_ceiling_in_pool(const unaligned_u64 *counts, size_t size, struct pool *pool)
-{
-	struct ceiling ceiling = {counts, 0};
-	pool_for_ranges(pool, size, CEILING_PIECE, raise_ceiling, &ceiling);
-	return ceiling.bits;
 }

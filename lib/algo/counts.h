@@ -1,11 +1,9 @@
 // counts.h: loops over long arrays of counts, with the vector instructions that the CPU has.
 #pragma once
 #include "base/common.h"
-#include "base/pool.h"
 
 // The OR of all counts, which none of them exceeds.
 uint64_t counts_ceiling(const unaligned_u64 *counts, size_t size);
-uint64_t counts_ceiling_in_pool(const unaligned_u64 *counts, size_t size, struct pool *pool);
 
 // sums[i] += weight * counts[i], wrapping. Gives a ceiling of the sums that it changed.
 uint64_t counts_add(uint64_t *sums, const unaligned_u64 *counts, size_t size, uint64_t weight);

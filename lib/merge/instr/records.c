@@ -7,6 +7,7 @@
 #define NO_OVERFLOW_BOUND (UINT64_C(1) << 62)
 #define RECORDS_FOR_THREADS 16384 // Fewer are not worth waking one.
 #define SIGHTINGS_PER_TASK 64
+#define PREFETCH_BATCH 64 // Ranges and details whose cache misses overlap.
 
 // What the sum has of one function.
 enum state {
@@ -186,6 +187,9 @@ static void store_regular(struct instr_records *records, uint32_t id,
 		instr_record_has_sorted_sites(sum);
 	records->states.items[id] = is_fast ? STATE_FAST : STATE_SLOW;
 	records->data.items[id].extras = sum->extras;
+	if (is_fast)
+		atomic_store_explicit(&records->dictionary->stages[id], FUNCTION_SETTLED,
+		                      memory_order_release);
 }
 
 static enum warning_sort adopt(struct adder *adder, uint32_t id, struct instr_record *record,
@@ -257,10 +261,11 @@ static void add_in_bulk(struct adder *adder, const struct instr_range *range)
 {
 	struct instr_records *records = adder->records;
 	struct instr_slice *slice = &adder->slice;
-	uint64_t ceiling = counts_add(records->counters.items + range->first_counter,
-	                              slice->part->counters + range->offset, range->num_counters,
-	                              adder->addend->weight);
-	if (ceiling >= NO_OVERFLOW_BOUND)
+	const struct instr_part *part = slice->part;
+	if (!(part->is_zero && part->is_zero[range - part->ranges]) &&
+	    counts_add(records->counters.items + range->first_counter,
+	               part->counters + range->offset, range->num_counters,
+	               adder->addend->weight) >= NO_OVERFLOW_BOUND)
 		memset(records->states.items + range->function, STATE_SLOW, range->num_records);
 	for (; slice->details < slice->details_end &&
 	       slice->details->position < range->position + range->num_records;
@@ -268,40 +273,72 @@ static void add_in_bulk(struct adder *adder, const struct instr_range *range)
 		add_detail(adder, slice->details);
 }
 
-// Three pointers lead to a stored value. Following each for all details overlaps the cache misses.
-static void prefetch_sites(const struct instr_records *records, const struct instr_slice *slice)
+// Fetches what the first few slices will need, and gives their end. Three pointers lead to a stored
+// value, so each is followed for all details before the next.
+static const struct instr_slice *prefetch_slices(const struct instr_records *records,
+                                                 const struct instr_slice *slice,
+                                                 const struct instr_slice *end)
 {
-	const union function_data *data = records->data.items;
-	const struct instr_extras *stored[STRIPE_FUNCTIONS];
+	uint32_t functions[PREFETCH_BATCH];
 	size_t count = 0;
-	for (const struct instr_detail *detail = slice->details;
-	     detail < slice->details_end && count < COUNT_OF(stored); detail++) {
-		prefetch(&records->dictionary->functions[detail->function]);
-		prefetch(detail->extras.sites);
-		if (records->states.items[detail->function] == STATE_FAST && detail->extras.sites)
-			prefetch(stored[count++] = data[detail->function].extras);
+	for (size_t size = 0; slice < end && size < PREFETCH_BATCH / 2; slice++) {
+		const struct instr_slice *later = slice + MIN(end - 1 - slice, 4);
+		prefetch(later->begin);
+		prefetch(later->details);
+		for (const struct instr_range *range = slice->begin; range < slice->end;
+		     range++, size++) {
+			prefetch(records->counters.items + range->first_counter);
+			prefetch(records->counters.items + range->first_counter +
+			         range->num_counters);
+			prefetch(slice->part->counters + range->offset);
+			prefetch(slice->part->counters + range->offset + range->num_counters);
+		}
+		for (const struct instr_detail *detail = slice->details;
+		     detail < slice->details_end && count < PREFETCH_BATCH; detail++) {
+			prefetch(&records->dictionary->functions[detail->function]);
+			prefetch(detail->extras.sites);
+			functions[count] = detail->function;
+			count += records->states.items[detail->function] == STATE_FAST &&
+			         records->data.items[detail->function].extras;
+		}
+	}
+	const union function_data *data = records->data.items;
+	for (size_t i = 0; i < count; i++) {
+		prefetch(data[functions[i]].extras);
+		prefetch(&data[functions[i]].extras->bitmap_size);
 	}
 	for (size_t i = 0; i < count; i++)
-		prefetch(stored[i] ? stored[i]->sites : NULL);
+		prefetch(data[functions[i]].extras->sites);
 	for (size_t i = 0; i < count; i++)
-		if (stored[i] && stored[i]->sites)
-			for (size_t k = instr_sites_before(stored[i], VALUE_KINDS); k--;)
-				prefetch(stored[i]->sites[k].values);
+		for (size_t k = instr_stored_sites(data[functions[i]].extras); k--;)
+			prefetch(data[functions[i]].extras->sites[k].values);
+	return slice;
 }
 
 static void add_slice(struct adder *adder)
 {
-	const struct instr_records *records = adder->records;
 	bool is_small = saturating_add(0, adder->slice.part->ceiling, adder->addend->weight,
 	                               UINT64_MAX, &(bool){false}) < NO_OVERFLOW_BOUND;
-	prefetch_sites(records, &adder->slice);
 	for (const struct instr_range *range = adder->slice.begin; range < adder->slice.end;
 	     range++)
 		if (is_small && !range->is_irregular &&
-		    are_all_fast(records->states.items + range->function, range->num_records))
+		    are_all_fast(adder->records->states.items + range->function,
+		                 range->num_records))
 			add_in_bulk(adder, range);
 		else
 			add_one_by_one(adder, range);
+}
+
+static void add_to_shard(struct instr_records *records, size_t shard,
+                         const struct instr_addend *addend, uint64_t records_before)
+{
+	const struct instr_slice *slice = addend->slices + addend->shard_starts[shard];
+	const struct instr_slice *end = addend->slices + addend->shard_starts[shard + 1];
+	while (slice < end)
+		for (const struct instr_slice *stop = prefetch_slices(records, slice, end);
+		     slice < stop; slice++)
+			add_slice(&(struct adder){records, &records->shards[shard], addend,
+			                          records_before, *slice});
 }
 
 struct adding {
@@ -316,16 +353,9 @@ static void add_to_shards(void *shared, size_t begin, size_t end)
 	const struct adding *adding = shared;
 	struct instr_records *records = adding->records;
 	dictionary_enter(records->dictionary);
-	for (size_t shard = begin; shard < end; shard++) {
-		for (size_t i = 0; i < adding->count; i++) {
-			const struct instr_addend *addend = adding->addends[i];
-			for (size_t k = addend->shard_starts[shard];
-			     k < addend->shard_starts[shard + 1]; k++)
-				add_slice(&(struct adder){records, &records->shards[shard], addend,
-				                          adding->records_before[i],
-				                          addend->slices[k]});
-		}
-	}
+	for (size_t shard = begin; shard < end; shard++)
+		for (size_t i = 0; i < adding->count; i++)
+			add_to_shard(records, shard, adding->addends[i], adding->records_before[i]);
 	dictionary_leave(records->dictionary);
 }
 

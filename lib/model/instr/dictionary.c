@@ -1,11 +1,15 @@
 #include "model/instr/dictionary.h"
 
 #define PREFETCH_AHEAD 16
-#define GUESSES 4 // Entries that are tried before the table. The arrays have that many to spare.
+#define LOOKUP_BATCH 48
+#define NEARBY 8           // Functions around a failed guess that are tried before the table.
+#define LOST_AFTER 3       // Failures in a row after which the guess is given up.
+#define KEYS_WHILE_LOST 20 // That then go straight to the table.
 
+// With spare entries, for the guesses that follow the last function.
 static void *moved(void *items, size_t count, size_t capacity, size_t width)
 {
-	void *larger = memory_zeroed(capacity + GUESSES, width);
+	void *larger = memory_zeroed(capacity + NEARBY, width);
 	if (count)
 		memcpy(larger, items, count * width);
 	memory_free(items);
@@ -24,8 +28,10 @@ static void grow(struct instr_dictionary *dictionary, struct dictionary_index *i
 	}
 	dictionary->functions =
 		moved(dictionary->functions, count, capacity, sizeof *dictionary->functions);
-	dictionary->is_indexed =
-		moved((void *)dictionary->is_indexed, count, capacity, sizeof(atomic_bool));
+	dictionary->stages =
+		moved((void *)dictionary->stages, count, capacity, sizeof *dictionary->stages);
+	dictionary->name_prints = moved((void *)dictionary->name_prints, count, capacity,
+	                                sizeof *dictionary->name_prints);
 }
 
 void dictionary_init(struct instr_dictionary *dictionary)
@@ -42,7 +48,8 @@ void dictionary_keep_only_texts(struct instr_dictionary *dictionary)
 	shared_table_free(&dictionary->function_index.table);
 	memory_free(dictionary->names);
 	memory_free(dictionary->functions);
-	memory_free((void *)dictionary->is_indexed);
+	memory_free((void *)dictionary->stages);
+	memory_free((void *)dictionary->name_prints);
 	*dictionary = (struct instr_dictionary){.texts = dictionary->texts};
 }
 
@@ -183,11 +190,56 @@ static inline uint32_t intern_function(const struct instr_dictionary *dictionary
 	return id;
 }
 
+// Keys that wait for a look-up in the table.
+struct lookups {
+	const struct dictionary_function *keys;
+	uint32_t *ids;
+	size_t indexes[LOOKUP_BATCH], count;
+	size_t num_absent;
+};
+
+// In passes, so that the cache misses overlap.
+static void look_up(const struct instr_dictionary *dictionary, struct lookups *lookups)
+{
+	struct shared_probe probes[LOOKUP_BATCH];
+	uint32_t ids[LOOKUP_BATCH];
+	size_t count = lookups->count;
+	for (size_t i = 0; i < count; i++)
+		shared_prefetch(probes[i] = function_probe(dictionary,
+		                                           &lookups->keys[lookups->indexes[i]]));
+	for (size_t i = 0; i < count; i++) {
+		ids[i] = shared_next(&probes[i], TABLE_ABSENT);
+		prefetch(&dictionary->functions[ids[i] == TABLE_ABSENT ? 0 : ids[i]]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		size_t index = lookups->indexes[i];
+		while (ids[i] != TABLE_ABSENT &&
+		       !is_same(&dictionary->functions[ids[i]], &lookups->keys[index]))
+			ids[i] = shared_next(&probes[i], TABLE_ABSENT);
+		lookups->ids[index] = ids[i];
+		lookups->num_absent += ids[i] == TABLE_ABSENT;
+	}
+	lookups->count = 0;
+}
+
 static inline bool is_at(const struct instr_dictionary *dictionary,
                          const struct dictionary_function *key, uint32_t id)
 {
-	return atomic_load_explicit(&dictionary->is_indexed[id], memory_order_acquire) &&
+	return dictionary->stages[id] != FUNCTION_UNLISTED &&
 	       is_same(&dictionary->functions[id], key);
+}
+
+// An input may lack a few functions, or have them in another order.
+static inline uint32_t find_nearby(const struct instr_dictionary *dictionary,
+                                   const struct dictionary_function *key, uint32_t guess)
+{
+	uint32_t found = TABLE_ABSENT, first = guess - MIN(guess, NEARBY / 2 - 1);
+	for (uint32_t id = first; id < first + NEARBY; id++)
+		if (dictionary->stages[id] != FUNCTION_UNLISTED)
+			found = dictionary->functions[id].name_ref == key->name_ref ? id : found;
+	return found != TABLE_ABSENT && dictionary->functions[found].hash == key->hash
+	               ? found
+	               : TABLE_ABSENT;
 }
 
 // Inputs that share code list it in the same order, so a function mostly follows the one found
@@ -196,29 +248,30 @@ size_t dictionary_find(const struct instr_dictionary *dictionary,
                        const struct dictionary_function *keys, size_t count, uint32_t *ids,
                        uint32_t *guess)
 {
-	size_t num_absent = 0, prefetched = 0;
+	const struct instr_dictionary arrays = {.functions = dictionary->functions,
+	                                        .stages = dictionary->stages};
+	struct lookups lookups = {keys, ids};
 	uint32_t next = *guess;
-	for (size_t i = 0; i < count; i++) {
-		if (is_at(dictionary, &keys[i], next)) {
-			ids[i] = next++;
+	for (size_t i = 0, failures = 0; i < count;) {
+		uint32_t id = is_at(&arrays, &keys[i], next) ? next
+		                                             : find_nearby(&arrays, &keys[i], next);
+		if (id != TABLE_ABSENT) {
+			ids[i++] = id;
+			next = id + 1;
+			failures = 0;
 			continue;
 		}
-		uint32_t id = next + 1;
-		while (id < next + GUESSES && !is_at(dictionary, &keys[i], id))
-			id++;
-		if (id == next + GUESSES) {
-			// Failed guesses cluster, so prefetch the slots of the next keys.
-			for (prefetched = MAX(prefetched, i + 1);
-			     prefetched < MIN(i + PREFETCH_AHEAD, count); prefetched++)
-				shared_prefetch(function_probe(dictionary, &keys[prefetched]));
-			id = intern_function(dictionary, &keys[i], TABLE_ABSENT);
+		bool is_lost = ++failures >= LOST_AFTER;
+		for (size_t end = MIN(count, i + (is_lost ? KEYS_WHILE_LOST : 1)); i < end; i++)
+			lookups.indexes[lookups.count++] = i;
+		if (is_lost || lookups.count > LOOKUP_BATCH - KEYS_WHILE_LOST) {
+			look_up(dictionary, &lookups);
+			next = is_lost && ids[i - 1] != TABLE_ABSENT ? ids[i - 1] + 1 : next;
 		}
-		ids[i] = id;
-		num_absent += id == TABLE_ABSENT;
-		next = id == TABLE_ABSENT ? next : id + 1;
 	}
+	look_up(dictionary, &lookups);
 	*guess = next;
-	return num_absent;
+	return lookups.num_absent;
 }
 
 void dictionary_add(struct instr_dictionary *dictionary, const struct dictionary_function *keys,
@@ -244,8 +297,9 @@ void dictionary_add(struct instr_dictionary *dictionary, const struct dictionary
 		dictionary->functions[id].first_counter = first_counter;
 		first_counter += instr_shape_counters(keys[i].shape);
 		ids[i] = intern_function(dictionary, &keys[i], id);
-		atomic_store_explicit(&dictionary->is_indexed[id], ids[i] == id,
-		                      memory_order_release);
+		if (ids[i] == id)
+			atomic_store_explicit(&dictionary->stages[id], FUNCTION_LISTED,
+			                      memory_order_release);
 		id++;
 	}
 }

@@ -1,6 +1,6 @@
 // dictionary.h: numbers the names and functions of all inputs. Threads fill it side by side.
-// It says nothing of counts or of input order: the numbers depend on timing, and an entry that only
-// a refused file had is simply never used.
+// The numbers depend on timing, so they must never reach an output. An entry that only a refused
+// file had is never used.
 #pragma once
 #include "algo/shared_table.h"
 #include "base/arena.h"
@@ -45,6 +45,13 @@ struct dictionary_function {
 	uint32_t first_counter; // In an array with the counters of all functions, in their order.
 };
 
+enum function_stage {
+	FUNCTION_UNLISTED, // Not in the table. Two threads may add one function, and one loses.
+	FUNCTION_LISTED,
+	// The sum has it in this shape, and no record with only zeros can change that any more.
+	FUNCTION_SETTLED,
+};
+
 struct dictionary_index {
 	struct shared_table table;
 	size_t count, capacity;
@@ -53,10 +60,11 @@ struct dictionary_index {
 struct instr_dictionary {
 	struct dictionary_name *names;
 	struct dictionary_function *functions;
+	_Atomic uint8_t *stages;       // Of each function.
+	_Atomic uint64_t *name_prints; // Of each function: 0, or a quick hash of its checked name.
 	struct arena texts;
 
 	// The rest is private.
-	atomic_bool *is_indexed; // Of each function. Two threads may add one, and one loses.
 	struct dictionary_index name_index, function_index;
 	char apart[CACHE_LINE]; // Locking must not evict the members above.
 	os_mutex lock;

@@ -30,11 +30,10 @@ struct instr_record instr_range_next(struct instr_range_walk *walk)
 	struct instr_record record = dictionary_record(
 		part->dictionary, range->function + walk->done, &walk->empty_extras);
 	if (walk->detail < part->details + part->num_details &&
-	    walk->detail->position == range->position + walk->done) {
-		if (range->is_irregular)
-			record.num_counters = walk->detail->num_counters;
+	    walk->detail->position == range->position + walk->done)
 		record.extras = &walk->detail++->extras;
-	}
+	if (range->is_irregular)
+		record.num_counters = range->num_counters;
 	record.counters = part->counters + range->offset + walk->offset;
 	walk->offset += record.num_counters;
 	walk->done++;

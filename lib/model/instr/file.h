@@ -20,14 +20,14 @@ struct instr_range {
 // The rest of a record that is irregular, or has values, set bits or uniformity.
 struct instr_detail {
 	uint32_t position, function;
-	uint32_t num_counters; // Only of an irregular one.
 	struct instr_extras extras;
 };
 
 typedef VECTOR(struct instr_detail) instr_detail_list;
 
-// Consecutive records of a file. They are either listed, or matched with a dictionary: ranges then
-// cover them all, and both ranges and details are in the order of the file.
+// Consecutive records of a file. They are either listed, or matched with a dictionary. Ranges and
+// details are then in the order of the file, and cover all records of a raw profile. Of other files
+// they leave out the records that have only zeros, if the sum has settled their functions.
 struct instr_part {
 	struct instr_record *records; // If listed.
 	size_t num_records;
@@ -37,6 +37,7 @@ struct instr_part {
 	struct instr_detail *details;
 	size_t num_ranges, num_details;
 	unaligned_u64 *counters;
+	bool *is_zero;    // May be NULL. For each range, whether all its counters are.
 	uint64_t ceiling; // No counter exceeds it.
 
 	// Of a raw profile.
@@ -123,7 +124,7 @@ struct instr_range_walk {
 // Its extras may be the walk's, which last only until the next call.
 struct instr_record instr_range_next(struct instr_range_walk *walk);
 
-// Lists the records of a matched part.
+// Lists the records of a raw profile.
 void instr_part_list(struct instr_part *part, struct arena *arena);
 
 size_t instr_file_count(const struct instr_file *file);

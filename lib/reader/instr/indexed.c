@@ -360,6 +360,9 @@ static void read_bucket_block(struct cursor *from, struct segment_reading *readi
 	const struct indexed_table *table = reading->table;
 	struct cursor c = {from->data, from->size, from->pos, HOST_IS_BIG_ENDIAN, from->err};
 	size_t used[BUCKET_BLOCK], num_used = 0, next = 0, left = 0;
+	for (size_t bucket = first + count; bucket < MIN(first + 2 * count, table->num_buckets);
+	     bucket += CACHE_LINE / 8)
+		prefetch(table->buckets + 8 * bucket);
 	for (size_t bucket = first; bucket < first + count; bucket++) {
 		used[num_used] = bucket;
 		num_used += load_u64(table->buckets + 8 * bucket, false) != 0;

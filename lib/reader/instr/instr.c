@@ -36,6 +36,7 @@ void instr_reader_free(struct instr_reader *reader)
 static bool read_any(struct instr_reader *reader, const struct input *in, struct arena *arena,
                      struct instr_file *file, struct error *err)
 {
+	bool matches = reader->options.is_for_sum && !reader->options.renames;
 	*file = (struct instr_file){0};
 	switch (detect_encoding(in->bytes)) {
 	case ENCODING_EMPTY:
@@ -43,8 +44,7 @@ static bool read_any(struct instr_reader *reader, const struct input *in, struct
 	case ENCODING_INSTR_RAW:
 		return instr_raw_read(reader, in, arena, file, err);
 	case ENCODING_INSTR_INDEXED:
-		return instr_indexed_read(in,
-		                          reader->options.is_for_sum ? &reader->dictionary : NULL,
+		return instr_indexed_read(in, matches ? &reader->dictionary : NULL,
 		                          reader->options.pool, arena, file, err);
 	case ENCODING_INSTR_TEXT:
 	case ENCODING_OTHER_TEXT:

@@ -12,8 +12,8 @@
 
 #define MATCH_BLOCK ((size_t)256) // Records that stay in the first-level cache through all steps.
 
-// Matches the records of one part, block by block. Its user enters the dictionary, fills in keys
-// and offsets, gets ids from the dictionary, and calls matcher_list_ranges.
+// Matches the records of one part, block by block. Its user enters the dictionary, fills in keys,
+// offsets and sizes, gets ids from the dictionary, and calls matcher_list_ranges.
 struct matcher {
 	struct instr_dictionary *dictionary;
 	uint32_t position; // Of the block's first record.
@@ -22,6 +22,7 @@ struct matcher {
 	VECTOR(struct instr_range) ranges;
 	struct dictionary_function keys[MATCH_BLOCK];
 	size_t offsets[MATCH_BLOCK]; // Of each record's counters in the part's.
+	uint32_t sizes[MATCH_BLOCK]; // The number of those.
 	uint32_t ids[MATCH_BLOCK];
 };
 
@@ -31,7 +32,8 @@ static inline bool matcher_is_irregular(const struct matcher *matcher, size_t in
 	return !shape || shape != matcher->dictionary->functions[matcher->ids[index]].shape;
 }
 
-void matcher_list_ranges(struct matcher *matcher, size_t count);
+// Appends the block's records from begin to end to the ranges.
+void matcher_list_ranges(struct matcher *matcher, size_t begin, size_t end);
 
 // Matches a listed part, and copies all that it needs to arena. Gives a record whose name does not
 // fit its name_ref, or NULL.
@@ -100,7 +102,7 @@ struct raw_binary {
 bool raw_binary_read(struct raw_binary *binary, const struct raw_module *module,
                      struct instr_reader *reader, struct arena *arena);
 
-// Fills in a special record's number of counters, bitmap and uniformity. uniform is that section,
+// Fills in a special record's bitmap and uniformity. uniform is that section,
 // in the host's byte order.
 bool raw_special_read(const struct raw_module *module, unaligned_u64 *uniform,
                       struct instr_detail *detail, struct arena *arena, struct error *err);

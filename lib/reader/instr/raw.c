@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #define EVICT_FROM (16 * MIB)
+#define CELLS_PER_TASK (64 * KIB)
 
 struct first_call {
 	uint64_t time, name_ref;
@@ -53,7 +54,6 @@ static void note_first_calls(struct reading *reading, const struct raw_module *m
 	}
 }
 
-// The section's ceiling is too high, but that may come from a timestamp or an unused cell.
 static bool check_each_counter(struct reading *reading, const struct raw_module *module,
                                struct instr_part *part)
 {
@@ -83,12 +83,35 @@ static bool check_each_counter(struct reading *reading, const struct raw_module 
 	return true;
 }
 
+struct bounding {
+	const struct instr_part *part;
+	_Atomic uint64_t ceiling;
+};
+
+static void bound_ranges(void *shared, size_t begin, size_t end)
+{
+	struct bounding *bounding = shared;
+	const struct instr_part *part = bounding->part;
+	uint64_t ceiling = 0;
+	for (size_t i = begin; i < end; i++) {
+		uint64_t own = counts_ceiling(part->counters + part->ranges[i].offset,
+		                              part->ranges[i].num_counters);
+		part->is_zero[i] = !own;
+		ceiling |= own;
+	}
+	bounding->ceiling |= ceiling;
+}
+
 // Timestamps and counters that seem too large call for a look at each record.
 static bool check_counters(struct reading *reading, const struct raw_module *module,
                            struct instr_part *part)
 {
-	part->ceiling = counts_ceiling_in_pool(part->counters, module->num_cells,
-	                                       reading->reader->options.pool);
+	struct bounding bounding = {part};
+	part->is_zero = ARENA_ARRAY(reading->arena, bool, part->num_ranges);
+	size_t grain = 1 + part->num_ranges / (1 + module->num_cells / CELLS_PER_TASK);
+	pool_for_ranges(reading->reader->options.pool, part->num_ranges, grain, bound_ranges,
+	                &bounding);
+	part->ceiling = bounding.ceiling;
 	if (part->ceiling <= RAW_COUNTER_LIMIT && !(module->flags & INSTR_TEMPORAL))
 		return true;
 	struct instr_part listed = *part;

@@ -76,7 +76,7 @@ bool raw_special_read(const struct raw_module *module, unaligned_u64 *uniform,
 {
 	size_t index = detail->position, size = cursor_left(&module->bitmap);
 	struct instr_extras *extras = &detail->extras;
-	detail->num_counters = declared_cells(module, index) - timestamp_cells(module);
+	uint32_t num_counters = declared_cells(module, index) - timestamp_cells(module);
 	extras->bitmap_size = declared_extras(module, index).bitmap_size;
 	if (extras->bitmap_size) {
 		uint64_t offset = offset_in_section(module, index, module->fields.bitmap,
@@ -91,7 +91,7 @@ bool raw_special_read(const struct raw_module *module, unaligned_u64 *uniform,
 		return true;
 	uint64_t offset =
 		offset_in_section(module, index, module->fields.uniform, module->uniform_delta);
-	if (offset % 8 || offset > size || detail->num_counters > (size - offset) / 8)
+	if (offset % 8 || offset > size || num_counters > (size - offset) / 8)
 		return refuse_record(module, index,
 		                     "its uniform counters lie outside their section", err);
 	extras->uniformity = ARENA_ZEROED(arena, struct instr_uniformity, 1);
@@ -105,7 +105,7 @@ struct block_totals {
 	bool has_extras;
 };
 
-// Fills in the matcher's keys and offsets. Gives how many records were sound.
+// Fills in the matcher's keys, offsets and sizes. Gives how many records were sound.
 static inline __attribute__((always_inline)) size_t read_keys(const struct raw_module *module,
                                                               struct matcher *matcher, size_t count,
                                                               struct block_totals *totals)
@@ -130,6 +130,7 @@ static inline __attribute__((always_inline)) size_t read_keys(const struct raw_m
 		key->hash = load_u64(bytes + 8, module->swap);
 		key->shape = instr_shape(cells - skipped, NULL);
 		matcher->offsets[i] = (size_t)cell + skipped;
+		matcher->sizes[i] = cells - skipped;
 		own.claimed += cells;
 		own.hash_bits |= key->hash;
 		if (!load_u32(bytes + module->fields.num_sites, false) &&
@@ -193,7 +194,7 @@ static void list_candidates(const struct raw_module *module, const struct matche
 		if (!is_irregular && !has_uniform &&
 		    !(matcher->keys[i].shape >> SHAPE_COUNTER_BITS))
 			continue;
-		uint32_t position = matcher->position - (uint32_t)(count - i);
+		uint32_t position = matcher->position + (uint32_t)i;
 		struct instr_extras extras = declared_extras(module, position);
 		struct raw_candidate *candidate = vector_push(&piece->candidates);
 		*candidate = (struct raw_candidate){
@@ -246,11 +247,12 @@ static bool decode_block(struct decoding *decoding, struct matcher *matcher, siz
 		return false;
 	if (num_absent)
 		dictionary_add(decoding->dictionary, matcher->keys, count, matcher->ids);
-	matcher_list_ranges(matcher, count);
+	matcher_list_ranges(matcher, 0, count);
 	if (totals.has_extras || matcher->has_irregular || cursor_left(&module->uniform))
 		list_candidates(module, matcher, count, piece);
 	if (module->version->needs_hash_survey && !(module->flags & INSTR_IR))
 		survey_hashes(matcher, count, totals.hash_bits, &piece->survey);
+	matcher->position += (uint32_t)count;
 	return true;
 }
 
