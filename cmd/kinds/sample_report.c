@@ -36,17 +36,13 @@ bool sample_run_show(const struct call *call, struct sources *sources, struct ou
                      struct error *err)
 {
 	const struct show_args *args = call_args(call, &show_flags);
-	const char *function = args->function && *args->function ? args->function : NULL;
+	const char *function =
+		args->function && *args->function && !args->all_functions ? args->function : NULL;
 	if (args->format == SHOW_YAML)
 		return error_set(err, ERROR_USAGE,
 		                 "sample profiles are not shown as YAML; try --json");
 	if (*(const bool *)call_args(call, &sample_show_flags))
 		return show_sections(call, sources, out, err);
-	if (function && args->all_functions) {
-		context_warn(&call->context, WARNING_GENERAL, NULL,
-		             "--function is ignored beside --all-functions");
-		function = NULL;
-	}
 	if (function && args->format == SHOW_JSON)
 		return error_set(err, ERROR_USAGE,
 		                 "the JSON of a sample profile lists every function, so it takes "

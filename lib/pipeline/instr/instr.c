@@ -21,7 +21,7 @@ struct instr_job {
 	struct instr_reader *reader;
 	struct instr_sum *sum;
 	struct instr_profile *profile;
-	struct memprof_half memprof;
+	struct memprof_merge memprof;
 	struct instr_version_wishes wishes;
 	bool has_inputs, has_content;
 };
@@ -44,7 +44,7 @@ static bool read_item(void *state, struct merge_item *item)
 	item->facts = instr_facts(file);
 	parsed->addend = (struct instr_addend){file, item->source->weight, item->source->path};
 	instr_addend_prepare(&parsed->addend, &item->arena);
-	return memprof_half_read(&job->memprof, item, file, &parsed->memprof);
+	return memprof_merge_read(&job->memprof, item, file, &parsed->memprof);
 }
 
 static void release_item(void *state, struct merge_item *item)
@@ -96,12 +96,12 @@ static void add_items(void *state, struct merge_item *const *items, size_t count
 		struct parsed *parsed = item->parsed;
 		const struct instr_addend *addend = &parsed->addend;
 		if ((!item->source->is_total || follow_total(job, addend->file, &item->err)) &&
-		    memprof_half_accepts(&job->memprof, addend->file, parsed->memprof,
-		                         &item->err) &&
+		    memprof_merge_accepts(&job->memprof, addend->file, parsed->memprof,
+		                          &item->err) &&
 		    instr_sum_accept(job->sum, addend, &item->err)) {
 			*vector_push(&addends) = addend;
-			memprof_half_add(&job->memprof, addend->file, parsed->memprof,
-			                 item->source);
+			memprof_merge_add(&job->memprof, addend->file, parsed->memprof,
+			                  item->source);
 			learn_other_names(job, addend->file);
 			instr_version_note(&job->wishes, addend->file);
 		}
@@ -168,7 +168,7 @@ static bool finish(struct job *base, struct error *err)
 	if (job->options.sparse)
 		instr_prune_unrun(job->profile);
 	instr_warn_of_repeated_sizes(job->profile, base->context);
-	return memprof_half_finish(&job->memprof, job->options.text, err);
+	return memprof_merge_finish(&job->memprof, job->options.text, err);
 }
 
 static uint32_t output_version(struct instr_job *job)
@@ -176,7 +176,7 @@ static uint32_t output_version(struct instr_job *job)
 	uint32_t version = job->options.release ? job->options.release->indexed_version
 	                                        : instr_version_choose(&job->wishes, job->profile,
 	                                                               job->job.context);
-	version = memprof_half_plan(&job->memprof, version);
+	version = memprof_merge_plan(&job->memprof, version);
 	return job->options.previous_version ? MIN(version, INDEXED_PREVIOUS) : version;
 }
 
@@ -189,7 +189,7 @@ static bool write_result(struct job *base, struct output *out, struct error *err
 	}
 	struct indexed_options options = {indexed_version(output_version(job)), release_of(job)};
 	if (job->memprof.sum.has_inputs) {
-		options.put_memprof = memprof_half_write;
+		options.put_memprof = memprof_merge_write;
 		options.memprof = &job->memprof;
 	}
 	options.with_aliases = !job->options.release &&
@@ -202,7 +202,7 @@ static void free_job(struct job *base)
 {
 	struct instr_job *job = (struct instr_job *)base;
 	instr_sum_free(job->sum);
-	memprof_half_free(&job->memprof);
+	memprof_merge_free(&job->memprof);
 	instr_reader_free(job->reader);
 	correlator_free(job->correlator);
 	renames_free(&job->renames);
@@ -230,7 +230,7 @@ struct job *instr_job_new(const struct instr_job_options *options, const struct 
 	*job = (struct instr_job){.job = {&type, context}, .options = *options};
 	if (!prefix_map_init(&job->prefixes, options->prefix_rules.items,
 	                     options->prefix_rules.count, err) ||
-	    !memprof_half_init(&job->memprof, &options->memprof, options->release, context, err) ||
+	    !memprof_merge_init(&job->memprof, &options->memprof, options->release, context, err) ||
 	    !name_filter_init(&job->filter, options->function, options->no_function, err) ||
 	    (options->correlation.source &&
 	     !(job->correlator = correlator_new(&options->correlation, err))) ||

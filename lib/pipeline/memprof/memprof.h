@@ -7,9 +7,8 @@
 #include "model/view.h"
 #include "pipeline/driver.h"
 
-// memprof.c: the MemProf half of the job that writes an indexed file.
-// An indexed file holds both instrumentation and MemProf data, so one job takes both kinds of
-// input: that of instr.h, which hands this half what it has no use for.
+// memprof.c: merges MemProf data, as a part of the instrumentation job. An indexed file holds both
+// kinds of data, so that one job takes both kinds of input and calls these steps beside its own.
 
 // Zeroed options are the defaults.
 struct memprof_options {
@@ -24,12 +23,12 @@ struct memprof_options {
 };
 
 // A zeroed one is safe to free.
-struct memprof_half {
+struct memprof_merge {
 	struct memprof_options options;
 	const struct llvm_release *release; // May be NULL.
 	const struct context *context;
 	struct memprof_binary *binary;
-	struct memprof_sum sum; // Its profile is the result, once the half has finished.
+	struct memprof_sum sum; // Its profile is the result, after memprof_merge_finish.
 	uint32_t wanted_section, indexed_version;
 	uint32_t input_fields, total_fields; // The schemas' bits.
 	bool has_total; // The total of --append has a section, whose version stays.
@@ -37,29 +36,30 @@ struct memprof_half {
 };
 
 // False if the options contradict the release.
-bool memprof_half_init(struct memprof_half *half, const struct memprof_options *options,
-                       const struct llvm_release *release, const struct context *context,
-                       struct error *err);
-void memprof_half_free(struct memprof_half *half);
+bool memprof_merge_init(struct memprof_merge *merge, const struct memprof_options *options,
+                        const struct llvm_release *release, const struct context *context,
+                        struct error *err);
+void memprof_merge_free(struct memprof_merge *merge);
 
 // Reads the item's MemProf data, if it has any, into a file in its arena. counts is its other
 // part, or zeroed. It runs on any thread. The caller frees *file unless it is NULL.
-bool memprof_half_read(struct memprof_half *half, struct merge_item *item,
-                       struct instr_file *counts, struct memprof_file **file);
+bool memprof_merge_read(struct memprof_merge *merge, struct merge_item *item,
+                        struct instr_file *counts, struct memprof_file **file);
 
 // For each item in order: whether it fits the earlier ones, and then its adding. file may be NULL.
-bool memprof_half_accepts(const struct memprof_half *half, const struct instr_file *counts,
-                          const struct memprof_file *file, struct error *err);
-void memprof_half_add(struct memprof_half *half, const struct instr_file *counts,
-                      struct memprof_file *file, const struct merge_source *source);
+bool memprof_merge_accepts(const struct memprof_merge *merge, const struct instr_file *counts,
+                           const struct memprof_file *file, struct error *err);
+void memprof_merge_add(struct memprof_merge *merge, const struct instr_file *counts,
+                       struct memprof_file *file, const struct merge_source *source);
 
-bool memprof_half_finish(struct memprof_half *half, bool writes_text, struct error *err);
+bool memprof_merge_finish(struct memprof_merge *merge, bool writes_text, struct error *err);
 
-// Settles the section for a file of that version, and gives the version that the section needs.
-uint32_t memprof_half_plan(struct memprof_half *half, uint32_t indexed_version);
+// Chooses the section's version for a file of that version, and gives the version that the section
+// needs.
+uint32_t memprof_merge_plan(struct memprof_merge *merge, uint32_t indexed_version);
 
 // The indexed writer's put_memprof.
-bool memprof_half_write(void *half, uint64_t offset, struct buffer *section, struct error *err);
+bool memprof_merge_write(void *merge, uint64_t offset, struct buffer *section, struct error *err);
 
 // load.c: heap profiles as they are, for a report.
 
