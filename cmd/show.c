@@ -38,8 +38,9 @@ static const char *unless_names_are_shown(const struct call *call)
 static const char *beside_all_functions(const struct call *call)
 {
 	const struct show_args *args = call_args(call, &show_flags);
-	return call->kind == KIND_INSTR && args->all_functions ? "beside --all-functions"
-	                                                       : unless_names_are_shown(call);
+	bool lists_all = call->kind == KIND_INSTR || call->kind == KIND_SAMPLE;
+	return lists_all && args->all_functions ? "beside --all-functions"
+	                                        : unless_names_are_shown(call);
 }
 
 static const struct flag flags[] = {

@@ -145,6 +145,8 @@ test_show_sums_several_files_and_demangles() {
 	cmp <(proftool show --detailed-summary sum) <(proftool show --detailed-summary "$S"/line.[12].txt)
 	proftool show --demangle --function=_Z4rarej sum >report
 	contains report 'Function: rare(unsigned int): '
+	warns 'beside --all-functions' proftool show --all-functions --function=_Z4rarej sum >report
+	contains report 'Function: main: '
 }
 
 test_append_adds_to_the_output() {
