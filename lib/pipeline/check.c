@@ -66,7 +66,9 @@ bool sources_check(struct sources *sources, enum profile_kind asked,
 	                                         .report = report_item,
 	                                         .release = release_item,
 	                                         .batch_bytes = BATCH_BYTES,
-	                                         .input_per_thread = true};
+	                                         .input_per_thread = true,
+	                                         .starts_small = true,
+	                                         .slides = true};
 	struct check check = {asked, .report = report, .state = state};
 	const struct kind_options options = {.only_checks = true};
 	for (size_t kind = KIND_INSTR; kind < KIND_COUNT && !err->code; kind++)
