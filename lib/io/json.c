@@ -16,11 +16,21 @@ static void put_escaped(struct buffer *out, uint8_t byte)
 	if (byte >= 0x80)
 		buffer_put_string(out, TEXT_REPLACEMENT);
 	else if (byte == '"' || byte == '\\')
-		buffer_printf(out, "\\%c", byte);
+		buffer_put(out, (char[]){'\\', (char)byte}, 2);
 	else if (byte == '\t' || byte == '\n' || byte == '\r')
 		buffer_put_string(out, byte == '\t' ? "\\t" : byte == '\n' ? "\\n" : "\\r");
 	else
 		buffer_printf(out, "\\u%04x", byte);
+}
+
+// Whether eight bytes are all ASCII that needs no escape. A byte's top bit is set by the
+// subtraction if it is below a space, or if the exclusive or has made it zero.
+static bool are_plain(uint64_t bytes)
+{
+	const uint64_t ones = UINT64_MAX / 255;
+	uint64_t marks = bytes | (bytes - ones * ' ') | ((bytes ^ ones * '"') - ones) |
+	                 ((bytes ^ ones * '\\') - ones);
+	return !(marks & ones * 0x80);
 }
 
 void json_put_quoted(struct buffer *out, struct span text)
@@ -29,6 +39,9 @@ void json_put_quoted(struct buffer *out, struct span text)
 	size_t copied = 0;
 	buffer_put_char(out, '"');
 	for (size_t at = 0, size; at < text.size; at += size) {
+		size = sizeof(uint64_t);
+		if (size <= text.size - at && are_plain(load_u64(bytes + at, false)))
+			continue;
 		bool plain = bytes[at] >= ' ' && bytes[at] != '"' && bytes[at] != '\\';
 		size = bytes[at] < 0x80 ? 1 : measure_character(span_from(text, at), &plain);
 		if (plain)

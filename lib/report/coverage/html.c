@@ -3,6 +3,7 @@
 // date, and a file of that folder can be proved to be ours before it is removed.
 #include "report/coverage/html.h"
 
+#include "algo/sort.h"
 #include "hash/fingerprint.h"
 #include "io/input.h"
 #include "io/path.h"
@@ -36,6 +37,7 @@ struct site {
 	const struct coverage_html_options *options;
 	const char *data_folder;
 	struct written_source *sources;
+	const struct sort_item *order; // In which the sources are written.
 	uint64_t function_script;
 };
 
@@ -74,9 +76,10 @@ static uint64_t write_script(const struct site *site, struct buffer *script, str
 	return hash;
 }
 
-static void write_source(void *shared, size_t index)
+static void write_source(void *shared, size_t turn)
 {
 	const struct site *site = shared;
+	size_t index = site->order[turn].index;
 	const struct coverage_source *source = &site->coverage->sources.items[index];
 	struct written_source *written = &site->sources[index];
 	CLEANUP(buffer_free) struct buffer script = {0};
@@ -90,9 +93,25 @@ static void write_source(void *shared, size_t index)
 		written->patch_totals = coverage_source_totals(source, true);
 }
 
+// The largest go first, so that no thread is left alone with one at the end.
+static void write_sources(struct site *site, struct pool *pool)
+{
+	size_t count = site->coverage->sources.count;
+	CLEANUP(memory_release) struct sort_item *order = memory_alloc(count, sizeof *order);
+	for (uint32_t i = 0; i < count; i++) {
+		const struct coverage_source *source = &site->coverage->sources.items[i];
+		order[i] = (struct sort_item){
+			~(uint64_t)(source->lines.count + source->functions.count), i};
+	}
+	sort_by_key(order, count);
+	site->order = order;
+	pool_for(pool, count, write_source, site);
+	site->order = NULL;
+}
+
 static bool write_scripts(struct site *site, struct pool *pool, struct error *err)
 {
-	pool_for(pool, site->coverage->sources.count, write_source, site);
+	write_sources(site, pool);
 	CLEANUP(buffer_free) struct buffer script = {0};
 	struct json json = begin_script(&script);
 	json_begin_object(&json, NULL);

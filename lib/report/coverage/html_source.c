@@ -115,7 +115,7 @@ static void put_outcome(struct json *json, const uint32_t *place, size_t place_s
 	put_numbers(json, place, place_size);
 	html_count(json, NULL, count);
 	if (label)
-		html_name(json, NULL, span_of(label));
+		json_string(json, NULL, label);
 	json_end_array(json);
 }
 
@@ -162,7 +162,7 @@ static size_t count_lines_below(const struct coverage_source *source, uint64_t l
 
 // The functions that start on one line.
 struct function_group {
-	struct span name; // Of the first.
+	struct buffer name; // Of the first.
 	uint32_t line, end_line;
 	uint64_t count;
 };
@@ -178,7 +178,7 @@ static void put_group(struct json *json, const struct coverage_source *source,
 	end = group->line ? end : first;
 	json_begin_array(json, NULL);
 	json_number(json, NULL, group->line);
-	html_name(json, NULL, group->name);
+	json_span(json, NULL, buffer_span(&group->name));
 	html_count(json, NULL, group->count);
 	json_number(json, NULL, run_before[end] - run_before[first]);
 	json_number(json, NULL, end - first);
@@ -191,20 +191,25 @@ static void put_functions(struct json *page, struct json *groups,
 	CLEANUP(memory_release)
 	const struct coverage_function **functions = coverage_functions_by_line(source);
 	CLEANUP(memory_release) uint32_t *run_before = count_run_lines(source);
-	CLEANUP(arena_free) struct arena names = {0};
+	CLEANUP(buffer_free) struct buffer name = {0};
 	struct function_group group = {0};
 	json_begin_array(page, "functions");
 	json_begin_array(groups, NULL);
 	for (size_t i = 0; i < source->functions.count; i++) {
 		const struct coverage_function *function = functions[i];
-		struct span name = demangle(&names, function->name);
+		name.size = 0;
+		if (!demangle_put(&name, function->name))
+			buffer_put_span(&name, function->name);
 		json_begin_array(page, NULL);
 		json_number(page, NULL, function->line);
-		html_name(page, NULL, name);
+		json_span(page, NULL, buffer_span(&name));
 		html_count(page, NULL, function->count);
 		json_end_array(page);
-		if (!group.line || group.line != function->line)
-			group = (struct function_group){name, function->line};
+		if (!group.line || group.line != function->line) {
+			group = (struct function_group){group.name, function->line};
+			group.name.size = 0;
+			buffer_put_span(&group.name, buffer_span(&name));
+		}
 		group.end_line = MAX(group.end_line, function->end_line);
 		group.count = saturating_sum(group.count, function->count);
 		uint64_t next_line =
@@ -212,6 +217,7 @@ static void put_functions(struct json *page, struct json *groups,
 		if (!group.line || next_line != group.line)
 			put_group(groups, source, run_before, &group, next_line);
 	}
+	buffer_free(&group.name);
 	json_end_array(groups);
 	json_end_array(page);
 }

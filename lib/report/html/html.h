@@ -27,7 +27,8 @@ void html_end_page(const unsigned char *page, struct json *json);
 // Stated limit: a longer name is cut, and ends in an ellipsis.
 #define HTML_NAME_LIMIT (4 * KIB)
 
-// The string holds no '<', so nothing in it can end the element that it stands in.
+// For a page's own data. The string holds no '<', so nothing in it can end the element that it
+// stands in.
 void html_name(struct json *json, const char *key, struct span name);
 
 // A count that a script's numbers would round is a string.

@@ -47,3 +47,21 @@ Test(json, quotes_any_bytes)
 		cr_expect_str_eq(buffer_string(&out), cases[i][1]);
 	}
 }
+
+// Long texts are scanned eight bytes at a time.
+Test(json, quotes_each_byte_alike_wherever_it_stands)
+{
+	for (unsigned byte = 0; byte < 256; byte++) {
+		CLEANUP(buffer_free) struct buffer alone = {0};
+		json_put_quoted(&alone, (struct span){&(char){(char)byte}, 1});
+		for (size_t at = 0; at < 17; at++) {
+			char text[] = "abcdefghijklmnopq";
+			text[at] = (char)byte;
+			CLEANUP(buffer_free) struct buffer got = {0}, wanted = {0};
+			json_put_quoted(&got, (struct span){text, 17});
+			buffer_printf(&wanted, "\"%.*s%.*s%s\"", (int)at, text, (int)alone.size - 2,
+			              alone.data + 1, text + at + 1);
+			cr_assert_str_eq(buffer_string(&got), buffer_string(&wanted));
+		}
+	}
+}
