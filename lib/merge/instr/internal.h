@@ -59,7 +59,7 @@ void instr_records_finish(struct instr_records *records, struct instr_profile *p
 
 void instr_records_free(struct instr_records *records);
 
-// lookup.c
+// lookup.c: builds a lookup record by record.
 
 // Gives the first record with the name and hash of the one at index, which it adds if there is
 // none.

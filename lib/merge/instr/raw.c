@@ -99,7 +99,8 @@ static void copy_template(struct raw_total *total, const struct raw_module *from
 	memset(raw_section(&module->uniform), 0, cursor_left(&module->uniform));
 }
 
-static void list_sited(struct raw_total *total, const struct instr_part *part, struct arena *arena)
+static void list_site_owners(struct raw_total *total, const struct instr_part *part,
+                             struct arena *arena)
 {
 	CLEANUP(arena_free) struct arena scratch = {0};
 	struct instr_part listed = *part;
@@ -198,7 +199,7 @@ bool raw_sum_add(struct raw_sum *sum, const struct raw_profile *profile, uint64_
 		*vector_push(&sum->states) = (struct raw_total_state){identity};
 		*vector_push(&sum->totals) = (struct raw_total){0};
 		copy_template(&sum->totals.items[index], &profile->module, &sum->arena);
-		list_sited(&sum->totals.items[index], profile->part, &sum->arena);
+		list_site_owners(&sum->totals.items[index], profile->part, &sum->arena);
 	}
 	struct raw_total *total = &sum->totals.items[index];
 	add_counters(&total->module, &sum->states.items[index], profile, weight, &overflowed);
@@ -211,7 +212,7 @@ bool raw_sum_add(struct raw_sum *sum, const struct raw_profile *profile, uint64_
 	return overflowed;
 }
 
-static bool has_wild_counter(const struct raw_module *module)
+static bool has_excessive_counter(const struct raw_module *module)
 {
 	const uint8_t *cells = raw_section(&module->counters);
 	for (size_t i = 0; i < module->num_cells; i++)
@@ -228,14 +229,14 @@ static bool are_alike(const struct raw_module *a, const struct raw_module *b)
 
 void raw_sum_check(const struct raw_sum *sum, const struct context *context)
 {
-	bool is_wild = false, is_mixed = false;
+	bool is_excessive = false, is_mixed = false;
 	for (size_t i = 0; i < sum->totals.count; i++) {
 		const struct raw_module *module = &sum->totals.items[i].module;
-		is_wild |= sum->states.items[i].ceiling > RAW_COUNTER_LIMIT &&
-		           has_wild_counter(module);
+		is_excessive |= sum->states.items[i].ceiling > RAW_COUNTER_LIMIT &&
+		                has_excessive_counter(module);
 		is_mixed |= !are_alike(module, &sum->totals.items[0].module);
 	}
-	if (is_wild)
+	if (is_excessive)
 		context_warn(context, WARNING_GENERAL, NULL,
 		             "a counter is above 2^56, so readers will take the raw output for "
 		             "damaged; merge without --raw");

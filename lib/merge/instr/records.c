@@ -6,7 +6,7 @@
 // Two counts below this add up without overflow, and to no pseudo count.
 #define NO_OVERFLOW_BOUND (UINT64_C(1) << 62)
 #define RECORDS_FOR_THREADS 16384 // Fewer are not worth waking one.
-#define SIGHTINGS_PER_TASK 64
+#define ARRIVALS_PER_TASK 64
 #define PREFETCH_BATCH 64 // Ranges and details whose cache misses overlap.
 
 // What the sum has of one function.
@@ -35,12 +35,12 @@ struct instr_slice {
 // Both of these have an order: the number of records, in all inputs, before the one concerned.
 
 // Consecutive functions that consecutive records brought into the sum.
-struct sighting {
+struct arrival {
 	uint64_t order;
 	uint32_t function, count;
 };
 
-struct finding {
+struct warning {
 	uint64_t order;
 	const char *path;
 	struct span name;
@@ -49,8 +49,8 @@ struct finding {
 
 struct shard {
 	struct arena arena;
-	VECTOR(struct sighting) sightings;
-	VECTOR(struct finding) findings;
+	VECTOR(struct arrival) arrivals;
+	VECTOR(struct warning) warnings;
 	char apart[CACHE_LINE]; // Keeps the shards off each other's cache lines.
 };
 
@@ -79,8 +79,8 @@ void instr_records_free(struct instr_records *records)
 	for (struct shard *shard = records->shards; shard < records->shards + INSTR_SHARDS;
 	     shard++) {
 		arena_free(&shard->arena);
-		vector_free(&shard->sightings);
-		vector_free(&shard->findings);
+		vector_free(&shard->arrivals);
+		vector_free(&shard->warnings);
 	}
 	vector_free(&records->states);
 	vector_free(&records->data);
@@ -155,19 +155,19 @@ static void note_warning(struct adder *adder, uint32_t position, uint32_t functi
 {
 	const struct instr_dictionary *dictionary = adder->records->dictionary;
 	if (sort != INSTR_NO_WARNING)
-		*vector_push(&adder->shard->findings) = (struct finding){
+		*vector_push(&adder->shard->warnings) = (struct warning){
 			order_of(adder, position), adder->addend->path,
 			dictionary->names[dictionary->functions[function].name].text, sort};
 }
 
-static void note_sighting(struct shard *shard, uint64_t order, uint32_t function)
+static void note_arrival(struct shard *shard, uint64_t order, uint32_t function)
 {
-	struct sighting *last =
-		shard->sightings.count ? &shard->sightings.items[shard->sightings.count - 1] : NULL;
+	struct arrival *last =
+		shard->arrivals.count ? &shard->arrivals.items[shard->arrivals.count - 1] : NULL;
 	if (last && last->order + last->count == order && last->function + last->count == function)
 		last->count++;
 	else
-		*vector_push(&shard->sightings) = (struct sighting){order, function, 1};
+		*vector_push(&shard->arrivals) = (struct arrival){order, function, 1};
 }
 
 // The sum's record of a function that is not irregular, without its name.
@@ -233,7 +233,7 @@ static void add_one_by_one(struct adder *adder, const struct instr_range *range)
 		struct instr_record record = instr_range_next(&walk);
 		bool is_new = adder->records->states.items[id] == STATE_ABSENT;
 		if (is_new)
-			note_sighting(adder->shard, order_of(adder, position), id);
+			note_arrival(adder->shard, order_of(adder, position), id);
 		note_warning(adder, position, id,
 		             is_new ? adopt(adder, id, &record, range->is_irregular)
 		                    : add_record(adder, id, &record));
@@ -364,19 +364,19 @@ static int by_order(const void *a, const void *b)
 	return compare_u64(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-static void report_findings(struct instr_records *records)
+static void report_warnings(struct instr_records *records)
 {
-	CLEANUP(vector_free) VECTOR(struct finding) all = {0};
+	CLEANUP(vector_free) VECTOR(struct warning) all = {0};
 	for (struct shard *shard = records->shards; shard < records->shards + INSTR_SHARDS; shard++)
-		while (shard->findings.count)
-			*vector_push(&all) = shard->findings.items[--shard->findings.count];
+		while (shard->warnings.count)
+			*vector_push(&all) = shard->warnings.items[--shard->warnings.count];
 
 	STABLE_SORT(all.items, all.count, by_order);
 	for (size_t i = 0; i < all.count; i++) {
-		const struct finding *finding = &all.items[i];
-		context_lose(records->context, finding->sort, finding->path, "%.*s: %s",
-		             (int)MIN(finding->name.size, 64 * KIB), finding->name.data,
-		             instr_warning_text(finding->sort));
+		const struct warning *warning = &all.items[i];
+		context_lose(records->context, warning->sort, warning->path, "%.*s: %s",
+		             (int)MIN(warning->name.size, 64 * KIB), warning->name.data,
+		             instr_warning_text(warning->sort));
 	}
 }
 
@@ -406,12 +406,12 @@ void instr_records_add(struct instr_records *records, const struct instr_addend 
 	bool is_large = records->records_seen - seen_before >= RECORDS_FOR_THREADS;
 	pool_for_ranges(records->context->pool, INSTR_SHARDS, is_large ? 1 : INSTR_SHARDS,
 	                add_to_shards, &(struct adding){records, addends, count, before});
-	report_findings(records);
+	report_warnings(records);
 }
 
 struct listing {
 	const struct instr_records *records;
-	VECTOR(struct sighting) sightings;
+	VECTOR(struct arrival) arrivals;
 };
 
 static void list_records(void *shared, size_t begin, size_t end)
@@ -419,9 +419,9 @@ static void list_records(void *shared, size_t begin, size_t end)
 	const struct listing *listing = shared;
 	const struct instr_records *records = listing->records;
 	for (size_t i = begin; i < end; i++) {
-		const struct sighting *sighting = &listing->sightings.items[i];
-		struct instr_record *record = &records->list[sighting->order];
-		for (uint32_t id = sighting->function; id < sighting->function + sighting->count;
+		const struct arrival *arrival = &listing->arrivals.items[i];
+		struct instr_record *record = &records->list[arrival->order];
+		for (uint32_t id = arrival->function; id < arrival->function + arrival->count;
 		     id++, record++) {
 			if (records->states.items[id] == STATE_IRREGULAR) {
 				*record = *records->data.items[id].irregular;
@@ -442,24 +442,24 @@ void instr_records_finish(struct instr_records *records, struct instr_profile *p
 	CLEANUP(vector_free) VECTOR(struct sort_item) by_time = {0};
 	for (struct shard *shard = records->shards; shard < records->shards + INSTR_SHARDS;
 	     shard++) {
-		for (size_t i = 0; i < shard->sightings.count; i++) {
+		for (size_t i = 0; i < shard->arrivals.count; i++) {
 			*vector_push(&by_time) = (struct sort_item){
-				shard->sightings.items[i].order, (uint32_t)listing.sightings.count};
-			*vector_push(&listing.sightings) = shard->sightings.items[i];
+				shard->arrivals.items[i].order, (uint32_t)listing.arrivals.count};
+			*vector_push(&listing.arrivals) = shard->arrivals.items[i];
 		}
 	}
 	sort_by_key(by_time.items, by_time.count);
 	size_t count = 0;
 	for (size_t i = 0; i < by_time.count; i++) { // An order now counts only the sum's records.
-		struct sighting *sighting = &listing.sightings.items[by_time.items[i].index];
-		sighting->order = count;
-		count += sighting->count;
+		struct arrival *arrival = &listing.arrivals.items[by_time.items[i].index];
+		arrival->order = count;
+		count += arrival->count;
 	}
 	profile->records = records->list = memory_alloc(count, sizeof *records->list);
 	profile->num_records = count;
 	pool_for_ranges(count < RECORDS_FOR_THREADS ? NULL : records->context->pool,
-	                listing.sightings.count, SIGHTINGS_PER_TASK, list_records, &listing);
-	vector_free(&listing.sightings);
+	                listing.arrivals.count, ARRIVALS_PER_TASK, list_records, &listing);
+	vector_free(&listing.arrivals);
 	vector_free(&records->states);
 	vector_free(&records->data);
 }

@@ -1,7 +1,5 @@
 #include "merge/instr/internal.h"
 
-#include <stdlib.h>
-
 // A file may claim any number of traces seen. Sampling draws once for each, up to this many.
 #define DRAW_LIMIT (UINT64_C(1) << 24)
 

@@ -30,8 +30,8 @@ static void grow(struct instr_dictionary *dictionary, struct dictionary_index *i
 		moved(dictionary->functions, count, capacity, sizeof *dictionary->functions);
 	dictionary->stages =
 		moved((void *)dictionary->stages, count, capacity, sizeof *dictionary->stages);
-	dictionary->name_prints = moved((void *)dictionary->name_prints, count, capacity,
-	                                sizeof *dictionary->name_prints);
+	dictionary->name_checksums = moved((void *)dictionary->name_checksums, count, capacity,
+	                                   sizeof *dictionary->name_checksums);
 }
 
 void dictionary_init(struct instr_dictionary *dictionary)
@@ -49,7 +49,7 @@ void dictionary_keep_only_texts(struct instr_dictionary *dictionary)
 	memory_free(dictionary->names);
 	memory_free(dictionary->functions);
 	memory_free((void *)dictionary->stages);
-	memory_free((void *)dictionary->name_prints);
+	memory_free((void *)dictionary->name_checksums);
 	*dictionary = (struct instr_dictionary){.texts = dictionary->texts};
 }
 

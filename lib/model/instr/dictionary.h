@@ -60,8 +60,9 @@ struct dictionary_index {
 struct instr_dictionary {
 	struct dictionary_name *names;
 	struct dictionary_function *functions;
-	_Atomic uint8_t *stages;       // Of each function.
-	_Atomic uint64_t *name_prints; // Of each function: 0, or a quick hash of its checked name.
+	_Atomic uint8_t *stages; // Of each function.
+	_Atomic uint64_t
+		*name_checksums; // Of each function: 0, or the checksum of its name, once checked.
 	struct arena texts;
 
 	// The rest is private.

@@ -46,7 +46,7 @@ instr_part_match(struct instr_part *part, struct instr_dictionary *dictionary, s
 
 struct known_chunks {
 	os_mutex lock;
-	struct table by_print;
+	struct table by_fingerprint;
 	VECTOR(struct known_chunk) list;
 	struct arena arena;
 };
@@ -112,8 +112,8 @@ bool raw_special_read(const struct raw_module *module, unaligned_u64 *uniform,
 
 struct known_binaries {
 	os_mutex lock;
-	struct table by_print;
-	VECTOR(struct sighting) sightings;
+	struct table by_fingerprint;
+	VECTOR(struct binary_entry) entries;
 	size_t bytes;
 };
 
@@ -135,15 +135,6 @@ struct instr_reader {
 
 bool instr_raw_read(struct instr_reader *reader, const struct input *in, struct arena *arena,
                     struct instr_file *file, struct error *err);
-
-// raw_fingerprint.c: tells, in one pass, whether a raw profile's binary is known.
-
-// Covers all that the records and names say, but not where the program was loaded: function
-// addresses count only by their distance from the first one.
-struct fingerprint raw_fingerprint(const struct raw_module *module, struct pool *pool);
-
-// Covers only the version, the flags and the sizes.
-struct fingerprint raw_header_fingerprint(const struct raw_module *module);
 
 // raw_header.c: finds the sections of one profile in a raw file.
 

@@ -43,13 +43,13 @@ static const struct instr_record *check_names(struct matcher *matcher,
 {
 	struct instr_dictionary *dictionary = matcher->dictionary;
 	struct span texts[MATCH_BLOCK];
-	uint64_t prints[MATCH_BLOCK];
+	uint64_t checksums[MATCH_BLOCK];
 	size_t indexes[MATCH_BLOCK], num_new = 0;
 	for (size_t i = 0; i < count; i++) {
 		uint32_t id = matcher->ids[i];
-		uint64_t known = id == TABLE_ABSENT ? 0 : dictionary->name_prints[id];
-		prints[num_new] = XXH3_64bits(records[i].name, records[i].name_size);
-		if (known && known == prints[num_new])
+		uint64_t known = id == TABLE_ABSENT ? 0 : dictionary->name_checksums[id];
+		checksums[num_new] = XXH3_64bits(records[i].name, records[i].name_size);
+		if (known && known == checksums[num_new])
 			continue;
 		texts[num_new] = instr_name(&records[i]);
 		indexes[num_new++] = i;
@@ -67,8 +67,8 @@ static const struct instr_record *check_names(struct matcher *matcher,
 		matcher->keys[indexes[i]].name = names[i];
 	dictionary_add(dictionary, matcher->keys, count, matcher->ids);
 	for (size_t i = 0; i < num_new; i++)
-		atomic_store_explicit(&dictionary->name_prints[matcher->ids[indexes[i]]], prints[i],
-		                      memory_order_relaxed);
+		atomic_store_explicit(&dictionary->name_checksums[matcher->ids[indexes[i]]],
+		                      checksums[i], memory_order_relaxed);
 	return NULL;
 }
 

@@ -22,7 +22,7 @@ struct marks {
 };
 
 struct known_chunk {
-	uint64_t print_high;
+	uint64_t fingerprint_high;
 	struct marks marks;
 };
 
@@ -30,7 +30,7 @@ struct chunk {
 	struct span payload;
 	size_t offset, plain_size;
 	bool packed;
-	struct fingerprint print;
+	struct fingerprint fingerprint;
 	struct marks marks; // Their items are NULL until the names are in the dictionary.
 	size_t num_names;
 	const char *fault;
@@ -82,7 +82,7 @@ bool instr_name_list_read(struct cursor list, struct arena *arena, span_list *na
 
 void known_chunks_free(struct known_chunks *known)
 {
-	table_free(&known->by_print);
+	table_free(&known->by_fingerprint);
 	vector_free(&known->list);
 	arena_free(&known->arena);
 }
@@ -100,14 +100,15 @@ static void recall_chunks(void *shared, size_t begin, size_t end)
 	struct known_chunks *known = &reading->reader->chunks;
 	struct chunk *chunks = reading->chunks.items;
 	for (size_t i = begin; i < end; i++) {
-		chunks[i].print = fingerprint_of(chunks[i].payload.data, chunks[i].payload.size, 0);
-		chunks[i].print.high += 2 * (uint64_t)chunks[i].plain_size + chunks[i].packed;
+		chunks[i].fingerprint =
+			fingerprint_of(chunks[i].payload.data, chunks[i].payload.size, 0);
+		chunks[i].fingerprint.high += 2 * (uint64_t)chunks[i].plain_size + chunks[i].packed;
 	}
 	os_mutex_lock(&known->lock);
 	for (size_t i = begin; i < end; i++) {
-		uint32_t index = table_get(&known->by_print, chunks[i].print.low);
+		uint32_t index = table_get(&known->by_fingerprint, chunks[i].fingerprint.low);
 		if (index != TABLE_ABSENT &&
-		    known->list.items[index].print_high == chunks[i].print.high)
+		    known->list.items[index].fingerprint_high == chunks[i].fingerprint.high)
 			chunks[i].marks = known->list.items[index].marks;
 	}
 	os_mutex_unlock(&known->lock);
@@ -132,12 +133,13 @@ static void keep_marks(struct list_reading *reading, struct chunk *chunk, struct
 	struct known_chunks *known = &reading->reader->chunks;
 	os_mutex_lock(&known->lock);
 	uint32_t index = (uint32_t)known->list.count;
-	bool remembers = known->arena.size + index * sizeof(struct known_chunk) < allowance &&
-	                 table_intern(&known->by_print, chunk->print.low, index) == index;
+	bool remembers =
+		known->arena.size + index * sizeof(struct known_chunk) < allowance &&
+		table_intern(&known->by_fingerprint, chunk->fingerprint.low, index) == index;
 	marks.items = arena_copy(remembers ? &known->arena : reading->arena, marks.items,
 	                         marks.count, sizeof *marks.items);
 	if (remembers)
-		*vector_push(&known->list) = (struct known_chunk){chunk->print.high, marks};
+		*vector_push(&known->list) = (struct known_chunk){chunk->fingerprint.high, marks};
 	os_mutex_unlock(&known->lock);
 	chunk->marks = marks;
 }

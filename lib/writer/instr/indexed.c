@@ -1,6 +1,7 @@
 #include "writer/instr/instr.h"
 
 #include "format/magic.h"
+#include "io/compress.h"
 #include "model/instr/file.h"
 #include "model/instr/summary.h"
 #include "writer/instr/internal.h"
@@ -133,6 +134,27 @@ static void put_summaries(struct buffer *out, const struct instr_profile *profil
 	record_losses(survey.optional_parts | (profile->num_traces ? PART_TRACES : 0u) |
 	                      (profile->num_vtable_names ? PART_VTABLE_NAMES : 0u),
 	              options, context);
+}
+
+void instr_name_list_write(const struct span *names, size_t count, struct buffer *out)
+{
+	CLEANUP(buffer_free) struct buffer plain = {0};
+	CLEANUP(buffer_free) struct buffer packed = {0};
+	for (size_t i = 0; i < count; i++) {
+		if (i)
+			buffer_put_char(&plain, NAME_LIST_SEPARATOR);
+		buffer_put_span(&plain, names[i]);
+	}
+	size_t start = out->size;
+	buffer_put_u64(out, 0);
+	if (!plain.size)
+		return;
+	compress_deflate(buffer_span(&plain), &packed);
+	buffer_put_uleb(out, plain.size);
+	buffer_put_uleb(out, packed.size);
+	buffer_put_span(out, buffer_span(&packed));
+	buffer_patch_u64(out, start, out->size - start - 8);
+	buffer_put_repeated(out, 0, padding_to_8(out->size - start));
 }
 
 static void put_binary_ids(struct buffer *out, const struct instr_profile *profile)

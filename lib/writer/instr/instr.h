@@ -28,8 +28,6 @@ struct indexed_options {
 bool instr_indexed_write(const struct instr_profile *profile, const struct indexed_options *options,
                          const struct context *context, struct output *out, struct error *err);
 
-// names.c: writes the name lists of indexed files.
-
 // Appends the size of a compressed list of names, the list, and its padding.
 void instr_name_list_write(const struct span *names, size_t count, struct buffer *out);
 

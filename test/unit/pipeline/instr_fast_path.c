@@ -15,6 +15,7 @@ struct inputs {
 	struct buffer files[MOST_INPUTS];
 	uint64_t weights[MOST_INPUTS];
 	char paths[MOST_INPUTS][8];
+	bool is_damaged[MOST_INPUTS];
 	size_t count;
 };
 
@@ -54,7 +55,10 @@ static struct job *finished_job(const struct inputs *inputs, struct instr_job_op
 		                                   .opened = &opened[i]};
 	}
 	struct job *job = instr_job_new(&options, context, &err);
-	cr_assert(job_sum(job, sources, inputs->count, &err), "%s", err.cause);
+	cr_assert(job_add(job, sources, inputs->count, &(struct merge_tally){.mode = FAIL_NEVER},
+	                  &err) &&
+	                  job->type->finish(job, &err),
+	          "%s", err.cause);
 	return job;
 }
 
@@ -108,9 +112,11 @@ static struct buffer merged_plainly(const struct inputs *inputs, const struct ll
 		struct input in;
 		struct instr_file file;
 		cr_assert(input_from_memory(&in, "input", buffer_span(&inputs->files[i]), &err));
-		cr_assert(instr_read(reader, &in, &arena, &file, &err), "%s", err.cause);
-		instr_file_flatten(&file, &arena);
-		for (size_t k = 0; k < file.profile.num_records; k++) {
+		bool is_sound = instr_read(reader, &in, &arena, &file, &err);
+		cr_assert_eq(is_sound, !inputs->is_damaged[i], "%s", err.cause);
+		if (is_sound)
+			instr_file_flatten(&file, &arena);
+		for (size_t k = 0; is_sound && k < file.profile.num_records; k++) {
 			const struct instr_record *record = &file.profile.records[k];
 			enum warning_sort sort = add_plainly(&sum, *record, inputs->weights[i]);
 			if (sort != INSTR_NO_WARNING)
@@ -169,6 +175,11 @@ static void invent_inputs(struct inputs *inputs, uint32_t seed, enum encodings e
 		if (encoding != ALL_RAW)
 			convert(&inputs->files[i], encoding == ALL_TEXT,
 			        seed % 7 == 0 && !random_up_to(&random, 5));
+		// Damage at the very end lets a file's functions reach the dictionary, but not the
+		// sum.
+		inputs->is_damaged[i] = encoding == ALL_RAW && !random_up_to(&random, i ? 15 : 2);
+		if (inputs->is_damaged[i])
+			buffer_put_string(&inputs->files[i], "no profile");
 		inputs->weights[i] = random_up_to(&random, 2)
 		                             ? 1
 		                             : 1 + random_up_to(&random, seed % 4 ? 5 : 200);
@@ -225,10 +236,68 @@ Test(instr_fast_path, equals_the_plain_rule_on_mixed_inputs)
 	expect_plain_results(MIXED);
 }
 
+Test(instr_fast_path, saturates_a_sum_that_grows_in_steps_that_are_each_safe)
+{
+	char text[] = "f\n1\n1\n2305843009213693952\n"; // 2^61.
+	struct inputs inputs = {.count = 10};
+	for (size_t i = 0; i < inputs.count; i++) {
+		inputs.files[i] = (struct buffer){text, strlen(text)};
+		inputs.weights[i] = 1;
+		snprintf(inputs.paths[i], sizeof inputs.paths[i], "%zu", i);
+	}
+	CLEANUP(buffer_free) struct buffer plain = merged_plainly(&inputs, NULL);
+	CLEANUP(buffer_free) struct buffer fast = merged(&inputs, NULL, 1);
+	cr_expect(span_starts_with(buffer_span(&plain), span_of("7: f: counter overflow")));
+	cr_expect(span_equal(buffer_span(&fast), buffer_span(&plain)));
+}
+
 Test(instr_fast_path, equals_the_plain_rule_when_one_file_is_split_among_threads)
 {
 	expect_plain_result(1, ALL_RAW, 14000, 10);
 	expect_plain_result(12, MIXED, 9000, 10);
+}
+
+static void read_run(struct instr_reader *reader, const struct program *program,
+                     struct random *random, struct buffer *bytes, struct arena *arena,
+                     struct instr_file *file)
+{
+	struct error err = {0};
+	struct input in;
+	program_run(program, random, 1000, bytes);
+	cr_assert(input_from_memory(&in, "run", buffer_span(bytes), &err));
+	cr_assert(instr_read(reader, &in, arena, file, &err), "%s", err.cause);
+}
+
+// The plain loop gets its raw records from the reader too, so they are held against the program.
+Test(instr_fast_path, lists_the_functions_of_a_raw_file_whatever_it_read_before)
+{
+	struct random random;
+	random_seed(&random, 5);
+	struct instr_reader *reader = instr_reader_new(&(struct instr_read_options){0});
+	for (int round = 0; round < 20; round++) {
+		struct program program = program_invent(&random, 700, true);
+		CLEANUP(buffer_free) struct buffer bytes = {0};
+		CLEANUP(arena_free) struct arena arena = {0};
+		struct instr_file file;
+		read_run(reader, &program, &random, &bytes, &arena, &file);
+		instr_file_flatten(&file, &arena);
+		cr_assert_eq(file.profile.num_records, program.count);
+		for (size_t i = 0; i < program.count; i++) {
+			const struct function *function = &program.functions[i];
+			const struct instr_record *record = &file.profile.records[i];
+			char name[32];
+			snprintf(name, sizeof name, "function_%u", function->name);
+			if (!span_equal(instr_name(record), span_of(name)) ||
+			    record->hash != function->hash ||
+			    record->num_counters != function->num_counters ||
+			    instr_bitmap_size(record) != function->bitmap_size ||
+			    instr_num_sites(record, VALUE_CALL_TARGET) != function->num_sites[0] ||
+			    instr_num_sites(record, VALUE_MEMOP_SIZE) != function->num_sites[1])
+				cr_assert_fail("round %d, record %zu", round, i);
+		}
+		free(program.functions);
+	}
+	instr_reader_free(reader);
 }
 
 // The id that the reader gives the binary of a run of the program, or 0.
@@ -237,12 +306,8 @@ static uint32_t binary_of(struct instr_reader *reader, const struct program *pro
 {
 	CLEANUP(buffer_free) struct buffer bytes = {0};
 	CLEANUP(arena_free) struct arena arena = {0};
-	struct error err = {0};
-	struct input in;
 	struct instr_file file;
-	program_run(program, random, 1000, &bytes);
-	cr_assert(input_from_memory(&in, "run", buffer_span(&bytes), &err));
-	cr_assert(instr_read(reader, &in, &arena, &file, &err), "%s", err.cause);
+	read_run(reader, program, random, &bytes, &arena, &file);
 	return file.parts[0].binary_id;
 }
 
@@ -283,13 +348,14 @@ Test(instr_fast_path, vector_code_equals_the_portable_code)
 		bytes[i] = (char)(random_next(&random) % 9 ? 0 : random_next(&random));
 	const unaligned_u64 *counts = (const unaligned_u64 *)(bytes + 1);
 	for (size_t size = 0; size <= MOST; size += 1 + size / 8) {
-		uint64_t chosen[MOST] = {0}, portable[MOST] = {0}, ceiling = 0;
+		uint64_t chosen[MOST] = {0}, portable[MOST] = {0}, ceiling = 0, bound = 0;
 		for (uint64_t weight = 1; weight < 4; weight++) {
-			counts_add(chosen, counts, size, weight);
-			counts_add_portable(portable, counts, size, weight);
+			bound = counts_add(chosen, counts, size, weight);
+			cr_assert_eq(counts_add_portable(portable, counts, size, weight), bound);
 		}
 		for (size_t i = 0; i < size; i++) {
-			cr_assert(chosen[i] == 6 * counts[i] && portable[i] == chosen[i]);
+			cr_assert(chosen[i] == 6 * counts[i] && portable[i] == chosen[i] &&
+			          chosen[i] <= bound);
 			ceiling |= counts[i];
 		}
 		cr_expect(counts_ceiling(counts, size) == ceiling &&

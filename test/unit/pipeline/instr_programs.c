@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #define FUNCTION_SPACING 64
+#define LARGE_BITMAP 2100 // More than a shape can hold.
 
 struct program program_invent(struct random *random, size_t count, bool mismatches)
 {
@@ -29,7 +30,7 @@ struct program program_invent(struct random *random, size_t count, bool mismatch
 			.hash = random_up_to(random, 30) ? 1 : 2,
 			.num_counters = 1 + shape % 4,
 			.bitmap_size = mismatches && program.version->has_bitmaps && shape % 5 == 0
-		                               ? 2
+		                               ? (shape % 25 ? 2 : LARGE_BITMAP)
 		                               : 0,
 			.num_sites = {shape % 3 == 0 ? 2 : 0, shape % 7 == 0},
 			.has_address = random_up_to(random, 9) > 0,
