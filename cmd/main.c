@@ -111,6 +111,13 @@ static bool parse_merge_defaults(struct program *program, struct call *call, str
 	       error_in_file(err, "PROFTOOL_MERGE_FLAGS");
 }
 
+static int run_command(struct call *call, struct error *err)
+{
+	if (OS_IS_WINDOWS)
+		words_expand_wildcards(&call->operands, &call->arena);
+	return call->command->run(call, err);
+}
+
 static int run_call(struct program *program, struct call *call, size_t first_word,
                     struct error *err)
 {
@@ -119,7 +126,7 @@ static int run_call(struct program *program, struct call *call, size_t first_wor
 	if (command->parses_own_flags) {
 		for (size_t i = first_word; i < words->count; i++)
 			*vector_push(&call->operands) = words->items[i];
-		return command->run(call, err);
+		return run_command(call, err);
 	}
 	if (!strcmp(command->name, "merge") && !parse_merge_defaults(program, call, err))
 		return 1;
@@ -129,7 +136,7 @@ static int run_call(struct program *program, struct call *call, size_t first_wor
 	if (help->request)
 		return !help_print(command, (enum help_request)help->request, err);
 	messages_configure(call);
-	return command->run(call, err);
+	return run_command(call, err);
 }
 
 // The reader of a report may stop early, as head does. A profile that is cut short is lost data.

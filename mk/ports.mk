@@ -14,3 +14,6 @@ check-macos: ## compile and link for macOS on arm64 and x86-64
 
 check-arm64: ## build for Linux on arm64, and test its NEON code under qemu
 	scripts/test-on arm64
+
+$(BUILD)/vector-test: $(BUILD)/test/ports/vectors.o $(LIB_OBJECTS)
+	$(LINK_shared)

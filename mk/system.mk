@@ -19,6 +19,8 @@ OWN_CFLAGS += -mno-ms-bitfields
 # GCC does not align the stack for AVX there.
 OWN_CFLAGS += $(if $(filter x86_64-w64-mingw32,$(TARGET)),-Wa$(COMMA)-muse-unaligned-vector-move)
 OWN_LDFLAGS := -Wl,--stack,8388608
+# The isfinite of mingw-w64 sets this one off.
+WARNINGS += -Wno-float-conversion
 else
 OTHER_SYSTEM := lib/os/windows
 # Still position-independent: the hash tables take their seed from the load address.

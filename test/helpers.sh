@@ -15,10 +15,16 @@ fail() {
 	return 1
 }
 
+skip() {
+	echo "$*"
+	exit 77
+}
+
 # Skips the test unless the programs are installed. In CI their absence is a failure.
 needs() {
 	local program
 	for program in "$@"; do
+		[ "$program" != strace ] || needs_posix
 		command -v "$program" >/dev/null && continue
 		echo "$program is not installed"
 		[ -z "${CI:-}" ] || exit 1
@@ -69,9 +75,12 @@ quietly() {
 
 # Skips a test that looks at the process itself, which an emulator would disturb.
 needs_native() {
-	[ -n "${EMULATED:-}" ] || return 0
-	echo "it does not apply under an emulator"
-	exit 77
+	[ -z "${EMULATED:-}" ] || skip 'it does not apply under an emulator'
+}
+
+# Skips a test that needs what Windows lacks, such as signals, named pipes and permission bits.
+needs_posix() {
+	[ -z "${WINDOWS_PROGRAM:-}" ] || skip 'it does not apply to Windows'
 }
 
 # functions COUNT [COUNTERS]: prints a text profile of f0, f1 and so on, with each counter 1.
@@ -107,8 +116,7 @@ eventually() {
 needs_elf() {
 	proftool show --debug-info="$DATA/correlate/dwarf.debug" >/dev/null 2>.elf || true
 	if grep -q WITH_ELF=0 .elf; then
-		echo "this build cannot read debug info"
-		exit 77
+		skip 'this build cannot read debug info'
 	fi
 	rm .elf
 }

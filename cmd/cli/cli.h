@@ -15,6 +15,9 @@ bool words_add(word_list *words, const char *word, struct arena *arena, struct e
 // Splits at white space and adds each word. Quotes group, and a backslash protects what follows.
 bool words_split(word_list *words, struct span text, struct arena *arena, struct error *err);
 
+// Does what the shells of Windows leave to the program. A word that matches no file stays.
+void words_expand_wildcards(word_list *words, struct arena *arena);
+
 // help.c: --help and --version, made from the command and flag tables.
 
 enum help_request { HELP_NONE, HELP_BRIEF, HELP_ALL, HELP_VERSION };

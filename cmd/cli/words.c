@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
 #include "io/input.h"
-#include "os/os.h"
+#include "io/path.h"
 
 struct expansion {
 	word_list *words;
@@ -31,10 +31,14 @@ static bool add(struct expansion *to, const char *word, size_t depth, struct err
 	return split(to, in.bytes, depth + 1, err) || error_in_file(err, word + 1);
 }
 
-// On Windows a backslash separates folders, so it protects only a double quote.
+// On Windows a backslash separates folders. It is special only in a run that ends at a double
+// quote.
 static bool is_escape(struct span text)
 {
-	return text.size > 1 && text.data[0] == '\\' && (!OS_IS_WINDOWS || text.data[1] == '"');
+	size_t run = 0;
+	while (run < text.size && text.data[run] == '\\' && (OS_IS_WINDOWS || !run))
+		run++;
+	return run && run < text.size && (!OS_IS_WINDOWS || text.data[run] == '"');
 }
 
 // Takes one word off a text that starts with it.
@@ -46,7 +50,7 @@ static bool take_word(struct span *text, struct buffer *word, struct error *err)
 		char c = text->data[at];
 		if (is_escape(span_from(*text, at)))
 			buffer_put_char(word, text->data[++at]);
-		else if (quote ? c == quote : c == '"' || c == '\'')
+		else if (quote ? c == quote : c == '"' || (c == '\'' && !OS_IS_WINDOWS))
 			quote = quote ? 0 : c;
 		else
 			buffer_put_char(word, c);
@@ -88,4 +92,22 @@ bool words_add(word_list *words, const char *word, struct arena *arena, struct e
 bool words_split(word_list *words, struct span text, struct arena *arena, struct error *err)
 {
 	return split(&(struct expansion){words, arena}, text, 0, err);
+}
+
+void words_expand_wildcards(word_list *words, struct arena *arena)
+{
+	word_list expanded = {0};
+	CLEANUP(vector_free) walk_files found = {0};
+	for (size_t i = 0; i < words->count; i++) {
+		const char *word = words->items[i];
+		found.count = 0;
+		if (word[0] != '-' && strpbrk(word, "*?"))
+			walk_wildcards(word, arena, &found);
+		for (size_t k = 0; k < found.count; k++)
+			*vector_push(&expanded) = found.items[k].path;
+		if (!found.count)
+			*vector_push(&expanded) = word;
+	}
+	vector_free(words);
+	*words = expanded;
 }

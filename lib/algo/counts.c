@@ -2,8 +2,9 @@
 
 #include "base/cpu.h"
 
-#define WIDTH ((size_t)4)
-#define STEP (16 * WIDTH)
+// The counts in one register of NEON or AVX2. The same loops compile to either.
+#define WIDTH ((size_t)(CPU_HAS_NEON ? 2 : 4))
+#define STEP ((size_t)64)
 #define SHORT 24 // For fewer counts, a second loop costs more in mispredictions than it saves.
 #define INLINE static inline __attribute__((always_inline))
 #ifdef __x86_64__
@@ -14,13 +15,22 @@
 
 typedef uint64_t vector __attribute__((vector_size(8 * WIDTH), aligned(1), may_alias));
 
+INLINE uint64_t join_lanes(const vector *bits)
+{
+	uint64_t result = 0;
+#pragma GCC unroll 4
+	for (size_t lane = 0; lane < WIDTH; lane++)
+		result |= (*bits)[lane];
+	return result;
+}
+
 INLINE uint64_t ceiling(const unaligned_u64 *counts, size_t size)
 {
 	vector bits = {0};
 	size_t i = 0;
 	for (; i + 2 * WIDTH <= size; i += 2 * WIDTH)
 		bits |= *(const vector *)(counts + i) | *(const vector *)(counts + i + WIDTH);
-	uint64_t result = bits[0] | bits[1] | bits[2] | bits[3];
+	uint64_t result = join_lanes(&bits);
 	for (; i < size; i++)
 		result |= counts[i];
 	return result;
@@ -39,7 +49,7 @@ INLINE uint64_t add(uint64_t *sums, const unaligned_u64 *counts, size_t size, ui
 	}
 	for (; size >= SHORT && i + WIDTH <= size; i += WIDTH)
 		bits |= *(vector *)(sums + i) += *(const vector *)(counts + i) * weight;
-	uint64_t result = bits[0] | bits[1] | bits[2] | bits[3];
+	uint64_t result = join_lanes(&bits);
 	for (; i < size; i++)
 		result |= sums[i] += counts[i] * weight;
 	return result;

@@ -9,6 +9,13 @@ size_t cpu_count(void);
 // root is where the hierarchy (version 1 or 2) is mounted.
 size_t cpu_quota(const char *root, const char *group);
 
+// Every 64-bit Arm processor has NEON. Our code for it takes little-endian bytes.
+#if defined __aarch64__ && !HOST_IS_BIG_ENDIAN
+#define CPU_HAS_NEON 1
+#else
+#define CPU_HAS_NEON 0
+#endif
+
 static inline bool cpu_has_avx2(void)
 {
 #ifdef __x86_64__

@@ -185,7 +185,6 @@ static const char *describe_other_format(struct span bytes)
 		{LFS_POINTER, "this is a Git LFS pointer, not the profile; run `git lfs pull`"},
 		{"\177ELF", "this is an ELF program or library, not a profile"},
 		{"oncg", "this is a .gcno notes file; the counts are in the .gcda file"},
-		{"\x28\xb5\x2f\xfd", "this is zstd data; pass it as <(zstd -dc FILE)"},
 		{"\3757zXZ", "this is xz data; pass it as <(xz -dc FILE)"},
 		{"PK\3\4", "this is a zip archive; unpack it first"},
 		{"PERFILE2", "this is perf's own recording; convert it with llvm-profgen first"},

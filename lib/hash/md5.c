@@ -4,15 +4,18 @@
 #include <md5.h>
 #ifdef __x86_64__
 #include <immintrin.h>
+#elif CPU_HAS_NEON
+#include <arm_neon.h>
 #endif
 
 #define BLOCK ((size_t)64)
-#define WIDTH ((size_t)16) // Lanes in a vector.
-#define GROUPS \
-	((size_t)2) // Each step waits for the one before, so independent vectors fill the gaps.
+// Lanes in a vector. With more than 8, the state would not fit in NEON's registers.
+#define WIDTH ((size_t)(CPU_HAS_NEON ? 8 : 16))
+// Each step waits for the one before, so independent vectors fill the gaps.
+#define GROUPS ((size_t)2)
 #define LANES (WIDTH * GROUPS)
-#define BATCHES \
-	((size_t)8) // One for names of 1 block, one for 2, and so on; the last takes the rest.
+// One for names of 1 block, one for 2, and so on; the last takes the rest.
+#define BATCHES ((size_t)8)
 #define INLINE static inline __attribute__((always_inline))
 
 typedef uint32_t words __attribute__((vector_size(4 * WIDTH)));
@@ -251,6 +254,37 @@ AVX512 static void hash_avx512(const struct batch *batch, uint64_t *hashes)
 {
 	hash_batch(batch, hashes, load_avx512);
 }
+#elif CPU_HAS_NEON
+// Transposes four words of four blocks at a time.
+INLINE void load_neon(const struct span *names, size_t offset, words *message)
+{
+	for (size_t first = 0; first < WIDTH; first += 4) {
+		uint8_t rooms[4][BLOCK];
+		const uint8_t *blocks[4];
+		for (size_t i = 0; i < 4; i++)
+			blocks[i] = block_at(names[first + i], offset, rooms[i]);
+		for (size_t word = 0; word < 16; word += 4) {
+			uint32x4_t rows[4];
+#pragma GCC unroll 4
+			for (size_t i = 0; i < 4; i++)
+				rows[i] = vreinterpretq_u32_u8(vld1q_u8(blocks[i] + 4 * word));
+			uint32x4x2_t even = vzipq_u32(rows[0], rows[2]);
+			uint32x4x2_t odd = vzipq_u32(rows[1], rows[3]);
+#pragma GCC unroll 2
+			for (size_t half = 0; half < 2; half++) {
+				uint32x4x2_t columns = vzipq_u32(even.val[half], odd.val[half]);
+				words *pair = &message[word + 2 * half];
+				vst1q_u32((uint32_t *)&pair[0] + first, columns.val[0]);
+				vst1q_u32((uint32_t *)&pair[1] + first, columns.val[1]);
+			}
+		}
+	}
+}
+
+static void hash_neon(const struct batch *batch, uint64_t *hashes)
+{
+	hash_batch(batch, hashes, load_neon);
+}
 #endif
 
 static void (*const methods[])(const struct batch *, uint64_t *) = {
@@ -258,11 +292,15 @@ static void (*const methods[])(const struct batch *, uint64_t *) = {
 #ifdef __x86_64__
 	[MD5_AVX2] = hash_avx2,
 	[MD5_AVX512] = hash_avx512,
+#elif CPU_HAS_NEON
+	[MD5_NEON] = hash_neon,
 #endif
 };
 
 enum md5_method md5_best_method(void)
 {
+	if (CPU_HAS_NEON)
+		return MD5_NEON;
 	return cpu_has_avx512() ? MD5_AVX512 : cpu_has_avx2() ? MD5_AVX2 : MD5_PORTABLE;
 }
 

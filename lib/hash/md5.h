@@ -8,7 +8,7 @@ uint64_t md5_name(struct span name);
 void md5_names(const struct span *names, size_t count, uint64_t *hashes);
 
 // md5_names chooses the best at run time. A processor that has one has those before it.
-enum md5_method { MD5_PORTABLE, MD5_AVX2, MD5_AVX512 };
+enum md5_method { MD5_PORTABLE, MD5_NEON, MD5_AVX2 = MD5_NEON, MD5_AVX512 };
 
 enum md5_method md5_best_method(void);
 void md5_names_by(enum md5_method method, const struct span *names, size_t count, uint64_t *hashes);

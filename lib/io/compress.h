@@ -1,9 +1,9 @@
-// compress.h: zlib streams and gzip files.
+// compress.h: zlib streams and gzip and zstd files.
 #pragma once
 #include "base/buffer.h"
 #include "base/error.h"
 
-// Stated limit: what one gzip file, name chunk or section may inflate to.
+// Stated limit: what one compressed file, name chunk or section may inflate to.
 #define INFLATE_LIMIT (sizeof(size_t) > 4 ? UINT64_C(64) << 30 : UINT64_C(1) << 30)
 
 // Whether packed bytes can inflate to plain_size at all. Ask before allocating.
@@ -21,7 +21,8 @@ void inflater_free(struct inflater *inflater);
 // Appends a zlib stream. It is zlib's own at level 9, whose bytes LLVM's files hold.
 void compress_deflate(struct span plain, struct buffer *out);
 
-bool compress_is_gzip(struct span bytes);
+// "gzip data", "zstd data" or NULL.
+const char *compress_format_of(struct span bytes);
 
-// Appends the content of all members, but stops without an error once out holds `enough` bytes.
-bool compress_gunzip(struct span packed, uint64_t enough, struct buffer *out, struct error *err);
+// Appends the content of either, but stops without an error once out holds `enough` bytes.
+bool compress_unpack(struct span packed, uint64_t enough, struct buffer *out, struct error *err);

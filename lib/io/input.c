@@ -104,7 +104,7 @@ static bool read_all(struct input *in, int fd, size_t expected, screen may_be_pr
 			break;
 		if (may_be_profile && in->copy.size > INPUT_HEAD) {
 			struct span head = buffer_span(&in->copy);
-			if (!compress_is_gzip(head) &&
+			if (!compress_format_of(head) &&
 			    !pass_screen(may_be_profile, head, "stream", err))
 				return false;
 			may_be_profile = NULL;
@@ -139,27 +139,28 @@ static void replace_bytes(struct input *in, struct buffer *bytes)
 	*bytes = (struct buffer){0};
 }
 
-static bool gunzip(struct span packed, screen may_be_profile, struct buffer *plain,
+static bool unpack(struct span packed, screen may_be_profile, struct buffer *plain,
                    struct error *err)
 {
 	if (may_be_profile) {
-		if (!compress_gunzip(packed, INPUT_HEAD + 1, plain, err))
+		if (!compress_unpack(packed, INPUT_HEAD + 1, plain, err))
 			return false;
 		if (plain->size <= INPUT_HEAD)
 			return true;
-		if (!pass_screen(may_be_profile, buffer_span(plain), "gzip data", err))
+		if (!pass_screen(may_be_profile, buffer_span(plain), compress_format_of(packed),
+		                 err))
 			return false;
 		plain->size = 0;
 	}
-	return compress_gunzip(packed, UINT64_MAX, plain, err);
+	return compress_unpack(packed, UINT64_MAX, plain, err);
 }
 
 static bool decode(struct input *in, screen may_be_profile, struct error *err)
 {
 	CLEANUP(buffer_free) struct buffer plain = {0};
 	in->disk_size = in->bytes.size;
-	if (compress_is_gzip(in->bytes)) {
-		if (!gunzip(in->bytes, may_be_profile, &plain, err))
+	if (compress_format_of(in->bytes)) {
+		if (!unpack(in->bytes, may_be_profile, &plain, err))
 			return false;
 		replace_bytes(in, &plain);
 	}

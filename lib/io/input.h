@@ -6,7 +6,7 @@
 
 struct input {
 	const char *path;      // Borrowed. "-" is standard input.
-	struct span bytes;     // With gzip undone, UTF-16 made UTF-8, and no byte-order mark.
+	struct span bytes;     // Decompressed, UTF-16 made UTF-8, and without a byte-order mark.
 	uint64_t disk_size;    // Before any of that.
 	struct os_status file; // When it was opened.
 	bool is_stream;        // A pipe or the like, which cannot be opened a second time.
@@ -17,10 +17,10 @@ struct input {
 // Large files are mapped and small ones read. Sets err->path on failure.
 bool input_open(struct input *in, const char *path, struct error *err);
 
-// Stated limit: how much of a stream or of gzip data a screen gets to see.
+// Stated limit: how much of a stream or of compressed data is read before it is judged.
 #define INPUT_HEAD MIB
 
-// The same, but a stream or gzip data that goes on past INPUT_HEAD is refused there unless
+// The same, but a stream or compressed data that goes on past INPUT_HEAD is refused there unless
 // may_be_profile accepts that much of it.
 bool input_open_screened(struct input *in, const char *path, bool (*may_be_profile)(struct span),
                          struct error *err);

@@ -3,6 +3,7 @@
 #include "algo/sort.h"
 #include "algo/table.h"
 #include "io/temporary.h"
+#include <ctype.h>
 #include <errno.h>
 
 bool path_make_folders(const char *path)
@@ -164,4 +165,60 @@ bool walk_build_folder(const char *folder, struct arena *arena, walk_files *file
 			table_add(&walk.visits, key_of(status.id), 0);
 	}
 	return run_walk(walk, folder);
+}
+
+struct matching {
+	struct span folder; // What precedes the part with the first wildcard.
+	const char *part, *rest;
+	struct arena *arena;
+	walk_files *files;
+};
+
+// Brackets are common in names, so they are not special.
+static const char *fold_for_glob(struct span text, struct buffer *folded)
+{
+	for (size_t i = 0; i < text.size; i++) {
+		char c = (char)tolower((uint8_t)text.data[i]);
+		buffer_put_char(folded, c == '[' ? (char)'\1' : c);
+	}
+	return buffer_string(folded);
+}
+
+static void match_entry(void *state, const char *name, bool is_regular)
+{
+	(void)is_regular;
+	const struct matching *matching = state;
+	CLEANUP(buffer_free) struct buffer folded = {0}, path = {0};
+	if ((name[0] == '.' && matching->part[0] != '.') ||
+	    !os_glob_matches(matching->part, fold_for_glob(span_of(name), &folded)))
+		return;
+	buffer_put_span(&path, matching->folder);
+	buffer_printf(&path, "%s%s", name, matching->rest);
+	const char *kept = arena_copy_span(matching->arena, buffer_span(&path)).data;
+	if (strpbrk(matching->rest, "*?"))
+		walk_wildcards(kept, matching->arena, matching->files);
+	else if (os_type_of(kept))
+		*vector_push(matching->files) = (struct walk_file){kept, kept};
+}
+
+void walk_wildcards(const char *pattern, struct arena *arena, walk_files *files)
+{
+	const char *begin = pattern + strcspn(pattern, "*?"), *end = begin;
+	while (begin > pattern && !os_is_separator(begin[-1]))
+		begin--;
+	while (*end && !os_is_separator(*end))
+		end++;
+	CLEANUP(buffer_free) struct buffer part = {0}, folder = {0};
+	struct matching matching = {
+		{pattern, (size_t)(begin - pattern)},
+		fold_for_glob((struct span){begin, (size_t)(end - begin)}, &part),
+		end,
+		arena,
+		files};
+	buffer_put_span(&folder, matching.folder);
+	buffer_put_char(&folder, '.');
+	size_t first = files->count;
+	os_list_folder(buffer_string(&folder), match_entry, &matching);
+	if (files->count > first)
+		STABLE_SORT(files->items + first, files->count - first, by_path);
 }

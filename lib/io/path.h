@@ -54,3 +54,7 @@ bool walk_folder(const char *folder, struct arena *arena, walk_files *files, str
 // folders have such links, to their sources.
 bool walk_build_folder(const char *folder, struct arena *arena, walk_files *files,
                        struct error *err);
+
+// Appends the files and folders that a pattern names, in byte order. In each of its parts, * stands
+// for any characters and ? for one, and the case of ASCII letters does not count.
+void walk_wildcards(const char *pattern, struct arena *arena, walk_files *files);

@@ -119,6 +119,8 @@ enum profile_kind kind_of_name(const char *path)
 	struct span name = span_of(path);
 	if (span_ends_with(name, span_of(".gz")))
 		name.size -= strlen(".gz");
+	else if (span_ends_with(name, span_of(".zst")))
+		name.size -= strlen(".zst");
 	// Some jobs put a process id after the suffix.
 	while (name.size && strchr("0123456789.-_", name.data[name.size - 1]))
 		name.size--;

@@ -77,6 +77,23 @@ test_gzip_members_are_joined_and_damage_in_them_is_named() {
 	refuses 'damaged gzip data' proftool merge changed -o out
 }
 
+test_zstd_frames_are_joined_and_damage_in_them_is_named() {
+	needs zstd
+	functions 100000 >plain
+	mkdir runs
+	{ printf '\x50\x2a\x4d\x18\1\0\0\0x' && zstd <plain && zstd --long=29 <plain; } >runs/a.proftext.zst
+	proftool merge plain plain -o wanted
+	proftool merge runs | cmp - wanted
+	proftool merge - < <(cat runs/*) | cmp - wanted
+	zstd <plain >packed
+	head -c -9 packed >runs/b.proftext.zst
+	refuses 'truncated inside the zstd data' proftool merge runs -o out
+	{ head -c -4 packed && printf 1234; } >changed
+	refuses 'damaged zstd data' proftool merge changed -o out
+	head -c 3000000 /dev/zero | zstd >zeros
+	refuses 'not a profile: the zstd data' proftool merge zeros -o out
+}
+
 test_a_remapping_file_or_a_pattern_that_makes_no_sense_is_refused() {
 	functions 1 >input
 	printf 'f0 g\nlonely\n' >names
