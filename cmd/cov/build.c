@@ -170,9 +170,10 @@ static bool write_files(struct build_run *run, struct error *err)
 		                       files[i].write(run, &out, err) && output_commit(&out, err)))
 			return false;
 	}
-	const struct coverage_html_options html = {COVERAGE_HTML_DEFAULTS,
-	                                           .folder = args->html_folder};
-	return !html.folder || coverage_html_write(&run->coverage, &html, &run->call->context, err);
+	struct coverage_html_options html;
+	return !args->html_folder ||
+	       (cov_html_options(run->call, args->html_folder, &html, err) &&
+	        coverage_html_write(&run->coverage, &html, &run->call->context, err));
 }
 
 static void put_table(const struct build_run *run, struct output *out)
@@ -263,7 +264,7 @@ static bool check_show_flags(const struct call *call, struct coverage_html_optio
 {
 	if (((const struct cov_output_args *)call_args(call, &cov_output_flags))->format ==
 	    COV_HTML)
-		return cov_html_options(call, html, err);
+		return cov_html_options(call, NULL, html, err);
 	return !call_has(call, "output-dir") ||
 	       error_set(err, ERROR_USAGE, "here, -output-dir needs -format=html");
 }

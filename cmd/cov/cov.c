@@ -73,16 +73,18 @@ static bool parse_watermarks(const char *text, struct coverage_html_options *opt
 	       options->low_watermark < options->high_watermark && options->high_watermark <= 100;
 }
 
-bool cov_html_options(const struct call *call, struct coverage_html_options *options,
-                      struct error *err)
+bool cov_html_options(const struct call *call, const char *folder,
+                      struct coverage_html_options *options, struct error *err)
 {
-	const struct cov_show_args *args = call_args(call, &cov_show_flags);
-	*options = (struct coverage_html_options){COVERAGE_HTML_DEFAULTS, .folder = args->folder};
+	const struct cov_output_args *args = call_args(call, &cov_output_flags);
+	if (!folder)
+		folder = ((const struct cov_show_args *)call_args(call, &cov_show_flags))->folder;
+	*options = (struct coverage_html_options){COVERAGE_HTML_DEFAULTS, .folder = folder};
 	if (args->title)
 		options->title = args->title;
 	if (call_has(call, "tab-size"))
 		options->tab_size = args->tab_size;
-	if (!args->folder)
+	if (!folder)
 		return error_set(err, ERROR_USAGE, "-format=html needs -output-dir=FOLDER");
 	return !args->watermarks || parse_watermarks(args->watermarks, options) ||
 	       error_set(err, ERROR_USAGE,

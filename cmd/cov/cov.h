@@ -40,6 +40,8 @@ struct cov_output_args {
 	bool shows_regions, shows_branches, shows_instantiations, shows_mcdc;
 	bool summary_only, uses_colour;
 	word_list demangler;
+	const char *title, *watermarks;
+	uint64_t tab_size;
 };
 
 struct cov_report_args {
@@ -54,9 +56,8 @@ struct cov_show_args {
 	bool shows_counts, shows_regions, shows_counts_and_regions, shows_expansions;
 	bool shows_instantiations, shows_mcdc, has_binary_counters;
 	int branches; // As counts, or as percentages.
-	const char *folder, *title, *watermarks;
+	const char *folder;
 	bool shows_created_time, shows_folders;
-	uint64_t tab_size;
 };
 
 // Every command has the first four.
@@ -72,8 +73,10 @@ bool cov_source_rules(struct call *call, struct source_rules *rules, struct erro
 
 struct text_style cov_text_style(const struct call *call, const struct output *out);
 struct coverage_table cov_table(const struct call *call, const struct output *out);
-bool cov_html_options(const struct call *call, struct coverage_html_options *options,
-                      struct error *err);
+
+// With a NULL folder, for that of -output-dir.
+bool cov_html_options(const struct call *call, const char *folder,
+                      struct coverage_html_options *options, struct error *err);
 
 // llvm.c: llvm-cov's form of the commands, with objects and a profile.
 

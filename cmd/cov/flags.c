@@ -64,9 +64,16 @@ static const char *outside_json(const struct call *call)
 	return on_json(call) ? NULL : "except on JSON";
 }
 
-static const char *on_text(const struct call *call)
+static const char *without_pages(const struct call *call)
 {
-	return format_of(call) == COV_TEXT ? "on text" : NULL;
+	return format_of(call) == COV_HTML || call_has(call, "html") ? NULL : "without HTML";
+}
+
+static const char *without_folder(const struct call *call)
+{
+	return call_has(call, "output-dir") || call_has(call, "html")
+	               ? NULL
+	               : "without --output-dir or --html";
 }
 
 static const struct flag object_flags[] = {
@@ -161,6 +168,12 @@ static const struct flag output_flags[] = {
 	{"Xdemangler", NULL, FLAG_LIST, OUTPUT(demangler), "WORD",
          "a program that makes names readable; repeat it for each argument", .idle = without_names,
          .formats = FORM_LLVM},
+	{"project-title", NULL, FLAG_TEXT, OUTPUT(title), "TEXT",
+         "head the pages, or each file of --output-dir, with this", .idle = without_folder},
+	{"tab-size", NULL, FLAG_NUMBER, OUTPUT(tab_size), "N", "the width of a tab in HTML",
+         .idle = without_pages},
+	{"coverage-watermark", NULL, FLAG_TEXT, OUTPUT(watermarks), "HIGH,LOW",
+         "the percentages at which HTML changes colour", .idle = without_pages},
 	{0},
 };
 
@@ -224,17 +237,11 @@ static const struct flag show_flags[] = {
          "show counts as 0 or 1", .formats = FORM_LLVM},
 	{"output-dir", "o", FLAG_PATH, SHOW(folder), "FOLDER",
          "write a file for each source, and an index", .brief = true},
-	{"project-title", NULL, FLAG_TEXT, SHOW(title), "TEXT", "head each file with this",
-         .needs = {"output-dir"}},
 	{"show-created-time", NULL, FLAG_BOOL, SHOW(shows_created_time), NULL,
          "head each file with the profile's time (default)", .needs = {"output-dir"},
          .formats = FORM_LLVM},
 	{"show-directory-coverage", NULL, FLAG_BOOL, SHOW(shows_folders), NULL,
          "write an index for each folder", .needs = {"output-dir"}, .formats = FORM_LLVM},
-	{"tab-size", NULL, FLAG_NUMBER, SHOW(tab_size), "N", "the width of a tab in HTML",
-         .idle = on_text},
-	{"coverage-watermark", NULL, FLAG_TEXT, SHOW(watermarks), "HIGH,LOW",
-         "the percentages at which HTML changes colour", .idle = on_text},
 	{0},
 };
 

@@ -204,6 +204,7 @@ static bool show(struct llvm_run *run, struct error *err)
 {
 	const struct call *call = run->call;
 	const struct cov_show_args *args = call_args(call, &cov_show_flags);
+	const struct cov_output_args *output = call_args(call, &cov_output_flags);
 	struct llvm_show_options options = {
 		.shows_counts = !args->shows_regions || args->shows_counts_and_regions ||
 	                        call_has(call, "show-line-counts"),
@@ -213,7 +214,7 @@ static bool show(struct llvm_run *run, struct error *err)
 		.shows_mcdc = args->shows_mcdc,
 		.counts_are_flags = args->has_binary_counters || run->coverage.counts_are_flags,
 		.folder = args->folder && *args->folder ? args->folder : NULL,
-		.title = args->title,
+		.title = output->title,
 		.indexes_each_folder = args->shows_folders,
 	};
 	if (call_has(call, "show-branches"))
@@ -231,7 +232,7 @@ int cov_run_llvm(struct call *call, struct error *err)
 	const struct cov_output_args *args = call_args(call, &cov_output_flags);
 	CLEANUP(llvm_run_free) struct llvm_run run = {call, .profiles = {.arena = &call->arena}};
 	struct coverage_html_options html;
-	if ((args->format == COV_HTML && !cov_html_options(call, &html, err)) ||
+	if ((args->format == COV_HTML && !cov_html_options(call, NULL, &html, err)) ||
 	    !output_open(&run.out, "-", err))
 		return 1;
 	run.report = (struct llvm_report){&run.coverage, &call->context,

@@ -34,6 +34,9 @@ test_the_flags_reach_the_page() {
 	write_project
 	quietly pages all.info -project-title='</script>' -tab-size=3 -coverage-watermark=60,20
 	contains out/pages/index.html '"title":"\u003c/script>","tabSize":3,"low":20,"high":60'
+	quietly proftool cov report all.info --html=again -project-title=Shop -tab-size=2 >table
+	contains again/index.html '"title":"Shop","tabSize":2,"low":75,"high":90'
+	warns '--tab-size has no effect without HTML' proftool cov report all.info -tab-size=2 >table
 }
 
 test_a_report_writes_the_same_pages_on_any_thread_count() {
