@@ -25,7 +25,10 @@ struct span static_name_path(struct span symbol)
 
 struct span demangle_find_symbol(struct span name)
 {
-	size_t start = name.size;
+	// Most names have no prefix, and memchr tells that soonest.
+	bool has_prefix = name.size &&
+	                  (memchr(name.data, ';', name.size) || memchr(name.data, ':', name.size));
+	size_t start = has_prefix ? name.size : 0;
 	while (start && name.data[start - 1] != ';' && name.data[start - 1] != ':')
 		start--;
 	struct span symbol = span_from(name, start);
@@ -116,8 +119,10 @@ bool demangle_put(struct buffer *out, struct span name)
 	text[symbol.size] = '\0';
 	size_t start = out->size;
 	buffer_put(out, name.data, name.size - symbol.size);
-	// Rust goes first, since its older symbols are also valid C++ ones.
-	if ((!has_endless_lifetimes(text, out) && put_with(rust_demangle_callback, text, out)) ||
+	// Rust goes first, since its older symbols are also valid C++ ones. Those end in a hash.
+	bool may_be_rust = strstr(text, "17h") || span_starts_with(symbol, span_of("_R"));
+	if ((may_be_rust && !has_endless_lifetimes(text, out) &&
+	     put_with(rust_demangle_callback, text, out)) ||
 	    (!has_endless_pack(symbol) && put_with(cplus_demangle_v3_callback, text, out)))
 		return true;
 	out->size = start;
