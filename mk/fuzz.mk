@@ -5,7 +5,7 @@ FUZZ_CC ?= clang-22
 FUZZ_TARGETS ?= $(filter-out harness,$(basename $(notdir $(wildcard test/fuzz/*.c))))
 FUZZ_LIMIT ?= -max_total_time=60
 FUZZED := $(BUILD)/fuzz
-FUZZ_OPTIONS := -seed=1 -max_len=8192 -timeout=10 -malloc_limit_mb=512 -close_fd_mask=3 \
+FUZZ_OPTIONS := -seed=1 -timeout=10 -malloc_limit_mb=512 -close_fd_mask=3 \
 	-verbosity=0 -print_final_stats=1
 FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard test/fuzz/*.c))
 
@@ -19,7 +19,8 @@ fuzz: fuzzers ## fuzz each kind's readers and writers for a minute, seeded from 
 	@set -e; for target in $(FUZZ_TARGETS); do \
 		echo "Fuzzing $$target"; \
 		mkdir -p $(FUZZED)/corpus/$$target; \
-		$(FUZZED)/fuzz-$$target $(FUZZ_OPTIONS) $(FUZZ_LIMIT) \
+		case $$target in mapping) length=40000;; *) length=8192;; esac; \
+		$(FUZZED)/fuzz-$$target $(FUZZ_OPTIONS) -max_len=$$length $(FUZZ_LIMIT) \
 			-artifact_prefix=$(FUZZED)/$$target- $(FUZZED)/corpus/$$target testdata/$$target; \
 	done
 

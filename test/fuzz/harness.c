@@ -37,11 +37,18 @@ void harness_set_input(const uint8_t *data, size_t size)
 	fill(file_for(INPUT), data, size);
 }
 
+static const struct command *find_command(const struct command *const *list, const char *name)
+{
+	const struct command *found = NULL;
+	for (; list && *list && !found; list++)
+		found = strcmp((*list)->name, name) ? find_command((*list)->subcommands, name)
+		                                    : *list;
+	return found;
+}
+
 bool harness_run(const char *const *words)
 {
-	const struct command *const *command = commands;
-	while (strcmp((*command)->name, words[0]) != 0)
-		command++;
+	const struct command *command = find_command(commands, words[0]);
 	CLEANUP(vector_free) word_list arguments = {0};
 	for (size_t i = 1; words[i]; i++) {
 		const struct memory_file *file = file_for(words[i]);
@@ -52,14 +59,14 @@ bool harness_run(const char *const *words)
 	*vector_push(&arguments) = "--num-threads=1";
 	CLEANUP(messages_free) struct messages messages = {0};
 	CLEANUP(call_free) struct call call;
-	call_init(&call, *command);
+	call_init(&call, command);
 	call.context = messages_context(&messages);
 	struct error err = {0};
 	if (!call_parse(&call, arguments.items, arguments.count, false, &err)) {
 		messages_error(&err);
 		abort(); // The target itself is wrong.
 	}
-	int status = (*command)->run(&call, &err);
+	int status = command->run(&call, &err);
 	if (err.code)
 		messages_error(&err);
 	return !status && !err.code;

@@ -4,7 +4,7 @@
 #include "model/coverage/coverage.h"
 
 // Stated limits: the highest line number, and how deep macros and includes may nest in a function.
-#define REGION_LINE_LIMIT 20000000
+#define REGION_LINE_LIMIT 5000000
 #define EXPANSION_DEPTH_LIMIT 4096
 
 // A place is a line and a column in one number, so that places compare as numbers do.
