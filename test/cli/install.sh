@@ -104,6 +104,8 @@ test_bash_completes_commands_flags_and_choices() {
 	equal "$(completes merge --failure-mode = w)" warn
 	equal "$(completes merge --failure-mode w)" warn
 	equal "$(completes merge -o '')" ''
+	equal "$(completes cov ex)" export
+	equal "$(completes cov export --skip-f)" --skip-functions
 	equal "$(completes gcov-tool re)" rewrite
 	equal "$(completes gcov-tool rewrite --s)" --scale
 	equal "$(completes gcov-tool merge --s)" ''
