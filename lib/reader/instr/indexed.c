@@ -276,10 +276,12 @@ static inline bool read_record(struct cursor *c, struct segment_reading *reading
 {
 	bool has_count = reading->version->has_record_lists;
 	const uint8_t *head = cursor_take(c, 1 + (size_t)has_count, 8, "a record");
-	uint64_t count = head && has_count ? load_u64(head + 8, c->swap) : cursor_left(c) / 8;
+	if (!head)
+		return false;
+	uint64_t count = has_count ? load_u64(head + 8, c->swap) : cursor_left(c) / 8;
 	size_t room = reading->table->bytes.size - c->pos;
 	const uint8_t *bytes = cursor_take(c, count, 8, "a record");
-	if (!head || !bytes || !count)
+	if (!bytes || !count)
 		return error_at_offset(c->err, c->pos, "%.*s: a record has no counters",
 		                       SPAN_ARG(name));
 	const void *counters =
