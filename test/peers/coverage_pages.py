@@ -127,11 +127,14 @@ class CoveragePages(PageTest):
         self.expect(CHOSEN, "7")
 
     def test_search_finds_files_and_functions(self) -> None:
-        self.show(project())
+        self.show(project(), address="#view=functions")
         self.search("print")
         self.expect(NAMES, "lib/print.c", "print(int)")
         self.search("unused parse.c")
         self.expect(NAMES, "unused")
+        self.search("main")
+        self.choose(NAMES, "main.c")
+        self.expect(".line > .text", "main();")
 
     def test_each_state_of_a_line_has_a_sign(self) -> None:
         self.show(project(), address="#file=lib/parse.c&line=3")

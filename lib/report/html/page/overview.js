@@ -9,7 +9,11 @@ function listingOf(listing) {
 	return container;
 }
 
-const placeOf = (entry, line) => ({ ...NOWHERE, [entry.isFolder ? "folder" : "file"]: entry.path, line });
+// A result of a search, and a function, open as a whole source, whichever view listed them.
+function placeOf(entry, line) {
+	const view = address.q || currentView() === "functions" ? hasChanges && "all" : address.view;
+	return { ...NOWHERE, view, [entry.isFolder ? "folder" : "file"]: entry.path, line };
+}
 
 // The files of the current folder, and the sum of each folder in it.
 function folderEntries(chosenFiles) {
@@ -112,7 +116,7 @@ function functionList(chosenFiles, search) {
 	if (data.notice) return [data.notice];
 	const chosen = new Set(chosenFiles);
 	const items = chosen.size === files.length ? allFunctions(data) : allFunctions(data).filter((f) => chosen.has(f.file));
-	const target = (f) => ({ ...placeOf(f.file, f.line), view: hasChanges && "all" });
+	const target = (f) => placeOf(f.file, f.line);
 	const name = (f) => {
 		const place = faint(`  ${f.file.path.replace(/.*\//, "")}:${f.line}`);
 		const line = element("div", "brief", rowLink(target(f), ...briefName(f.name, search).childNodes), place);
