@@ -46,7 +46,7 @@ def fetch_source(folder: Path) -> Path:
     return source
 
 
-def build(source: Path, folder: Path, flags: str, llvm: int) -> Path:
+def build(source: Path, folder: Path, flags: str, llvm: int) -> None:
     settings = [
         f"-DCMAKE_C_COMPILER=clang-{llvm}",
         f"-DCMAKE_CXX_COMPILER=clang++-{llvm}",
@@ -56,16 +56,16 @@ def build(source: Path, folder: Path, flags: str, llvm: int) -> Path:
         "-DENABLE_PCH=OFF",
         "-DBUILD_TESTING=OFF",
     ]
-    call("cmake", "-GNinja", "-S", source, "-B", folder, *settings, cwd=source)
+    call("cmake", "--fresh", "-GNinja", "-S", source, "-B", folder, *settings, cwd=source)
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", str(os.cpu_count()))
     call("ninja", "-j", jobs, "glslangValidator", cwd=folder)
-    return folder / "StandAlone" / "glslangValidator"
 
 
 def make(work: Path, variant: str, llvm: int) -> tuple[Path, list[Path]]:
     """The program of that variant and its raw profiles. Both are kept for the next call."""
     source = fetch_source(work)
-    program = build(source, work / f"{variant}-build", FLAGS[variant], llvm)
+    folder = work / f"{variant}-build"
+    program = folder / "StandAlone" / "glslangValidator"
     shaders = sorted(path for path in (source / "Test").iterdir() if path.suffix in SHADERS)
     runs = []
     for i in range(RUNS):
@@ -73,6 +73,8 @@ def make(work: Path, variant: str, llvm: int) -> tuple[Path, list[Path]]:
         runs.append(work / variant / f"{i:03}.profraw")
         if runs[-1].exists() and runs[-1].stat().st_size:
             continue
+        if not program.exists():
+            build(source, folder, FLAGS[variant], llvm)
         language = ["-D", "-e", "main"] if shader.name.startswith("hlsl") else []
         # Many of the shaders have errors on purpose, so the exit status does not matter.
         subprocess.run(
