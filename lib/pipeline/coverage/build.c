@@ -196,6 +196,7 @@ bool build_load(struct coverage *coverage, const struct build_options *options, 
 		vector_free(&build.found[type]);
 	}
 	llvm_patterns_free(&build.ignored_sources);
+	table_free(&build.probe_ids);
 	buffer_free(&build.census);
 	return ok;
 }

@@ -163,6 +163,16 @@ static bool is_probe(const struct walk_file *file)
 	return false;
 }
 
+// Cargo's build scripts leave runs.
+static void note_probe_id(struct build *build, const char *path)
+{
+	CLEANUP(object_file_close) struct object_file file = {0};
+	if (object_file_open(&file, path, OBJECT_ANY_ARCH, &(struct error){0}) &&
+	    file.objects.count && file.objects.items->build_id.size)
+		table_intern(&build->probe_ids, table_key_of_bytes(file.objects.items->build_id),
+		             0);
+}
+
 // A tracefile beside a build or its runs is the report of an earlier job.
 static void keep_candidates(struct search *search, size_t root)
 {
@@ -178,6 +188,8 @@ static void keep_candidates(struct search *search, size_t root)
 			*vector_push(&search->unreadable) = span_of(file->path);
 		if (candidate->type && is_probe(file)) {
 			search->num_probes++;
+			if (candidate->type == FOUND_OBJECT)
+				note_probe_id(build, file->path);
 			continue;
 		}
 		has_other_parts |= candidate->type && candidate->type != FOUND_TRACEFILE;

@@ -23,6 +23,8 @@ struct build {
 	struct arena *arena;
 	const struct context *context;
 	found_list found[FOUND_TYPES]; // In the order of the inputs. No file is there twice.
+	struct table
+		probe_ids; // The build ids of build tools' own programs, as keys of their bytes.
 	llvm_patterns ignored_sources;
 	struct merge_tally tally;
 	uint64_t runs;        // Profiles, tracefiles and shards of .gcda files that count.

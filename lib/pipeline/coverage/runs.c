@@ -71,13 +71,15 @@ static bool credit_raw(const struct counting *counting, struct merge_item *item,
 	for (size_t i = 0; i < run->file.num_parts && !item->err.code; i++) {
 		CLEANUP(vector_free) span_list ids = {0};
 		instr_binary_ids_read(modules[i].module.ids, &ids);
+		struct span id = ids.count ? ids.items[0] : span_of("");
 		const struct cursor *names = &modules[i].module.names;
 		uint32_t program = programs_match(
-			&counting->programs, ids.count ? ids.items[0] : span_of(""),
+			&counting->programs, id,
 			(struct span){(const char *)raw_section(names), cursor_left(names)},
 			modules[i].part, &item->err);
 		if (program == TABLE_ABSENT) {
-			run->unfit_modules++;
+			run->unfit_modules += table_get(&counting->build->probe_ids,
+			                                table_key_of_bytes(id)) == TABLE_ABSENT;
 			continue;
 		}
 		*vector_push(&run->programs) = program;
@@ -198,6 +200,8 @@ static void report_run(void *state, const struct merge_item *item)
 	if (((struct counting *)state)->survey || item->source->outcome != SOURCE_WHOLE)
 		return;
 	bool fits = run->programs.count || run->credits.count;
+	if (!fits && !run->unfit_modules) // It is a build tool's.
+		return;
 	if (!fits)
 		context_warn(build->context, WARNING_GENERAL, item->source->path,
 		             "it fits no program that was found, and does not count; is it from an "
@@ -284,6 +288,34 @@ static bool drop_repeated_profiles(struct counting *counting, struct error *err)
 	return ok;
 }
 
+// An archive has no runs of its own.
+static bool has_any_counts(const struct counting *counting, const struct llvm_object *archive)
+{
+	FOR_EACH_RECORD (id, archive)
+		if (counting->counts[id].counters)
+			return true;
+	return !archive->runs.count;
+}
+
+static void name_unrun_programs(const struct counting *counting)
+{
+	uint64_t distinct = 0, unrun = 0;
+	for (size_t i = 0; i < counting->programs.count; i++) {
+		const struct program *program = &counting->programs.list[i];
+		if (program->original != i)
+			continue;
+		distinct++;
+		if (program->object->is_linked ? program->has_run
+		                               : has_any_counts(counting, program->object))
+			continue;
+		unrun++;
+		context_warn(counting->build->context, WARNING_GENERAL, program->object->path,
+		             "it never ran, so its own code counts as not covered");
+	}
+	build_count(counting->build, distinct, "program or library", "programs and libraries");
+	build_count(counting->build, unrun, "of which never ran", "of which never ran");
+}
+
 static bool count_runs(void *state, const struct llvm_mappings *mappings,
                        struct mapping_counts *counts, struct arena *arena, struct error *err)
 {
@@ -298,18 +330,8 @@ static bool count_runs(void *state, const struct llvm_mappings *mappings,
 	                      &build->tally, err);
 	if (ok && counting.has_anonymous_run)
 		programs_infer_runs(&counting.programs, counts);
-	uint64_t distinct = 0, unrun = 0;
-	for (size_t i = 0; ok && i < counting.programs.count; i++) {
-		const struct program *program = &counting.programs.list[i];
-		distinct += program->original == i;
-		if (program->original != i || !program->object->is_linked || program->has_run)
-			continue;
-		unrun++;
-		context_warn(build->context, WARNING_GENERAL, program->object->path,
-		             "it never ran, so its own code counts as not covered");
-	}
-	build_count(build, distinct, "program or library", "programs and libraries");
-	build_count(build, unrun, "of which never ran", "of which never ran");
+	if (ok)
+		name_unrun_programs(&counting);
 	build_count(build, files->count, "profile", "profiles");
 	programs_free(&counting.programs);
 	instr_reader_free(counting.reader);

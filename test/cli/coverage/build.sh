@@ -90,6 +90,15 @@ test_runs_that_are_empty_stale_damaged_or_absent_are_named() {
 	equal "$(counts build runs --max-skipped=3 --min-inputs=2)" '1 2 1 0'
 }
 
+test_a_build_scripts_run_is_no_stray() {
+	lay_out
+	mkdir -p build/debug/build/crate-1
+	mv build/second build/debug/build/crate-1/build-script-build
+	proftool cov report build runs --max-skipped=0 >table 2>stderr
+	lacks table second.c
+	lacks stderr second.profraw
+}
+
 test_a_folder_without_data_names_the_compiler_flags() {
 	mkdir -p build/CMakeFiles/3.25.1/CompilerIdC
 	cp "$DATA/build/sha1/first" build/CMakeFiles/3.25.1/CompilerIdC/a.out
