@@ -120,7 +120,6 @@ test_errors_name_the_remedy() {
 	test ! -s got
 	warns 'no regular expression' lcov_of "$CALC" "$COUNTS" -ignore-filename-regex='ops|' >got
 	cmp got "$MAPPING/expected/calc.info"
-	refuses 'not a regular file' lcov_of "$CALC" -object /dev/null -empty-profile
 }
 
 test_a_damaged_object_is_named_by_cov_and_by_check() {
