@@ -38,9 +38,7 @@ void sample_sort_names(sample_name_list *list)
 
 void sample_profile_sort(struct sample_profile *profile)
 {
-	if (profile->roots.count)
-		qsort(profile->roots.items, profile->roots.count, sizeof(struct sample_root),
-		      root_order);
+	STABLE_SORT(profile->roots.items, profile->roots.count, root_order);
 	sample_sort_names(&profile->symbols);
 }
 

@@ -78,8 +78,7 @@ static void order_contexts(struct sample_writer *writer)
 	const sample_root_list *roots = &writer->profile->roots;
 	for (size_t i = 0; i < roots->count; i++)
 		*vector_push(&writer->contexts) = &roots->items[i];
-	if (roots->count)
-		qsort((void *)writer->contexts.items, roots->count, sizeof(void *), context_order);
+	stable_sort((char *)writer->contexts.items, roots->count, sizeof(void *), context_order);
 	writer->context_positions = memory_alloc(roots->count, sizeof *writer->context_positions);
 	for (uint32_t i = 0; i < roots->count; i++)
 		writer->context_positions[writer->contexts.items[i] - roots->items] = i;
