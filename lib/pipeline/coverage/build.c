@@ -11,7 +11,8 @@ void build_count(struct build *build, uint64_t count, const char *one, const cha
 		buffer_printf(&build->census, ", %" PRIu64 " %s", count, count == 1 ? one : many);
 }
 
-void build_warn_of_paths(const struct build *build, const span_list *paths, const char *text)
+void build_name_paths(const struct build *build, enum warning_sort sort, const span_list *paths,
+                      const char *text)
 {
 	CLEANUP(buffer_free) struct buffer list = {0};
 	for (size_t i = 0; i < MIN(paths->count, MOST_PATHS_IN_A_WARNING); i++)
@@ -19,8 +20,7 @@ void build_warn_of_paths(const struct build *build, const span_list *paths, cons
 	if (paths->count > MOST_PATHS_IN_A_WARNING)
 		buffer_printf(&list, " and %zu more", paths->count - MOST_PATHS_IN_A_WARNING);
 	if (paths->count)
-		context_warn(build->context, WARNING_GENERAL, NULL, "%s: %s", text,
-		             buffer_string(&list));
+		context_warn(build->context, sort, NULL, "%s: %s", text, buffer_string(&list));
 }
 
 // Branches can be matched only within one of these.

@@ -57,6 +57,22 @@ void mark_repeats(struct digested *parts, size_t count, const struct context *co
 // Drops the files of the parts that are marked.
 void build_drop_repeats(found_list *files, const struct digested *parts);
 
+// pairing.c: which .gcda file belongs to which .gcno file, and to which shard.
+
+#define NO_NOTES TABLE_ABSENT
+
+struct pairing {
+	uint32_t notes; // An index in the found notes, or NO_NOTES.
+	uint32_t shard;
+	bool is_beside_notes;
+	bool shares_only_name; // No folder of its path points to those notes.
+	bool is_repeat;        // Its shard is the merge of others.
+};
+
+// Gives one for each .gcda file, after it has added the partners of named files to those found.
+struct pairing *build_pair(struct build *build, const char *current_folder, size_t *num_shards,
+                           struct error *err);
+
 // Each of these two adds what was found of its sort. It counts the bad and the empty inputs in the
 // tally and the sound runs in runs, and adds to the census.
 
@@ -75,5 +91,12 @@ bool build_exclude(const struct build *build, struct coverage *coverage, bool is
 // Applies the patch and the baseline, if there are any.
 bool build_mark_changes(const struct build *build, struct coverage *coverage, struct error *err);
 
-// Warns with a text, and then the first few paths.
-void build_warn_of_paths(const struct build *build, const span_list *paths, const char *text);
+// Says a text, and then the first few paths.
+void build_name_paths(const struct build *build, enum warning_sort sort, const span_list *paths,
+                      const char *text);
+
+static inline void build_warn_of_paths(const struct build *build, const span_list *paths,
+                                       const char *text)
+{
+	build_name_paths(build, WARNING_GENERAL, paths, text);
+}

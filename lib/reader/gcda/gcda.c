@@ -404,6 +404,16 @@ bool gcda_read(struct span bytes, struct gcda_file *file, struct error *err)
 	return read_file(&c, false, file);
 }
 
+bool gcda_read_stamp(struct span bytes, uint32_t magic, uint32_t *stamp)
+{
+	struct error err = {0};
+	struct cursor c = cursor_over(bytes, &err);
+	bool has_magic = gcda_take_magic(&c, magic);
+	cursor_u32(&c, "the version");
+	*stamp = cursor_u32(&c, "the stamp");
+	return has_magic && cursor_ok(&c);
+}
+
 static bool take_expected(struct cursor *c, const uint32_t *words, size_t count)
 {
 	const uint8_t *bytes = cursor_take(c, count, sizeof *words, "a record");
