@@ -46,7 +46,7 @@ struct memprof_options memprof_options_of(const struct call *call)
 	const struct kind_args *asked = call_args(call, &kind_flags);
 	struct memprof_options options =
 		*(const struct memprof_options *)call_args(call, &memprof_merge_flags);
-	options.binary = memprof_binary_of(call);
+	options.binary.path = memprof_binary_of(call);
 	options.has_version = call_has(call, "memprof-version");
 	options.is_required = asked->kind == KIND_MEMPROF;
 	return options;
@@ -66,7 +66,8 @@ static bool show(const struct call *call, struct sources *sources, struct output
 		return error_set(err, ERROR_USAGE, "--top-n has no YAML form");
 	CLEANUP(memprof_file_free) struct memprof_file file = {0};
 	if (!memprof_load_sum(&file, sources->files.items, sources->files.count,
-	                      memprof_binary_of(call), args->top_n != 0, &call->context, err))
+	                      &(struct binary_source){memprof_binary_of(call)}, args->top_n != 0,
+	                      &call->context, err))
 		return false;
 	const struct memprof_top_options top = {args->top_n, args->function, args->demangle};
 	if (top.count)

@@ -16,7 +16,7 @@ static struct job *new_instr_job(const struct kind_options *options, const struc
 		.release = llvm_release(options->llvm),
 		.text = options->text,
 		.sparse = options->sparse,
-		.memprof = {.binary = options->binary, .only_checks = options->only_checks},
+		.memprof = {.binary = {options->binary}, .only_checks = options->only_checks},
 	};
 	return instr_job_new(&chosen, context, err);
 }
@@ -53,8 +53,8 @@ static bool load_memprof_view(struct view *view, const struct view_request *requ
                               const struct context *context, struct error *err)
 {
 	CLEANUP(memprof_file_free) struct memprof_file file = {0};
-	if (!memprof_load_sum(&file, request->files, request->num_files, request->binary, true,
-	                      context, err))
+	if (!memprof_load_sum(&file, request->files, request->num_files,
+	                      &(struct binary_source){request->binary}, true, context, err))
 		return false;
 	memprof_view(view, &file, request->pairing);
 	return true;

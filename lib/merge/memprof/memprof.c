@@ -90,7 +90,7 @@ void memprof_sum_add(struct memprof_sum *sum, struct memprof_profile *profile)
 	for (size_t i = 0; i < profile->records.count; i++)
 		add_record(sum, &profile->records.items[i], stacks);
 	for (size_t i = 0; i < profile->names.count; i++)
-		memprof_set_name(total, profile->names.items[i].guid, profile->names.items[i].name);
+		memprof_set_name(total, profile->names.items[i]);
 	add_data_accesses(&total->data_access, &profile->data_access);
 	arena_adopt(&total->arena, &profile->arena); // It holds the stacks, statistics and symbols.
 }

@@ -1,5 +1,6 @@
 #include "model/memprof/memprof.h"
 
+#include "io/path.h"
 // Cuts a final MARK and the piece without dots that follows it.
 static struct span cut_suffix(struct span name, const char *mark)
 {
@@ -141,12 +142,37 @@ void memprof_add_cold_hash(struct memprof_data_access *data, uint64_t hash)
 		*vector_push(&data->cold_hashes) = hash;
 }
 
-void memprof_set_name(struct memprof_profile *profile, uint64_t guid, struct span name)
+// Units may reach one header by different paths.
+static bool are_one_place(struct memprof_location a, struct memprof_location b)
+{
+	return a.line == b.line &&
+	       !strcmp(path_file_name(a.file.data), path_file_name(b.file.data));
+}
+
+void memprof_set_name(struct memprof_profile *profile, struct memprof_name name)
 {
 	size_t count = profile->names.count;
-	if (table_intern(&profile->name_index, guid, next_index(count)) == count)
-		*vector_push(&profile->names) =
-			(struct memprof_name){guid, arena_copy_span(&profile->arena, name)};
+	uint32_t index = table_intern(&profile->name_index, name.guid, next_index(count));
+	if (index == count)
+		*vector_push(&profile->names) = (struct memprof_name){
+			name.guid, arena_copy_span(&profile->arena, name.name)};
+	struct memprof_name *known = &profile->names.items[index];
+	if (!name.start.file.size)
+		return;
+	if (!known->start.file.size)
+		known->start = (struct memprof_location){
+			arena_copy_span(&profile->arena, name.start.file), name.start.line};
+	known->is_ambiguous |= name.is_ambiguous || !are_one_place(known->start, name.start);
+}
+
+struct memprof_location memprof_location_of(const struct memprof_profile *profile,
+                                            const struct memprof_frame *frame)
+{
+	uint32_t index = table_get(&profile->name_index, frame->function);
+	if (index == TABLE_ABSENT || profile->names.items[index].is_ambiguous)
+		return (struct memprof_location){0};
+	struct memprof_location start = profile->names.items[index].start;
+	return (struct memprof_location){start.file, start.line + frame->line_offset};
 }
 
 struct span memprof_name_of(const struct memprof_profile *profile, uint64_t guid)

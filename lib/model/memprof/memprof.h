@@ -96,6 +96,8 @@ struct memprof_data_access {
 struct memprof_name {
 	uint64_t guid;
 	struct span name;
+	struct memprof_location start; // Where its source begins, if the binary has said so.
+	bool is_ambiguous;             // Static functions in several places have this name.
 };
 
 struct memprof_profile {
@@ -128,8 +130,12 @@ bool memprof_add_datum(struct memprof_data_access *data, struct memprof_datum *d
 void memprof_add_cold_hash(struct memprof_data_access *data, uint64_t hash);
 
 // Indexed files hold no names. An unknown name is empty.
-void memprof_set_name(struct memprof_profile *profile, uint64_t guid, struct span name);
+void memprof_set_name(struct memprof_profile *profile, struct memprof_name name);
 struct span memprof_name_of(const struct memprof_profile *profile, uint64_t guid);
+
+// The file is empty if it is unknown.
+struct memprof_location memprof_location_of(const struct memprof_profile *profile,
+                                            const struct memprof_frame *frame);
 
 static inline const struct memprof_frame *memprof_frame_at(const struct memprof_profile *profile,
                                                            uint32_t stack, size_t depth)

@@ -16,7 +16,7 @@ static void take_names(struct memprof_profile *profile, const struct instr_profi
 		if (mark)
 			name = span_from(name, (size_t)(mark + 1 - name.data));
 		name = memprof_canonical_name(name);
-		memprof_set_name(profile, md5_name(name), name);
+		memprof_set_name(profile, (struct memprof_name){md5_name(name), name});
 	}
 }
 
@@ -87,8 +87,8 @@ static void release_item(void *loader, struct merge_item *item)
 }
 
 bool memprof_load_sum(struct memprof_file *file, struct merge_source *sources, size_t count,
-                      const char *binary, bool wants_names, const struct context *context,
-                      struct error *err)
+                      const struct binary_source *binary, bool wants_names,
+                      const struct context *context, struct error *err)
 {
 	static const struct merge_steps steps = {read_item, add_items, release_item,
 	                                         .input_per_thread = true};

@@ -15,7 +15,7 @@ bool memprof_merge_init(struct memprof_merge *merge, const struct memprof_option
                         struct error *err)
 {
 	*merge = (struct memprof_merge){*options, release, context,
-	                                memprof_binary_new(options->binary)};
+	                                memprof_binary_new(&options->binary)};
 	if (!options->has_version)
 		return true;
 	const struct memprof_section_version *version = memprof_section_version(options->version);
@@ -81,7 +81,10 @@ bool memprof_merge_read(struct memprof_merge *merge, struct merge_item *item,
 	struct span bytes = item->input.bytes;
 	bool is_raw = detect_encoding(bytes) == ENCODING_MEMPROF_RAW;
 	if (is_raw)
-		memprof_raw_read(bytes, merge->options.only_checks ? NULL : merge->binary,
+		memprof_raw_read(bytes,
+		                 merge->options.only_checks && !merge->options.binary.path
+		                         ? NULL
+		                         : merge->binary,
 		                 merge->context->pool, *file, &item->err);
 	else if (is_alone)
 		memprof_yaml_read(bytes, *file, &item->err);

@@ -5,6 +5,7 @@
 #include "model/instr/file.h"
 #include "model/memprof/memprof.h"
 #include "model/view.h"
+#include "object/elf_file.h"
 #include "pipeline/driver.h"
 
 // memprof.c: merges MemProf data, as a part of the instrumentation job. An indexed file holds both
@@ -12,8 +13,8 @@
 
 // Zeroed options are the defaults.
 struct memprof_options {
-	const char *binary; // The profiled program. It must outlive the job; may be NULL.
-	bool has_version;   // Otherwise the inputs or the release choose.
+	struct binary_source binary; // The profiled program. Its strings must outlive the job.
+	bool has_version;            // Otherwise the inputs or the release choose.
 	uint64_t version;
 	bool full_schema;
 	bool random_hotness;
@@ -65,10 +66,10 @@ bool memprof_merge_write(void *merge, uint64_t offset, struct buffer *section, s
 
 // Reads inputs of any encoding; the sum of several counts as a YAML file. It is an error if one has
 // no MemProf data. With wants_names, an indexed file gets the functions' names from its counters
-// and from the binary, which may be NULL.
+// and from the binary, if one is named.
 bool memprof_load_sum(struct memprof_file *file, struct merge_source *sources, size_t count,
-                      const char *binary, bool wants_names, const struct context *context,
-                      struct error *err);
+                      const struct binary_source *binary, bool wants_names,
+                      const struct context *context, struct error *err);
 
 // view.c: heap profiles as a view. Its functions are those that call the allocator. Each
 // has a count for each call stack: the bytes allocated there.

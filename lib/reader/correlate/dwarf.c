@@ -5,11 +5,9 @@
 #include "object/elf_file.h"
 #if WITH_ELF
 #include "hash/md5.h"
-#include <dwarf.h>
-#include <elfutils/libdw.h>
+#include "object/die.h"
 
 #define TAG_LLVM_ANNOTATION 0x6000
-#define PROBE_NESTING_LIMIT 256 // Stated limit: how deep the entries of debug info may nest.
 
 struct walk {
 	struct probe_list *list;
@@ -22,11 +20,6 @@ struct annotations {
 	Dwarf_Word hash, num_counters;
 	bool has_hash;
 };
-
-static bool refuse_damage(struct error *err)
-{
-	return error_set(err, ERROR_MALFORMED, "its debug info is damaged: %s", dwarf_errmsg(-1));
-}
 
 static struct annotations read_annotations(Dwarf_Die *variable)
 {
@@ -64,32 +57,6 @@ static bool read_address(Dwarf_Die *variable, Dwarf_Addr *address)
 	       !dwarf_formaddr(&indexed, address);
 }
 
-static const char *string_of(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
-// Not dwarf_decl_file, which takes DWARF 5's file 0 for "none".
-static const char *file_of(Dwarf_Die *function)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word number;
-	Dwarf_Die unit;
-	Dwarf_Half version;
-	Dwarf_Files *files;
-	if (dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &attribute), &number) ||
-	    !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
-	    (!number && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL))
-		return NULL;
-	const char *path = dwarf_filesrc(files, (size_t)number, NULL, NULL);
-	const char *folder = string_of(&unit, DW_AT_comp_dir);
-	size_t size = folder ? strlen(folder) : 0;
-	// libdw puts the compilation folder in front.
-	return path && size && !strncmp(path, folder, size) && path[size] == '/' ? path + size + 1
-	                                                                         : path;
-}
-
 static const char *keep(struct probe_list *list, const char *text)
 {
 	return text ? arena_copy_span(&list->arena, span_of(text)).data : NULL;
@@ -97,14 +64,9 @@ static const char *keep(struct probe_list *list, const char *text)
 
 static void read_place(struct probe_list *list, Dwarf_Die *function, struct instr_probe *probe)
 {
-	const char *name = string_of(function, DW_AT_linkage_name);
-	name = name ? name : string_of(function, DW_AT_MIPS_linkage_name);
-	probe->linkage_name = keep(list, name ? name : string_of(function, DW_AT_name));
-	probe->file = keep(list, file_of(function));
-	Dwarf_Attribute attribute;
-	Dwarf_Word line;
-	if (!dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_line, &attribute), &line))
-		probe->line = line;
+	probe->linkage_name = keep(list, die_linkage_name(function));
+	probe->file = keep(list, die_file(function));
+	probe->line = die_number(function, DW_AT_decl_line);
 }
 
 static void read_probe(const struct walk *walk, Dwarf_Die *function, Dwarf_Die *variable)
@@ -135,9 +97,8 @@ static void read_probe(const struct walk *walk, Dwarf_Die *function, Dwarf_Die *
 
 static bool walk_children(const struct walk *walk, Dwarf_Die *parent, size_t depth)
 {
-	if (depth > PROBE_NESTING_LIMIT)
-		return error_set(walk->err, ERROR_UNSUPPORTED,
-		                 "its debug info nests more than %d deep", PROBE_NESTING_LIMIT);
+	if (!die_check_depth(depth, walk->err))
+		return false;
 	bool is_function = dwarf_tag(parent) == DW_TAG_subprogram;
 	Dwarf_Die child;
 	int end = dwarf_child(parent, &child);
@@ -149,29 +110,31 @@ static bool walk_children(const struct walk *walk, Dwarf_Die *parent, size_t dep
 		else if (!walk_children(walk, &child, depth + 1))
 			return false;
 	}
-	return end > 0 || refuse_damage(walk->err);
+	return end > 0 || die_refuse_damage(walk->err);
 }
 
 bool probes_from_dwarf(struct probe_list *list, const char *path, bool with_places,
                        struct error *err)
 {
 	CLEANUP(elf_file_close) struct elf_file file = {0};
-	Dwarf *dwarf = elf_file_open(&file, path, err) ? elf_file_dwarf(&file, err) : NULL;
-	if (!dwarf)
+	CLEANUP(vector_free) die_list units = {0};
+	if (!elf_file_open(&file, path, err) || !elf_file_dwarf(&file, &(word_list){0}, err) ||
+	    !die_list_units(file.dwarf, &units, err))
 		return false;
 	const struct walk walk = {list, with_places, err};
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die root;
-	int end;
-	while (!(end = dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &root, NULL)))
-		if (root.addr && !walk_children(&walk, &root, 0))
+	struct error missing = {0}; // It matters only if no other unit has probes.
+	for (size_t i = 0; i < units.count; i++) {
+		Dwarf_Die root;
+		if (die_find_entries(&units.items[i], &root, &missing) &&
+		    !walk_children(&walk, &root, 0))
 			return false;
-	if (end < 0)
-		return refuse_damage(err);
+	}
+	if (missing.code && !list->probes.count)
+		return error_copy(err, &missing);
 	return list->probes.count ||
 	       error_set(err, ERROR_INCOMPATIBLE,
 	                 "its debug info has no profile records; build with -g -mllvm "
-	                 "-profile-correlate=debug-info, and without -gsplit-dwarf");
+	                 "-profile-correlate=debug-info");
 }
 
 #else

@@ -2,23 +2,25 @@
 
 #include "base/buffer.h"
 #include "format/memprof/memprof.h"
+#include "hash/md5.h"
+#include "io/path.h"
+#include "object/symbolizer.h"
 #include "os/os.h"
 
 struct memprof_binary {
-	const char *path;
+	struct binary_source source;
 	os_mutex lock;
-	struct elf_file elf;
-	struct memprof_dwarf *dwarf;
+	struct symbolizer *symbolizer;
 	struct error failure;            // Why it cannot be used.
 	VECTOR(struct code_place) known; // With the binary's own addresses.
 	struct table known_index;
 	struct arena arena;
 };
 
-struct memprof_binary *memprof_binary_new(const char *path)
+struct memprof_binary *memprof_binary_new(const struct binary_source *source)
 {
 	struct memprof_binary *binary = memory_zeroed(1, sizeof *binary);
-	binary->path = path;
+	binary->source = *source;
 	binary->lock = OS_MUTEX_INIT;
 	return binary;
 }
@@ -27,8 +29,7 @@ void memprof_binary_free(struct memprof_binary *binary)
 {
 	if (!binary)
 		return;
-	memprof_dwarf_free(binary->dwarf);
-	elf_file_close(&binary->elf);
+	symbolizer_free(binary->symbolizer);
 	vector_free(&binary->known);
 	table_free(&binary->known_index);
 	arena_free(&binary->arena);
@@ -37,10 +38,9 @@ void memprof_binary_free(struct memprof_binary *binary)
 
 static bool open_once(struct memprof_binary *binary, struct error *err)
 {
-	if (!binary->dwarf && !binary->failure.code &&
-	    elf_file_open(&binary->elf, binary->path, &binary->failure))
-		binary->dwarf = memprof_dwarf_new(&binary->elf, &binary->failure);
-	return binary->dwarf || error_copy(err, &binary->failure);
+	if (!binary->symbolizer && !binary->failure.code)
+		binary->symbolizer = symbolizer_open(&binary->source, &binary->failure);
+	return binary->symbolizer || error_copy(err, &binary->failure);
 }
 
 // Where the binary's code lay in the process, and where it lies in the file.
@@ -51,7 +51,8 @@ struct placement {
 static bool find_placement(const struct elf_file *elf, const struct memprof_file *file,
                            struct placement *placement, struct error *err)
 {
-	size_t code_segments = elf_file_code_segments(elf, &placement->address), matches = 0;
+	size_t code_segments = elf->code.count, matches = 0;
+	placement->address = code_segments ? elf->code.items->address : 0;
 	if (!memprof_raw_version(file->version)->has_build_ids)
 		return !elf->is_position_independent ||
 		       error_set(err, ERROR_INCOMPATIBLE,
@@ -82,21 +83,50 @@ static bool find_placement(const struct elf_file *elf, const struct memprof_file
 	return true;
 }
 
+static struct memprof_name name_of(const struct code_function *function)
+{
+	struct span name = memprof_canonical_name(function->name);
+	return (struct memprof_name){
+		md5_name(name),
+		name,
+		{span_of(function->file ? function->file : ""), function->first_line}};
+}
+
+static bool is_in_runtime(const struct code_spot *spot)
+{
+	const char *name = spot->file ? path_file_name(spot->file) : "";
+	return !strcmp(name, "memprof_malloc_linux.cpp") ||
+	       !strcmp(name, "memprof_interceptors.cpp") || !strcmp(name, "memprof_new_delete.cpp");
+}
+
+static struct code_place place_of(const struct code_spot *spot, struct arena *arena)
+{
+	size_t count = spot->num_frames;
+	if (!count || !spot->frames->function->name.size || is_in_runtime(spot))
+		return (struct code_place){0};
+	struct named_frame *frames = ARENA_ARRAY(arena, struct named_frame, count);
+	struct memprof_name *names = ARENA_ARRAY(arena, struct memprof_name, count);
+	for (size_t i = 0; i < count; i++) {
+		const struct code_frame *frame = &spot->frames[i];
+		names[i] = name_of(frame->function);
+		frames[i] = (struct named_frame){{names[i].guid, frame->line - names[i].start.line,
+		                                  frame->column, i + 1 < count},
+		                                 &names[i]};
+	}
+	return (struct code_place){.frames = frames, .num_frames = count};
+}
+
 static bool look_up(struct memprof_binary *binary, uint64_t address, struct code_place *place,
                     struct error *err)
 {
 	uint32_t index = table_get(&binary->known_index, address);
 	if (index == TABLE_ABSENT) {
-		CLEANUP(vector_free) named_frame_list frames = {0};
-		if (!memprof_dwarf_frames(binary->dwarf, address, &frames, err))
+		const struct code_spot *spot = symbolizer_look_up(binary->symbolizer, address, err);
+		if (!spot)
 			return false;
 		index = (uint32_t)binary->known.count;
 		table_add(&binary->known_index, address, index);
-		*vector_push(&binary->known) =
-			(struct code_place){address,
-		                            arena_copy(&binary->arena, frames.items, frames.count,
-		                                       sizeof *frames.items),
-		                            frames.count};
+		*vector_push(&binary->known) = place_of(spot, &binary->arena);
 	}
 	place->frames = binary->known.items[index].frames;
 	place->num_frames = binary->known.items[index].num_frames;
@@ -107,7 +137,8 @@ static bool resolve(struct memprof_binary *binary, const struct memprof_file *fi
                     struct code_place *places, size_t count, struct error *err)
 {
 	struct placement code = {0};
-	if (!open_once(binary, err) || !find_placement(&binary->elf, file, &code, err))
+	if (!open_once(binary, err) ||
+	    !find_placement(symbolizer_file(binary->symbolizer), file, &code, err))
 		return false;
 	bool found_any = false;
 	for (size_t i = 0; i < count; i++) {
@@ -158,11 +189,11 @@ static bool ask_for_binary(const struct memprof_file *file, struct error *err)
 bool memprof_binary_resolve(struct memprof_binary *binary, const struct memprof_file *file,
                             struct code_place *places, size_t count, struct error *err)
 {
-	if (!binary->path)
+	if (!binary->source.path)
 		return ask_for_binary(file, err);
 	struct error cause = {0};
 	os_mutex_lock(&binary->lock);
-	bool ok = resolve(binary, file, places, count, &cause), is_usable = binary->dwarf;
+	bool ok = resolve(binary, file, places, count, &cause), is_usable = binary->symbolizer;
 	os_mutex_unlock(&binary->lock);
 	if (ok)
 		return true;
@@ -171,16 +202,22 @@ bool memprof_binary_resolve(struct memprof_binary *binary, const struct memprof_
 	// A binary that can serve no input is the request's fault, and no failure mode excuses it.
 	return error_set(err, is_usable ? cause.code : ERROR_USAGE,
 	                 "--profiled-binary must be %s; %s does not serve: %s",
-	                 buffer_string(&wanted), binary->path, cause.cause);
+	                 buffer_string(&wanted), binary->source.path, cause.cause);
+}
+
+static void name_function(void *profile, const struct code_function *function)
+{
+	memprof_set_name(profile, name_of(function));
 }
 
 bool memprof_binary_name_all(struct memprof_binary *binary, struct memprof_profile *profile,
                              struct error *err)
 {
-	if (!binary->path)
+	if (!binary->source.path)
 		return true;
 	os_mutex_lock(&binary->lock);
-	bool ok = open_once(binary, err) && memprof_dwarf_name_all(binary->dwarf, profile, err);
+	bool ok = open_once(binary, err) &&
+	          symbolizer_each_function(binary->symbolizer, name_function, profile, err);
 	os_mutex_unlock(&binary->lock);
-	return ok || error_in_file(err, binary->path);
+	return ok || error_in_file(err, binary->source.path);
 }

@@ -6,42 +6,18 @@
 #include "model/memprof/memprof.h"
 #include "object/elf_file.h"
 
-// dwarf.c: turns code addresses into source frames, by a binary's debug info.
-// It serves one thread at a time. A unit is indexed when the first address falls into it.
-
-// Stated limit: how deep debug entries may nest.
-#define DWARF_NESTING_LIMIT 1000
-
-struct named_frame {
-	struct memprof_frame frame;
-	struct span name; // Canonical. It lasts as long as the binary is open.
-};
-
-typedef VECTOR(struct named_frame) named_frame_list;
-
-struct memprof_dwarf;
-
-// NULL with an error if the binary has no debug info. The binary must outlive the result.
-struct memprof_dwarf *memprof_dwarf_new(struct elf_file *binary, struct error *err);
-void memprof_dwarf_free(struct memprof_dwarf *dwarf);
-
-// Appends the frames of an address, innermost first. There are none if the debug info lacks the
-// address, or it lies in MemProf's runtime. False if the debug info is damaged.
-bool memprof_dwarf_frames(struct memprof_dwarf *dwarf, uint64_t address, named_frame_list *frames,
-                          struct error *err);
-
-// Gives the profile the name of every function that has code in the binary.
-bool memprof_dwarf_name_all(struct memprof_dwarf *dwarf, struct memprof_profile *profile,
-                            struct error *err);
-
 // binary.c: the profiled binary, which the raw inputs of one run share.
 // Threads may use it side by side. It is opened on first use, and looks each address up once.
 
 struct memprof_binary;
 
-// path is borrowed. It is NULL if the user named no binary.
-struct memprof_binary *memprof_binary_new(const char *path);
+struct memprof_binary *memprof_binary_new(const struct binary_source *source);
 void memprof_binary_free(struct memprof_binary *binary);
+
+struct named_frame {
+	struct memprof_frame frame;
+	const struct memprof_name *function;
+};
 
 // An address in the profiled process, and its frames. They last as long as the binary.
 struct code_place {

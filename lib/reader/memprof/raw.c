@@ -68,7 +68,7 @@ static void intern_frames(struct builder *b)
 		for (size_t i = 0; i < place->num_frames; i++) {
 			const struct named_frame *named = &place->frames[i];
 			frames[i] = memprof_intern_frame(b->profile, &named->frame);
-			memprof_set_name(b->profile, named->frame.function, named->name);
+			memprof_set_name(b->profile, *named->function);
 		}
 		b->uses[p] = (struct use){frames, (uint32_t)place->num_frames,
 		                          (uint32_t)place->num_frames};

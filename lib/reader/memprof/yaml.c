@@ -112,7 +112,7 @@ static uint64_t read_guid(struct reader *r, const char *what)
 		       what, SPAN_ARG(text));
 	struct span name = memprof_canonical_name(text);
 	guid = md5_name(name);
-	memprof_set_name(r->profile, guid, name);
+	memprof_set_name(r->profile, (struct memprof_name){guid, name});
 	return guid;
 }
 

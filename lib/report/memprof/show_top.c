@@ -74,8 +74,15 @@ static void put_stack(const struct memprof_profile *profile, uint32_t stack, boo
 		const struct memprof_frame *frame = memprof_frame_at(profile, stack, depth);
 		buffer_put_string(out, "    ");
 		put_function(profile, frame->function, demangles, out);
-		buffer_printf(out, " %+" PRId32 ":%" PRIu32 "%s\n", (int32_t)frame->line_offset,
+		buffer_printf(out, " %+" PRId32 ":%" PRIu32 "%s", (int32_t)frame->line_offset,
 		              frame->column, frame->is_inline ? " (inlined)" : "");
+		struct memprof_location place = memprof_location_of(profile, frame);
+		if (place.file.size) {
+			buffer_put_string(out, " at ");
+			text_put_printable(out, place.file);
+			buffer_printf(out, ":%" PRIu32, place.line);
+		}
+		buffer_put_char(out, '\n');
 	}
 }
 

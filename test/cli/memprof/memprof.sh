@@ -267,9 +267,9 @@ test_top_n_lists_each_context_once_with_all_its_runs() {
 		Bytes allocated: 9028 (0 cold)
 
 		1. 5120 bytes (56.7%) in 2 allocations, not cold
-		    table +6:10
-		    round_trip +1:10 (inlined)
-		    main +7:3
+		    table +6:10 at src/pool.c:53
+		    round_trip +1:10 (inlined) at src/pool.c:57
+		    main +7:3 at src/pool.c:68
 	END
 	counts | proftool merge - twice -o named
 	proftool show --memory --top-n --function=build named >shown

@@ -203,8 +203,8 @@ Test(memprof, refuses_every_cut_dump_and_survives_flipped_bits)
 {
 	CLEANUP(buffer_free)
 	struct buffer bytes = test_file("testdata/memprof/variants/pool-histogram.memprofraw");
-	struct memprof_binary *binary =
-		memprof_binary_new("testdata/memprof/variants/pool-histogram");
+	struct memprof_binary *binary = memprof_binary_new(
+		&(struct binary_source){"testdata/memprof/variants/pool-histogram"});
 	damage_everywhere(&bytes, binary);
 	memprof_binary_free(binary);
 }
