@@ -172,14 +172,16 @@ static int run(struct call *call, struct error *err)
 	tally.purpose = TALLY_FOR_CHECK;
 	struct error verdict = {0};
 	buffer_put_string(&listing.out.pending, args->style == CHECK_JSON ? "{\"files\": [" : "");
-	sources_check(&sources, asked, list_item, &listing, &tally, &call->context, &verdict);
+	sources_check(&sources, asked, binary_of(call), list_item, &listing, &tally, &call->context,
+	              &verdict);
 	buffer_put_string(&listing.out.pending, args->style == CHECK_JSON ? "\n]}\n" : "");
 	bool is_listed = output_commit(&listing.out, err);
 	output_discard(&listing.out);
 	return is_listed ? conclude(call, &listing, &tally, &verdict, err) : 1;
 }
 
-static const struct flag_group *const groups[] = {&check_flags, &input_flags, &kind_flags, NULL};
+static const struct flag_group *const groups[] = {&check_flags, &input_flags, &binary_flags,
+                                                  &kind_flags, NULL};
 
 const struct command check_command = {
 	.name = "check",

@@ -69,8 +69,7 @@ static bool load_views(struct call *call, struct sources *sources,
 	while (!files[in_base].root)
 		in_base++;
 	struct view_request request = {files, in_base, .context_sensitive = args->context_sensitive,
-	                               .pairing = {true, remapping},
-	                               .binary = memprof_binary_of(call)};
+	                               .pairing = {true, remapping}, .binary = *binary_of(call)};
 	if (!kind->load_view(base, &request, &call->context, err))
 		return false;
 	request.files += in_base;
@@ -147,7 +146,7 @@ static int run(struct call *call, struct error *err)
 	return report(call, &base, &test, remapping, err);
 }
 
-static const struct flag_group *const groups[] = {&diff_flags, &memprof_binary_flags, &kind_flags,
+static const struct flag_group *const groups[] = {&diff_flags, &binary_flags, &kind_flags,
                                                   &message_flags, NULL};
 
 const struct command diff_command = {

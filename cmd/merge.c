@@ -200,7 +200,7 @@ static int run(struct call *call, struct error *err)
 static const struct flag_group *const groups[] = {
 	&merge_flags,           &input_flags,
 	&instr_merge_flags,     &instr_raw_flags,
-	&correlate_merge_flags, &memprof_binary_flags,
+	&correlate_merge_flags, &binary_flags,
 	&memprof_merge_flags,   &sample_supplement_flags,
 	&sample_merge_flags,    &sample_read_flags,
 	&source_flags,          &kind_flags,

@@ -30,8 +30,13 @@ static int run(struct call *call, struct error *err)
 }
 
 static const struct flag_group *const groups[] = {
-	&overlap_flags,     &instr_overlap_flags, &sample_overlap_flags,
-	&sample_read_flags, &kind_flags,          NULL,
+	&overlap_flags,
+	&instr_overlap_flags,
+	&sample_overlap_flags,
+	&sample_read_flags,
+	&binary_flags,
+	&kind_flags,
+	NULL,
 };
 
 const struct command overlap_command = {

@@ -123,7 +123,7 @@ static bool show_view(const struct call *call, struct sources *sources, struct o
 		.context_sensitive = context_sensitive,
 		.every_record = args->format == SHOW_JSON && !context_sensitive,
 		.lists_sites = args->format != SHOW_FOLDED,
-		.binary = memprof_binary_of(call),
+		.binary = *binary_of(call),
 		.samples = &samples,
 	};
 	CLEANUP(view_free) struct view view = {0};
@@ -171,9 +171,9 @@ static int run(struct call *call, struct error *err)
 }
 
 static const struct flag_group *const groups[] = {
-	&show_flags,           &instr_show_flags,  &correlate_show_flags,
-	&memprof_binary_flags, &sample_show_flags, &sample_read_flags,
-	&kind_flags,           &message_flags,     NULL,
+	&show_flags,   &instr_show_flags,  &correlate_show_flags,
+	&binary_flags, &sample_show_flags, &sample_read_flags,
+	&kind_flags,   &message_flags,     NULL,
 };
 
 const struct command show_command = {

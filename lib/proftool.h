@@ -58,8 +58,8 @@ proftool_status proftool_profile_open_path(const char *path, proftool_profile **
 proftool_status proftool_profile_open_buffer(const void *data, size_t size,
                                              proftool_profile **profile, proftool_error *error);
 
-/* The same with the path of the program that was profiled, or NULL. A raw MemProf dump needs it,
- * other MemProf profiles take their names from it, and the other kinds have no use for it. */
+/* The same with the path of the program that was profiled, or NULL. A raw MemProf dump and a
+ * recording of perf need it, and other MemProf profiles take their names from it. */
 proftool_status proftool_profile_open_path_with_binary(const char *path, const char *binary,
                                                        proftool_profile **profile,
                                                        proftool_error *error);
@@ -139,8 +139,8 @@ typedef enum proftool_option {
 proftool_status proftool_merge_set(proftool_merge *merge, proftool_option option, uint64_t value,
                                    proftool_error *error);
 
-/* The program that wrote the raw MemProf dumps, or NULL. Only before the first input. Without
- * it, a first input that was opened with a binary brings that one. */
+/* The program behind raw MemProf dumps or recordings of perf, or NULL. Only before the first input.
+ * Without it, a first input that was opened with a binary brings that one. */
 proftool_status proftool_merge_set_binary(proftool_merge *merge, const char *path,
                                           proftool_error *error);
 

@@ -177,6 +177,16 @@ static bool refuse_unknown(const struct parser *parser, const char *word, struct
 	                 word, parser->call->command->name);
 }
 
+// To merge, --binary is LLVM's output format, and --binary=FILE is a later row.
+static size_t row_for_value(const struct parser *parser, size_t row)
+{
+	const struct option *options = parser->options.items;
+	for (size_t later = row + 1; later < parser->flags.count; later++)
+		if (!strcmp(options[later].name, options[row].name))
+			return later;
+	return row;
+}
+
 static bool take_flag(struct parser *parser, const char *word, int id)
 {
 	const char *bare = word + (word[1] == '-' ? 2 : 1);
@@ -187,8 +197,9 @@ static bool take_flag(struct parser *parser, const char *word, int id)
 		return refuse_unknown(parser, word, name);
 	if (id == ':')
 		return error_set(parser->err, ERROR_USAGE, "%s needs a value", word);
-	struct given_flag given = parser->flags.items[row];
 	const char *value = optarg;
+	struct given_flag given =
+		parser->flags.items[value ? row_for_value(parser, (size_t)row) : (size_t)row];
 	uint64_t number;
 	if (given.flag->type == FLAG_NUMBER_OR_BARE && !value && optind < parser->argc &&
 	    span_to_integer(span_of(parser->argv[optind]), &number))

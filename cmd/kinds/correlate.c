@@ -6,7 +6,7 @@
 #include "report/instr/instr.h"
 
 struct args {
-	word_list debug_info, binary_files, folders;
+	word_list debug_info, binary_files;
 	const char *described;
 	int source;
 	bool debuginfod;
@@ -32,8 +32,6 @@ static const struct flag merge_rows[] = {
          "take the function records from its sections"},
 	{"correlate", NULL, FLAG_CHOICE, FIELD(source), "SOURCE",
          "debug-info or binary, found by each input's build id", .choices = sources},
-	{"debug-file-directory", NULL, FLAG_LIST, FIELD(folders), "FOLDER",
-         "look for binaries in FOLDER/.build-id", .needs = {"correlate"}},
 	{"debuginfod", NULL, FLAG_BOOL, FIELD(debuginfod), NULL,
          "refused: proftool never uses the network"},
 	WARNING_LIMIT_FLAG,
@@ -67,7 +65,8 @@ bool correlate_options_of(const struct call *call, struct correlate_options *opt
                           struct error *err)
 {
 	const struct args *args = call_args(call, &correlate_merge_flags);
-	bool by_id = args->folders.count > 0;
+	const word_list *folders = &binary_of(call)->debug_folders;
+	bool by_id = folders->count && (call_has(call, "correlate") || !binary_of(call)->path);
 	if (args->debuginfod)
 		return error_set(
 			err, ERROR_USAGE,
@@ -88,8 +87,8 @@ bool correlate_options_of(const struct call *call, struct correlate_options *opt
 		.binaries = binaries->items,
 		.num_binaries = binaries->count,
 		.drops_bitmaps = llvm && !llvm_release(llvm)->correlates_bitmaps,
-		.folders = args->folders.items,
-		.num_folders = args->folders.count,
+		.folders = folders->items,
+		.num_folders = folders->count,
 		.warning_limit = args->warning_limit,
 	};
 	if (args->binary_files.count || (by_id && !strcmp(sources[args->source], "binary")))

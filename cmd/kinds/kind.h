@@ -37,6 +37,12 @@ const struct kind *kind_gather(struct call *call, struct sources *sources, size_
 // Gathers two operands and has their kind write their overlap to path.
 bool kind_overlap(struct call *call, const char *path, struct error *err);
 
+// The program behind recordings of perf and raw MemProf dumps
+
+extern const struct flag_group binary_flags;
+
+const struct binary_source *binary_of(const struct call *call);
+
 // Instrumentation profiles
 
 extern const struct flag_group instr_merge_flags, instr_raw_flags, instr_show_flags,
@@ -95,11 +101,7 @@ bool sample_run_overlap(const struct call *call, struct sources *sources, struct
 
 // MemProf profiles
 
-// The first is --profiled-binary, for any command that reads raw dumps.
-extern const struct flag_group memprof_binary_flags, memprof_merge_flags;
-
-// For a command that has memprof_binary_flags. NULL if the flag was not given.
-const char *memprof_binary_of(const struct call *call);
+extern const struct flag_group memprof_merge_flags;
 
 // For merge.
 struct memprof_options memprof_options_of(const struct call *call);

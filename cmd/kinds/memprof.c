@@ -5,18 +5,6 @@
 
 #define FIELD(name) offsetof(struct memprof_options, name)
 
-static const struct flag binary_flags[] = {
-	{"profiled-binary", NULL, FLAG_PATH, 0, "FILE", "the program that wrote the raw dumps"},
-	{0},
-};
-
-const struct flag_group memprof_binary_flags = {
-	.title = "MemProf input",
-	.flags = binary_flags,
-	.size = sizeof(const char *),
-	.only_for = FOR_MEMPROF,
-};
-
 static const struct flag output_flags[] = {
 	{"memprof-version", NULL, FLAG_NUMBER, FIELD(version), "N",
          "write this version of the section (0 to 4)"},
@@ -36,17 +24,12 @@ const struct flag_group memprof_merge_flags = {
 	.only_for = FOR_MEMPROF,
 };
 
-const char *memprof_binary_of(const struct call *call)
-{
-	return *(const char *const *)call_args(call, &memprof_binary_flags);
-}
-
 struct memprof_options memprof_options_of(const struct call *call)
 {
 	const struct kind_args *asked = call_args(call, &kind_flags);
 	struct memprof_options options =
 		*(const struct memprof_options *)call_args(call, &memprof_merge_flags);
-	options.binary.path = memprof_binary_of(call);
+	options.binary = *binary_of(call);
 	options.has_version = call_has(call, "memprof-version");
 	options.is_required = asked->kind == KIND_MEMPROF;
 	return options;
@@ -65,9 +48,8 @@ static bool show(const struct call *call, struct sources *sources, struct output
 	if (args->top_n && args->format == SHOW_YAML)
 		return error_set(err, ERROR_USAGE, "--top-n has no YAML form");
 	CLEANUP(memprof_file_free) struct memprof_file file = {0};
-	if (!memprof_load_sum(&file, sources->files.items, sources->files.count,
-	                      &(struct binary_source){memprof_binary_of(call)}, args->top_n != 0,
-	                      &call->context, err))
+	if (!memprof_load_sum(&file, sources->files.items, sources->files.count, binary_of(call),
+	                      args->top_n != 0, &call->context, err))
 		return false;
 	const struct memprof_top_options top = {args->top_n, args->function, args->demangle};
 	if (top.count)

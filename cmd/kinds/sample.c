@@ -64,7 +64,7 @@ struct sample_read_options sample_read_options_of(const struct call *call)
 {
 	const struct read_args *args = call_args(call, &sample_read_flags);
 	return (struct sample_read_options){args->flow_sensitive, bits_of_pass[args->pass],
-	                                    !args->contextless};
+	                                    !args->contextless, *binary_of(call)};
 }
 
 static bool check_threshold(const struct call *call, const char *count_flag,

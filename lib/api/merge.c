@@ -150,9 +150,10 @@ static bool start_job(proftool_merge *merge, enum profile_kind kind, struct erro
 			return error_set(err, ERROR_USAGE,
 			                 "%s means nothing for this kind of profile",
 			                 option_rows[i].name);
-	const struct kind_options options = {
-		merge->options[PROFTOOL_OPTION_LLVM], merge->options[PROFTOOL_OPTION_TEXT],
-		merge->options[PROFTOOL_OPTION_SPARSE], merge->sum.binary};
+	const struct kind_options options = {merge->options[PROFTOOL_OPTION_LLVM],
+	                                     merge->options[PROFTOOL_OPTION_TEXT],
+	                                     merge->options[PROFTOOL_OPTION_SPARSE],
+	                                     {merge->sum.binary}};
 	merge->sum.job = kind_rows[kind].new_job(&options, &merge->context, err);
 	return merge->sum.job;
 }

@@ -23,10 +23,12 @@ enum profile_kind api_kind_of(const struct input *in, const char *binary, struct
 	// The reader of instrumentation text says which line is wrong.
 	enum profile_kind kind =
 		encoding == ENCODING_OTHER_TEXT ? KIND_INSTR : kind_of_content(in->bytes);
-	if (encoding == ENCODING_MEMPROF_RAW && !binary)
+	if ((encoding == ENCODING_MEMPROF_RAW || encoding == ENCODING_PERF) && !binary)
 		error_set(err, ERROR_UNSUPPORTED,
-		          "a raw MemProf dump needs the binary that wrote it; open it with one, or "
-		          "call proftool_merge_set_binary");
+		          "%s; open it with one, or call proftool_merge_set_binary",
+		          encoding == ENCODING_PERF
+		                  ? "a recording of perf needs the binary that ran"
+		                  : "a raw MemProf dump needs the binary that wrote it");
 	else if (!kind)
 		detect_refuse(in->bytes, KIND_INSTR, err);
 	else if (!public_kinds[kind])
@@ -95,7 +97,7 @@ static void load(void *state, struct error *err)
 	struct input lent = {.path = profile->input.path, .bytes = profile->input.bytes};
 	struct merge_source source = {.path = lent.path, .weight = 1, .opened = &lent};
 	const struct view_request request = {&source, 1, .every_record = true,
-	                                     .binary = profile->binary};
+	                                     .binary.path = profile->binary};
 	if (kind_rows[kind].load_view(&profile->view, &request, &profile->context, err))
 		list_functions(profile);
 	else

@@ -39,6 +39,8 @@ static enum encoding detect_binary(struct span bytes)
 		return ENCODING_INSTR_INDEXED;
 	if (first == MAGIC_MEMPROF_RAW)
 		return ENCODING_MEMPROF_RAW;
+	if (starts_with_u64(bytes, MAGIC_PERF))
+		return ENCODING_PERF;
 	// Text may start with "gcda" too, but has no zero byte.
 	if (starts_with_u32(bytes, MAGIC_GCDA) &&
 	    (bytes.size <= 16 || memchr(bytes.data, 0, MIN(bytes.size, 64))))
@@ -148,17 +150,12 @@ enum encoding detect_encoding(struct span bytes)
 enum profile_kind detect_kind(enum encoding encoding)
 {
 	static const enum profile_kind kinds[] = {
-		[ENCODING_INSTR_RAW] = KIND_INSTR,
-		[ENCODING_INSTR_INDEXED] = KIND_INSTR,
-		[ENCODING_INSTR_TEXT] = KIND_INSTR,
-		[ENCODING_SAMPLE_TEXT] = KIND_SAMPLE,
-		[ENCODING_SAMPLE_BINARY] = KIND_SAMPLE,
-		[ENCODING_SAMPLE_EXTENSIBLE] = KIND_SAMPLE,
-		[ENCODING_SAMPLE_COMPACT] = KIND_SAMPLE,
-		[ENCODING_SAMPLE_GCC] = KIND_SAMPLE,
-		[ENCODING_MEMPROF_RAW] = KIND_MEMPROF,
-		[ENCODING_MEMPROF_YAML] = KIND_MEMPROF,
-		[ENCODING_GCDA] = KIND_GCDA,
+		[ENCODING_INSTR_RAW] = KIND_INSTR,       [ENCODING_INSTR_INDEXED] = KIND_INSTR,
+		[ENCODING_INSTR_TEXT] = KIND_INSTR,      [ENCODING_SAMPLE_TEXT] = KIND_SAMPLE,
+		[ENCODING_SAMPLE_BINARY] = KIND_SAMPLE,  [ENCODING_SAMPLE_EXTENSIBLE] = KIND_SAMPLE,
+		[ENCODING_SAMPLE_COMPACT] = KIND_SAMPLE, [ENCODING_SAMPLE_GCC] = KIND_SAMPLE,
+		[ENCODING_PERF] = KIND_SAMPLE,           [ENCODING_MEMPROF_RAW] = KIND_MEMPROF,
+		[ENCODING_MEMPROF_YAML] = KIND_MEMPROF,  [ENCODING_GCDA] = KIND_GCDA,
 		[ENCODING_TRACEFILE] = KIND_COVERAGE,
 	};
 	return kinds[encoding];
@@ -187,7 +184,6 @@ static const char *describe_other_format(struct span bytes)
 		{"oncg", "this is a .gcno notes file; the counts are in the .gcda file"},
 		{"\3757zXZ", "this is xz data; pass it as <(xz -dc FILE)"},
 		{"PK\3\4", "this is a zip archive; unpack it first"},
-		{"PERFILE2", "this is perf's own recording; convert it with llvm-profgen first"},
 	};
 	for (size_t i = 0; i < COUNT_OF(formats); i++)
 		if (span_starts_with(bytes, span_of(formats[i].start)))

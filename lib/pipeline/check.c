@@ -49,6 +49,9 @@ static void report_item(void *state, const struct merge_item *item)
 	if (item->err.code)
 		shown.facts = (struct profile_facts){.kind = kind_of_content(item->input.bytes)};
 	check->report(check->state, &shown);
+	struct job *job = job_for(check, item);
+	if (job->type->steps.report)
+		job->type->steps.report(job, item);
 }
 
 static void release_item(void *state, struct merge_item *item)
@@ -59,6 +62,7 @@ static void release_item(void *state, struct merge_item *item)
 }
 
 bool sources_check(struct sources *sources, enum profile_kind asked,
+                   const struct binary_source *binary,
                    void (*report)(void *state, const struct merge_item *item), void *state,
                    struct merge_tally *tally, const struct context *context, struct error *err)
 {
@@ -70,7 +74,7 @@ bool sources_check(struct sources *sources, enum profile_kind asked,
 	                                         .starts_small = true,
 	                                         .slides = true};
 	struct check check = {asked, .report = report, .state = state};
-	const struct kind_options options = {.only_checks = true};
+	const struct kind_options options = {.binary = *binary, .only_checks = true};
 	for (size_t kind = KIND_INSTR; kind < KIND_COUNT && !err->code; kind++)
 		check.jobs[kind] = kind_rows[kind].new_job(&options, context, err);
 	bool ok = !err->code && merge_drive(context, &steps, &check, sources->files.items,

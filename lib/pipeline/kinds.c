@@ -16,7 +16,7 @@ static struct job *new_instr_job(const struct kind_options *options, const struc
 		.release = llvm_release(options->llvm),
 		.text = options->text,
 		.sparse = options->sparse,
-		.memprof = {.binary = {options->binary}, .only_checks = options->only_checks},
+		.memprof = {.binary = options->binary, .only_checks = options->only_checks},
 	};
 	return instr_job_new(&chosen, context, err);
 }
@@ -33,6 +33,7 @@ static struct job *new_sample_job(const struct kind_options *options, const stru
                                   struct error *err)
 {
 	const struct sample_job_options chosen = {
+		.read = {.binary = options->binary, .only_checks = options->only_checks},
 		.write.llvm = options->llvm,
 		.write.encoding =
 			options->text ? SAMPLE_TEXT : sample_default_encoding(options->llvm),
@@ -43,7 +44,7 @@ static struct job *new_sample_job(const struct kind_options *options, const stru
 static bool load_sample_view(struct view *view, const struct view_request *request,
                              const struct context *context, struct error *err)
 {
-	static const struct sample_read_options as_they_are;
+	const struct sample_read_options as_they_are = {.binary = request->binary};
 	return sample_view_load(view, request->files, request->num_files,
 	                        request->samples ? request->samples : &as_they_are,
 	                        request->pairing, context, err);
@@ -53,8 +54,8 @@ static bool load_memprof_view(struct view *view, const struct view_request *requ
                               const struct context *context, struct error *err)
 {
 	CLEANUP(memprof_file_free) struct memprof_file file = {0};
-	if (!memprof_load_sum(&file, request->files, request->num_files,
-	                      &(struct binary_source){request->binary}, true, context, err))
+	if (!memprof_load_sum(&file, request->files, request->num_files, &request->binary, true,
+	                      context, err))
 		return false;
 	memprof_view(view, &file, request->pairing);
 	return true;
@@ -162,6 +163,7 @@ static bool is_other_yaml(struct span bytes)
 struct screening {
 	struct sources *sources;
 	bool has_gcda, opens_files;
+	bool *are_recordings; // One for each file.
 	size_t passed_over;
 	const char *example;
 };
@@ -178,6 +180,20 @@ static void find_kind_in_folder(void *shared, size_t index)
 		file->kind = kind_of_content(in.bytes);
 	else if (err.code == ERROR_IO && !screening->has_gcda)
 		file->kind = KIND_INSTR; // It may be a run, so let the reader report it.
+	screening->are_recordings[index] = detect_encoding(in.bytes) == ENCODING_PERF;
+}
+
+// A perf.data among profiles of another kind was left there by other work.
+static void forget_stray_recordings(const struct screening *screening, enum profile_kind asked)
+{
+	struct merge_source *files = screening->sources->files.items;
+	size_t count = screening->sources->files.count;
+	bool are_stray = asked && asked != KIND_SAMPLE;
+	for (size_t i = 0; !asked && i < count; i++)
+		are_stray |= files[i].kind && files[i].kind != KIND_SAMPLE;
+	for (size_t i = 0; are_stray && i < count; i++)
+		if (screening->are_recordings[i])
+			files[i].kind = KIND_UNKNOWN;
 }
 
 static bool may_be_input(void *state, const struct merge_source *file)
@@ -193,8 +209,11 @@ static bool may_be_input(void *state, const struct merge_source *file)
 void sources_keep_profiles(struct sources *sources, enum profile_kind asked,
                            const struct context *context)
 {
-	struct screening screening = {sources, first_gcda_in_folder(sources), asked != KIND_GCDA};
+	CLEANUP(memory_release) bool *are_recordings = memory_zeroed(sources->files.count, 1);
+	struct screening screening = {sources, first_gcda_in_folder(sources), asked != KIND_GCDA,
+	                              are_recordings};
 	pool_for(context->pool, sources->files.count, find_kind_in_folder, &screening);
+	forget_stray_recordings(&screening, asked);
 	sources_filter(sources, may_be_input, &screening);
 	// Where GCC leaves its files, others are the rule.
 	if (screening.passed_over && !screening.has_gcda && asked != KIND_GCDA)

@@ -1,14 +1,15 @@
 // kinds.h: the table of the kinds of profile, and the one rule for the kind of an input.
 #pragma once
 #include "model/view.h"
+#include "object/elf_file.h"
 #include "pipeline/job.h"
 
 // What a caller may choose without knowing the kind. Zeroed gives a plain merge.
 struct kind_options {
 	uint64_t llvm; // 0, or the release whose output to write.
 	bool text, sparse;
-	const char *binary; // The program that wrote raw MemProf dumps, or NULL.
-	bool only_checks;   // The job will read inputs, but add none.
+	struct binary_source binary; // Of raw MemProf dumps, and of recordings of perf.
+	bool only_checks;            // The job will read inputs, but add none.
 };
 
 struct sample_read_options;
@@ -21,7 +22,7 @@ struct view_request {
 	bool every_record;      // ... or both.
 	bool lists_sites;
 	struct view_pairing pairing;
-	const char *binary;                        // As in kind_options.
+	struct binary_source binary;               // As in kind_options.
 	const struct sample_read_options *samples; // NULL takes the files as they are.
 };
 
@@ -62,5 +63,6 @@ enum profile_kind sources_settle_kind(struct sources *sources, enum profile_kind
 // Reads each source as a merge of its kind would, or of the asked one, and passes it to report.
 // The facts of a bad source hold at most its kind. The result is the tally's verdict.
 bool sources_check(struct sources *sources, enum profile_kind asked,
+                   const struct binary_source *binary,
                    void (*report)(void *state, const struct merge_item *item), void *state,
                    struct merge_tally *tally, const struct context *context, struct error *err);

@@ -1,16 +1,18 @@
 #include "pipeline/sample/sample.h"
 
 static bool load_file(struct sample_profile *profile, struct merge_source *source,
-                      const struct sample_read_options *options, struct pool *pool,
+                      const struct sample_read_options *options, const struct context *context,
                       struct error *err)
 {
 	CLEANUP(input_close) struct input in = {0};
-	struct sample_file file = {.profile = *profile};
+	CLEANUP(perf_binary_release) struct perf_binary *binary = perf_binary_new(&options->binary);
+	struct sample_input parsed = {.file.profile = *profile};
 	bool ok = merge_source_open(source, &in, err) &&
-	          sample_parse(&in, options, pool, &file, &(struct sample_adder){0}, err);
-	*profile = file.profile;
+	          sample_parse(&in, options, binary, context->pool, &parsed, err);
+	*profile = parsed.file.profile;
 	if (!ok)
 		return error_in_file(err, source->path);
+	perf_account_tell(&parsed.recording, context, source->path);
 	sample_drop_source_files(profile);
 	sample_profile_sort(profile);
 	return true;
@@ -20,7 +22,7 @@ bool sample_load(struct sample_profile *profile, struct merge_source *sources, s
                  const struct sample_read_options *options, const struct context *context,
                  struct error *err)
 {
-	bool ok = count == 1 ? load_file(profile, sources, options, context->pool, err)
+	bool ok = count == 1 ? load_file(profile, sources, options, context, err)
 	                     : sample_job_sum(profile, sources, count, options, context, err);
 	if (ok && !profile->summary.rows)
 		sample_summarize(profile, options->summary_per_context, context->pool);

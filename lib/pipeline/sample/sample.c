@@ -1,5 +1,6 @@
 #include "pipeline/sample/sample.h"
 
+#include "format/encoding.h"
 #include "io/text.h"
 #include "merge/sample/sample.h"
 #include "reader/renames.h"
@@ -10,29 +11,31 @@ struct sample_job {
 	struct job job;
 	struct sample_job_options options;
 	struct sample_names *names;
+	struct perf_binary *binary;
 	struct renames renames;
 	struct name_filter filter;
 	struct sample_sum sum;
 	uint64_t afdo_version; // The highest among the inputs that GCC reads.
-	bool has_total;
-};
-
-struct parsed {
-	struct sample_file file;
-	struct sample_adder masking, renaming;
+	bool has_total, has_recording_for_gcc;
 };
 
 bool sample_parse(const struct input *in, const struct sample_read_options *options,
-                  struct pool *pool, struct sample_file *file, struct sample_adder *masking,
+                  struct perf_binary *binary, struct pool *pool, struct sample_input *parsed,
                   struct error *err)
 {
+	struct sample_file *file = &parsed->file;
 	struct sample_profile *profile = &file->profile;
-	if (!sample_read(in, pool, file, err))
+	bool is_recording = detect_encoding(in->bytes) == ENCODING_PERF;
+	if (options->only_checks && !options->binary.path)
+		binary = NULL;
+	if (is_recording
+	            ? !perf_read(in, binary, pool, profile, &file->facts, &parsed->recording, err)
+	            : !sample_read(in, pool, file, err))
 		return false;
-	if (file->format.encoding != SAMPLE_EXTENSIBLE)
+	if (!is_recording && file->format.encoding != SAMPLE_EXTENSIBLE)
 		profile->traits.flow_sensitive = options->flow_sensitive;
 	if (profile->traits.flow_sensitive && options->discriminator_bits)
-		*masking = sample_mask_discriminators(
+		parsed->masking = sample_mask_discriminators(
 			profile, UINT32_MAX >> (32 - options->discriminator_bits));
 	return true;
 }
@@ -40,11 +43,20 @@ bool sample_parse(const struct input *in, const struct sample_read_options *opti
 static bool read_item(void *state, struct merge_item *item)
 {
 	struct sample_job *job = state;
-	struct parsed *parsed = item->parsed = ARENA_ZEROED(&item->arena, struct parsed, 1);
+	if (item->source->is_total && detect_encoding(item->input.bytes) == ENCODING_PERF)
+		return error_set(&item->err, ERROR_USAGE,
+		                 "nothing can be appended to a recording of perf");
+	struct sample_input *parsed = item->parsed =
+		ARENA_ZEROED(&item->arena, struct sample_input, 1);
 	parsed->file.profile.names = job->names;
-	if (!sample_parse(&item->input, &job->options.read, job->job.context->pool, &parsed->file,
-	                  &parsed->masking, &item->err))
+	if (!sample_parse(&item->input, &job->options.read, job->binary, job->job.context->pool,
+	                  parsed, &item->err))
 		return false;
+	if (parsed->recording.samples &&
+	    (job->options.layout == LAYOUT_NESTED || job->options.cold.merge))
+		return error_set(&item->err, ERROR_USAGE,
+		                 "a flag asks for contexts, but context-sensitive profiles cannot "
+		                 "be made from a recording; use llvm-profgen");
 	input_evict(&item->input, item->input.bytes.data, item->input.bytes.size);
 	item->facts = parsed->file.facts;
 	parsed->renaming = sample_rename(&parsed->file.profile, &job->renames);
@@ -93,7 +105,7 @@ static bool follow_total(struct sample_job *job, struct sample_file *total, stru
 }
 
 // Applies the options that drop a part of each input, and gives the parts that the input has.
-static uint32_t account_for_input(struct sample_job *job, struct parsed *parsed,
+static uint32_t account_for_input(struct sample_job *job, struct sample_input *parsed,
                                   const struct merge_source *source)
 {
 	const struct context *context = job->job.context;
@@ -109,7 +121,8 @@ static uint32_t account_for_input(struct sample_job *job, struct parsed *parsed,
 		job->options.drop_symbols && profile->symbols.count && !source->is_total;
 	if (drops_symbols)
 		vector_free(&profile->symbols);
-	if (drops_symbols || parsed->masking.cut_discriminators ||
+	// No profile holds all that a recording does.
+	if (drops_symbols || parsed->recording.samples || parsed->masking.cut_discriminators ||
 	    (job->options.layout == LAYOUT_FLAT && !sample_is_flat(profile))) {
 		parts |= PART_DROPPED_ON_READING;
 		context_lose_quietly(context, PART_DROPPED_ON_READING);
@@ -123,10 +136,11 @@ static void add_items(void *state, struct merge_item *const *items, size_t count
 	for (size_t i = 0; i < count; i++) {
 		struct merge_item *item = items[i];
 		const struct merge_source *source = item->source;
-		struct parsed *parsed = item->parsed;
+		struct sample_input *parsed = item->parsed;
 		struct sample_file *file = &parsed->file;
 		if (source->is_total && !follow_total(job, file, &item->err))
 			continue;
+		job->has_recording_for_gcc |= parsed->recording.is_for_gcc;
 		item->facts.parts = account_for_input(job, parsed, source);
 		if (file->format.encoding == SAMPLE_GCC &&
 		    file->format.version != AFDO_VERSION_OF_LLVM)
@@ -136,11 +150,19 @@ static void add_items(void *state, struct merge_item *const *items, size_t count
 	}
 }
 
+static void report_item(void *state, const struct merge_item *item)
+{
+	const struct sample_job *job = state;
+	const struct sample_input *parsed = item->parsed;
+	if (parsed && !item->err.code)
+		perf_account_tell(&parsed->recording, job->job.context, item->source->path);
+}
+
 static void release_item(void *state, struct merge_item *item)
 {
 	(void)state;
 	if (item->parsed)
-		sample_profile_free(&((struct parsed *)item->parsed)->file.profile);
+		sample_profile_free(&((struct sample_input *)item->parsed)->file.profile);
 }
 
 // What the options leave open, the inputs decide. Under --llvm they do not, as for LLVM.
@@ -192,7 +214,8 @@ static bool write_result(struct job *base, struct output *out, struct error *err
 {
 	struct sample_job *job = (struct sample_job *)base;
 	const struct sample_write_options *write = &job->options.write;
-	if (job->afdo_version && job->options.encoding_is_default && !job->has_total)
+	if ((job->afdo_version || job->has_recording_for_gcc) && job->options.encoding_is_default &&
+	    !job->has_total)
 		context_warn(base->context, WARNING_GENERAL, NULL,
 		             "the inputs are for GCC, which cannot read this output in LLVM's "
 		             "format; give --gcc");
@@ -206,12 +229,14 @@ static void free_job(struct job *base)
 	sample_profile_free(&job->sum.profile);
 	name_filter_free(&job->filter);
 	renames_free(&job->renames);
+	perf_binary_release(&job->binary);
 	sample_names_release(&job->names);
 	memory_free(job);
 }
 
 static const struct job_type type = {
-	.steps = {read_item, add_items, release_item, .batch_bytes = BATCH_BYTES, .slides = true},
+	.steps = {read_item, add_items, release_item, report_item, .batch_bytes = BATCH_BYTES,
+                  .slides = true},
 	.finish = finish,
 	.write = write_result,
 	.free = free_job,
@@ -235,6 +260,7 @@ struct job *sample_job_new(const struct sample_job_options *options, const struc
 	struct sample_job *job = memory_zeroed(1, sizeof *job);
 	job->job = (struct job){&type, context};
 	job->options = *options;
+	job->binary = perf_binary_new(&options->read.binary);
 	job->sum.profile.names = job->names = sample_names_new();
 	if (sample_write_check(&job->options.write, err) &&
 	    name_filter_init(&job->filter, options->function, options->no_function, err) &&
@@ -250,9 +276,11 @@ bool sample_job_sum(struct sample_profile *profile, struct merge_source *sources
                     const struct sample_read_options *options, const struct context *context,
                     struct error *err)
 {
+	CLEANUP(perf_binary_release) struct perf_binary *binary = perf_binary_new(&options->binary);
 	struct sample_job job = {.job = {&type, context},
 	                         .options.read = *options,
 	                         .names = profile->names,
+	                         .binary = binary,
 	                         .sum.profile = *profile};
 	bool ok = job_sum(&job.job, sources, count, err);
 	sample_sum_finish(&job.sum);

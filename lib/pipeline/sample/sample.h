@@ -5,6 +5,7 @@
 #include "model/view.h"
 #include "pipeline/driver.h"
 #include "pipeline/job.h"
+#include "reader/perf/perf.h"
 #include "reader/sample/sample.h"
 #include "writer/sample/sample.h"
 
@@ -13,6 +14,8 @@ struct sample_read_options {
 	bool flow_sensitive;         // For the encodings that cannot say so themselves.
 	uint32_t discriminator_bits; // How many low bits a flow-sensitive profile keeps; 0 for all.
 	bool summary_per_context;
+	struct binary_source binary; // For recordings of perf.
+	bool only_checks;            // Nothing will be added, so a recording needs no binary.
 };
 
 // load.c: sample profiles in memory, for a report or as a supplement.
@@ -61,9 +64,16 @@ struct sample_job_options {
 struct job *sample_job_new(const struct sample_job_options *options, const struct context *context,
                            struct error *err);
 
-// sample_read, and then the options. masking learns what cutting the discriminators lost.
+// Set file.profile.names and zero the rest.
+struct sample_input {
+	struct sample_file file;
+	struct perf_account recording;
+	struct sample_adder masking, renaming; // What each of these steps lost.
+};
+
+// Reads a profile or a recording, and applies the options.
 bool sample_parse(const struct input *in, const struct sample_read_options *options,
-                  struct pool *pool, struct sample_file *file, struct sample_adder *masking,
+                  struct perf_binary *binary, struct pool *pool, struct sample_input *parsed,
                   struct error *err);
 
 // For sample_load: the plain sum, by a job that borrows the profile's names.
