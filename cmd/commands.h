@@ -6,7 +6,7 @@
 #define EXIT_GATE_MISSED 2
 
 extern const struct command merge_command, show_command, check_command, overlap_command,
-	diff_command, order_command;
+	diff_command, order_command, gcov_tool_command;
 
 // merge.c
 
@@ -63,3 +63,14 @@ struct overlap_args {
 };
 
 extern const struct flag_group overlap_flags;
+
+// gcov_tool.c
+
+struct gcov_tool_subcommand {
+	const char *name, *operands, *summary;
+	int bit; // It takes the command's flags whose .constant has this bit.
+	size_t fewest_operands, most_operands;
+	bool (*run)(struct call *call, struct error *err);
+};
+
+extern const struct gcov_tool_subcommand gcov_tool_subcommands[]; // Ends with a zeroed row.

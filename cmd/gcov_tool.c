@@ -1,4 +1,5 @@
-#include "gcov_tool.h"
+// gcov_tool.c: the gcov-tool command, which takes the command lines of GCC's tool of that name.
+#include "commands.h"
 
 #include "cli/cli.h"
 #include "pipeline/gcda/gcda.h"
@@ -97,11 +98,10 @@ static bool gather_folders(const struct call *call, struct sources *sources, str
 	for (size_t i = 0; i < call->operands.count; i++) {
 		if (!sources_add(sources, call->operands.items[i], weights[i > 0], err))
 			return false;
-		if (!sources->roots.items[i].is_folder) {
-			error_set(err, ERROR_USAGE,
-			          "this is no folder; `proftool merge` takes single files");
-			return error_in_file(err, call->operands.items[i]);
-		}
+		if (!sources->roots.items[i].is_folder)
+			return error_about(
+				err, call->operands.items[i], ERROR_USAGE,
+				"this is no folder; `proftool merge` takes single files");
 	}
 	return sources_settle_kind(sources, KIND_GCDA, &(struct context){0}, err);
 }
@@ -256,9 +256,7 @@ static bool parse(struct call *call, const struct gcov_tool_subcommand *sub, con
 			return error_set(
 				err, ERROR_USAGE, "%s '%s'; see `proftool " NAME " --help`",
 				id == ':' ? "no value follows" : "unknown flag", words->items[at]);
-		CLEANUP(buffer_free) struct buffer word = {0};
-		buffer_printf(&word, "--%s", option->name);
-		*vector_push(&spelled) = arena_copy_span(&call->arena, buffer_span(&word)).data;
+		*vector_push(&spelled) = arena_printf(&call->arena, "--%s", option->name);
 		if (option->has_arg)
 			*vector_push(&spelled) = optarg;
 	}

@@ -97,13 +97,11 @@ static bool answer_without_command(const char *word, struct error *err)
 static bool parse_merge_defaults(struct program *program, struct call *call, struct error *err)
 {
 	CLEANUP(vector_free) word_list words = {0};
-	if (program->release) {
-		// An unknown release gets what the nearest known one writes.
-		CLEANUP(buffer_free) struct buffer flag = {0};
-		buffer_put_string(&flag, "--llvm=");
-		buffer_put_decimal(&flag, MIN(MAX(program->release, LLVM_OLDEST), LLVM_NEWEST));
-		*vector_push(&words) = arena_copy_span(&program->arena, buffer_span(&flag)).data;
-	}
+	// An unknown release gets what the nearest known one writes.
+	if (program->release)
+		*vector_push(&words) =
+			arena_printf(&program->arena, "--llvm=%d",
+		                     (int)MIN(MAX(program->release, LLVM_OLDEST), LLVM_NEWEST));
 	CLEANUP(memory_release) char *variable = os_variable("PROFTOOL_MERGE_FLAGS");
 	if (variable && !words_split(&words, span_of(variable), &program->arena, err))
 		return error_in_file(err, "PROFTOOL_MERGE_FLAGS");

@@ -43,8 +43,7 @@ struct flag {
 	const char *needs[2];       // If set, the flag does nothing without one of these others.
 	// May be NULL. Ends the sentence "--FLAG has no effect", or returns NULL if it has one.
 	const char *(*idle)(const struct call *call);
-	unsigned formats; // For its group's idle: a bit for each output format that it still
-	                  // affects.
+	unsigned formats; // For show: IN_ bits, the formats besides text that it affects.
 	bool brief;       // The one-screen --help lists it.
 };
 
@@ -88,7 +87,6 @@ struct call {
 	struct arena arena;
 	enum profile_kind kind; // Of the operands, once a report has settled it.
 	struct span total;      // Under --append, the content of the output so far.
-	bool only_checks;       // Its jobs will read inputs, but add none.
 };
 
 extern const struct command *const commands[]; // Ends with NULL.

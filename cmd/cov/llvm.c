@@ -79,10 +79,10 @@ static bool list_profiles(struct llvm_run *run, struct error *err)
 	sources_keep_profiles(&run->profiles, KIND_INSTR, &run->call->context);
 	if (run->profiles.files.count)
 		return true;
-	error_set(err, ERROR_USAGE,
-	          "the folder holds no profile; did the programs run with LLVM_PROFILE_FILE set to "
-	          "it?");
-	return error_in_file(err, args->profile);
+	return error_about(
+		err, args->profile, ERROR_USAGE,
+		"the folder holds no profile; did the programs run with LLVM_PROFILE_FILE set to "
+		"it?");
 }
 
 static bool load(struct llvm_run *run, struct error *err)

@@ -36,8 +36,8 @@ static bool check_roots_have_files(const struct sources *sources, struct error *
 		root += sources->files.items[i].root == root;
 	if (root == sources->roots.count)
 		return true;
-	error_set(err, ERROR_USAGE, "this folder holds no profiles of the kind that is needed");
-	return error_in_file(err, sources->roots.items[root].path);
+	return error_about(err, sources->roots.items[root].path, ERROR_USAGE,
+	                   "this folder holds no profiles of the kind that is needed");
 }
 
 const struct kind *kind_gather(struct call *call, struct sources *sources, size_t operands,
@@ -67,10 +67,9 @@ bool kind_overlap(struct call *call, const char *path, struct error *err)
 	if (!kind)
 		return false;
 	for (size_t i = 0; kind != &gcda_kind && i < sources.roots.count; i++) {
-		if (sources.roots.items[i].is_folder) {
-			error_set(err, ERROR_USAGE, "this is a folder; merge its profiles first");
-			return error_in_file(err, sources.roots.items[i].path);
-		}
+		if (sources.roots.items[i].is_folder)
+			return error_about(err, sources.roots.items[i].path, ERROR_USAGE,
+			                   "this is a folder; merge its profiles first");
 	}
 	if (!kind->overlap)
 		return error_set(err, ERROR_UNSUPPORTED,

@@ -1,7 +1,5 @@
 #include "algo/counts.h"
 
-#include "base/cpu.h"
-
 // The counts in one register of NEON or AVX2. The same loops compile to either.
 #define WIDTH ((size_t)(CPU_HAS_NEON ? 2 : 4))
 #define STEP ((size_t)64)

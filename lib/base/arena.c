@@ -1,6 +1,6 @@
 #include "base/arena.h"
 
-#include "os/os.h"
+#include "base/buffer.h"
 
 #define SMALLEST_BLOCK (4 * KIB)
 #define LARGEST_BLOCK (4 * MIB)
@@ -91,6 +91,21 @@ struct span arena_copy_span(struct arena *arena, struct span text)
 		memcpy(copy, text.data, text.size);
 	copy[text.size] = '\0';
 	return (struct span){copy, text.size};
+}
+
+const char *arena_copy_string(struct arena *arena, const char *text)
+{
+	return text ? arena_copy_span(arena, span_of(text)).data : NULL;
+}
+
+const char *arena_printf(struct arena *arena, const char *format, ...)
+{
+	CLEANUP(buffer_free) struct buffer text = {0};
+	va_list args;
+	va_start(args, format);
+	buffer_vprintf(&text, format, args);
+	va_end(args);
+	return arena_copy_span(arena, buffer_span(&text)).data;
 }
 
 void arena_adopt(struct arena *arena, struct arena *from)

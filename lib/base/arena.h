@@ -49,6 +49,8 @@ static inline void *arena_copy(struct arena *arena, const void *from, size_t cou
 
 // The copy is followed by a NUL, so its data is also a C string.
 struct span arena_copy_span(struct arena *arena, struct span text);
+const char *arena_copy_string(struct arena *arena, const char *text); // NULL gives NULL.
+PRINTF_LIKE(2, 3) const char *arena_printf(struct arena *arena, const char *format, ...);
 
 // Moves all of from's memory to arena, so that a thread can hand over what it built.
 void arena_adopt(struct arena *arena, struct arena *from);

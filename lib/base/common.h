@@ -1,4 +1,4 @@
-// common.h: the few macros and integer helpers that every module uses.
+// common.h: what every module uses: a few macros, the processor's traits and integer helpers.
 #pragma once
 #include "os/os.h"
 #include <stdbool.h>
@@ -18,6 +18,31 @@
 #define MIB ((size_t)1 << 20)
 #define CACHE_LINE 64
 #define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
+// Every 64-bit Arm processor has NEON. Our code for it takes little-endian bytes.
+#if defined __aarch64__ && !HOST_IS_BIG_ENDIAN
+#define CPU_HAS_NEON 1
+#else
+#define CPU_HAS_NEON 0
+#endif
+
+static inline bool cpu_has_avx2(void)
+{
+#ifdef __x86_64__
+	return __builtin_cpu_supports("avx2");
+#else
+	return false;
+#endif
+}
+
+static inline bool cpu_has_avx512(void)
+{
+#ifdef __x86_64__
+	return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw");
+#else
+	return false;
+#endif
+}
 
 // A u64 that may lie anywhere in a file's bytes.
 #ifdef __arm__

@@ -26,9 +26,9 @@ enum warning_sort {
 struct losses {
 	word_list paths;  // Inputs that lost something. Borrowed, and may repeat.
 	uint32_t parts;   // PART_ bits, lost by every input that has them.
-	bool by_option;   // A filter or the format dropped data of unknown inputs.
-	bool by_mismatch; // So did a mismatch.
-	bool are_final; // The output replaces its inputs, so even a requested loss is worth a word.
+	bool by_option;   // A filter or the format dropped data, of no known input.
+	bool by_mismatch; // A mismatch did.
+	bool are_final;   // The output replaces its inputs, so warn even of requested losses.
 };
 
 struct context {
@@ -37,7 +37,7 @@ struct context {
 	void (*listen)(void *listener, enum warning_sort sort, const char *path, const char *text);
 	// Gets each of several errors that fail one call. If NULL, the call returns the first.
 	void (*on_error)(void *listener, const struct error *err);
-	// May be NULL. It hears of 0 inputs done first, and of all of them last.
+	// May be NULL. The first call has done == 0, and the last has done == total.
 	void (*progress)(void *listener, uint64_t done, uint64_t total);
 	void *listener;
 	struct losses *losses; // NULL if nobody asks.

@@ -1,4 +1,4 @@
-#include "base/cpu.h"
+#include "base/pool.h"
 
 #include "base/buffer.h"
 #include "os/os.h"

@@ -27,6 +27,15 @@ bool error_set(struct error *err, enum error_code code, const char *format, ...)
 	return false;
 }
 
+bool error_about(struct error *err, const char *path, enum error_code code, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	record(err, code, PLACE_NONE, 0, format, args);
+	va_end(args);
+	return error_in_file(err, path);
+}
+
 bool error_at_offset(struct error *err, uint64_t offset, const char *format, ...)
 {
 	va_list args;

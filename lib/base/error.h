@@ -27,6 +27,10 @@ struct error {
 PRINTF_LIKE(3, 4) __attribute__((cold)) bool error_set(struct error *err, enum error_code code,
                                                        const char *format, ...);
 
+// The same, about the file at path.
+PRINTF_LIKE(4, 5) __attribute__((cold)) bool
+error_about(struct error *err, const char *path, enum error_code code, const char *format, ...);
+
 // ERROR_MALFORMED, at a byte offset or at a line counted from 1.
 PRINTF_LIKE(3, 4) __attribute__((cold)) bool error_at_offset(struct error *err, uint64_t offset,
                                                              const char *format, ...);

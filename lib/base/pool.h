@@ -22,8 +22,7 @@ void pool_for(struct pool *pool, size_t count, void (*task)(void *shared, size_t
 void pool_for_ranges(struct pool *pool, size_t count, size_t grain,
                      void (*task)(void *shared, size_t begin, size_t end), void *shared);
 
-// A loop whose tasks are allowed to start bit by bit, while the thread that owns it does other
-// work.
+// A loop whose owner lets the tasks start a few at a time, and does other work in between.
 struct pool_queue;
 
 // count is the number of all its tasks. None may start yet.
@@ -38,3 +37,12 @@ void pool_queue_work(struct pool_queue *queue, const atomic_bool *until);
 
 // Waits for the tasks that have started.
 void pool_queue_free(struct pool_queue *queue);
+
+// cpu.c: how many threads are worth starting.
+
+// The CPUs that affinity and control-group quotas leave us; at least 1.
+size_t cpu_count(void);
+
+// The lowest CPU quota, rounded up, of a control group and those above it, or SIZE_MAX.
+// root is where the hierarchy (version 1 or 2) is mounted.
+size_t cpu_quota(const char *root, const char *group);

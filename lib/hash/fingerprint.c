@@ -1,6 +1,5 @@
 #include "hash/fingerprint.h"
 
-#include "base/cpu.h"
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

@@ -1,6 +1,5 @@
 #include "hash/md5.h"
 
-#include "base/cpu.h"
 #include <md5.h>
 #ifdef __x86_64__
 #include <immintrin.h>

@@ -97,9 +97,9 @@ static bool count_visit(struct walk *walk, const char *path, struct os_file_id f
 	table_add(&walk->visits, probe.key, 0);
 	if (earlier < WALK_VISIT_LIMIT)
 		return true;
-	error_set(walk->err, ERROR_UNSUPPORTED,
-	          "links lead to this folder by more paths than the limit of %d", WALK_VISIT_LIMIT);
-	return error_in_file(walk->err, path);
+	return error_about(walk->err, path, ERROR_UNSUPPORTED,
+	                   "links lead to this folder by more paths than the limit of %d",
+	                   WALK_VISIT_LIMIT);
 }
 
 static bool visit(struct walk *walk, const char *path, const struct ancestor *parent)
@@ -115,11 +115,9 @@ static bool visit(struct walk *walk, const char *path, const struct ancestor *pa
 	if (walk->visits_once && table_get(&walk->visits, key_of(status.id)) != TABLE_ABSENT)
 		return true;
 	for (const struct ancestor *above = parent; above; above = above->parent) {
-		if (os_same_file(above->id, status.id)) {
-			error_set(walk->err, ERROR_IO,
-			          "this link loops back to a folder that holds it");
-			return error_in_file(walk->err, path);
-		}
+		if (os_same_file(above->id, status.id))
+			return error_about(walk->err, path, ERROR_IO,
+			                   "this link loops back to a folder that holds it");
 	}
 	const struct ancestor self = {parent, status.id};
 	CLEANUP(vector_free) paths others = {0};
@@ -188,13 +186,12 @@ static void match_entry(void *state, const char *name, bool is_regular)
 {
 	(void)is_regular;
 	const struct matching *matching = state;
-	CLEANUP(buffer_free) struct buffer folded = {0}, path = {0};
+	CLEANUP(buffer_free) struct buffer folded = {0};
 	if ((name[0] == '.' && matching->part[0] != '.') ||
 	    !os_glob_matches(matching->part, fold_for_glob(span_of(name), &folded)))
 		return;
-	buffer_put_span(&path, matching->folder);
-	buffer_printf(&path, "%s%s", name, matching->rest);
-	const char *kept = arena_copy_span(matching->arena, buffer_span(&path)).data;
+	const char *kept = arena_printf(matching->arena, "%.*s%s%s", (int)matching->folder.size,
+	                                matching->folder.data, name, matching->rest);
 	if (strpbrk(matching->rest, "*?"))
 		walk_wildcards(kept, matching->arena, matching->files);
 	else if (os_type_of(kept))

@@ -15,9 +15,7 @@ typedef VECTOR(struct replacement) replacements;
 
 static void add_replacement(replacements *list, struct replacement file, struct arena *arena)
 {
-	CLEANUP(buffer_free) struct buffer backup = {0};
-	buffer_printf(&backup, "%s.old", file.staged);
-	file.backup = arena_copy_span(arena, buffer_span(&backup)).data;
+	file.backup = arena_printf(arena, "%s.old", file.staged);
 	*vector_push(list) = file;
 }
 
@@ -97,7 +95,7 @@ bool append_replace_files(struct merge_run *run, struct output *outputs, size_t 
 		struct os_status status;
 		if (!os_status_of(out->temporary->path, &status))
 			return error_from_errno(err, out->path, "write");
-		const char *target = arena_copy_span(arena, span_of(out->target)).data;
+		const char *target = arena_copy_string(arena, out->target);
 		add_replacement(&list,
 		                (struct replacement){target, out->temporary->path,
 		                                     .state = file_state_of(&status)},
@@ -127,12 +125,11 @@ bool append_recover_folder(struct merge_run *run, struct span note, removals *pe
 {
 	const char *output = run->options->output;
 	struct arena *arena = run->sources.arena;
-	if (run->lock.is_foreign) {
-		error_set(err, ERROR_IO,
-		          "another user's call was stopped while it replaced these files; that "
-		          "user must repeat it first");
-		return error_in_file(err, output);
-	}
+	if (run->lock.is_foreign)
+		return error_about(
+			err, output, ERROR_IO,
+			"another user's call was stopped while it replaced these files; that "
+			"user must repeat it first");
 	struct error torn = {0};
 	struct cursor c = cursor_over(span_from(note, strlen(FOLDER_NOTE_MARK)), &torn);
 	CLEANUP(vector_free) replacements list = {0};

@@ -70,11 +70,10 @@ bool merge_begin(struct merge_run *run, struct error *err)
 	run->kind = sources_settle_kind(sources, options->kind, run->context, err);
 	if (!run->kind)
 		return false;
-	if (!options->append && !kind_rows[run->kind].merge_folders && !sources->files.count) {
-		error_set(err, ERROR_USAGE, "no input files in this folder%s",
-		          options->includes.count ? " match --include" : "");
-		return error_in_file(err, sources->roots.items[0].path);
-	}
+	if (!options->append && !kind_rows[run->kind].merge_folders && !sources->files.count)
+		return error_about(err, sources->roots.items[0].path, ERROR_USAGE,
+		                   "no input files in this folder%s",
+		                   options->includes.count ? " match --include" : "");
 	if (options->shards)
 		keep_shard(options, sources);
 	run->tally = merge_tally_for(&options->limits, count_inputs(sources));

@@ -1,7 +1,7 @@
 #include "syntax.h"
 
 #include "cli/cli.h"
-#include "gcov_tool.h"
+#include "commands.h"
 
 static struct syntax *add_child(struct syntax *parent, const char *name, const char *summary,
                                 struct arena *arena)

@@ -177,7 +177,7 @@ void coverage_join(struct coverage *sum, struct coverage *part, enum compiler_re
 		coverage_source_add(to, from, 1);
 		line_ranges_join(&to->excluded, &from->excluded);
 		if (from->disk_path && !to->disk_path)
-			to->disk_path = arena_copy_span(&to->arena, span_of(from->disk_path)).data;
+			to->disk_path = arena_copy_string(&to->arena, from->disk_path);
 	}
 	sum->is_lcov2 |= part->is_lcov2;
 	coverage_free(part);

@@ -30,11 +30,6 @@ static uint64_t lower_known(uint64_t a, uint64_t b)
 	return a && b ? MIN(a, b) : MAX(a, b);
 }
 
-static const char *copy_label(const char *label, struct arena *arena)
-{
-	return label ? arena_copy_span(arena, span_of(label)).data : NULL;
-}
-
 static int order_lines(const void *a, const void *b)
 {
 	// A checksum starts with its line too.
@@ -119,7 +114,7 @@ static void adopt_branch(void *record, uint64_t weight, struct arena *arena)
 {
 	struct coverage_branch *branch = record;
 	branch->count = weighted_sum(0, branch->count, weight);
-	branch->label = copy_label(branch->label, arena);
+	branch->label = arena_copy_string(arena, branch->label);
 }
 
 static int order_conditions(const void *first, const void *second)
@@ -145,7 +140,7 @@ static void adopt_condition(void *record, uint64_t weight, struct arena *arena)
 {
 	struct coverage_condition *condition = record;
 	condition->count = weighted_sum(0, condition->count, weight);
-	condition->label = copy_label(condition->label, arena);
+	condition->label = arena_copy_string(arena, condition->label);
 }
 
 // The outer one of two that start together comes first.

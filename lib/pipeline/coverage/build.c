@@ -78,12 +78,11 @@ static bool drop_repeated_tracefiles(struct build *build, const struct coverage_
 	for (size_t i = 0; i < files->count; i++) {
 		if (!files->items[i].relative || !survey.shared[i])
 			continue;
-		error_set(
-			err, ERROR_INCOMPATIBLE,
+		return error_about(
+			err, files->items[i].path, ERROR_INCOMPATIBLE,
 			"it covers %s, as the build does, so it may be a report on the same runs; "
 			"name it to have it count, or remove it",
 			survey.shared[i]->path.data);
-		return error_in_file(err, files->items[i].path);
 	}
 	mark_repeats(survey.digests, files->count, build->context);
 	build_drop_repeats(files, survey.digests);

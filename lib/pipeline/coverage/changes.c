@@ -192,14 +192,13 @@ static bool compare_with_baseline(const struct build *build, struct coverage *co
 		return false;
 	coverage_sum_finish(&baseline);
 	CLEANUP(vector_free) span_list unmatched = {0};
-	if (!coverage_compare(coverage, &baseline.coverage, patch, &unmatched)) {
-		error_set(err, ERROR_INCOMPATIBLE,
-		          "this baseline has none of the sources, such as %s; if it was made in "
-		          "another "
-		          "folder, give --prefix-map",
-		          coverage->sources.items[0].path.data);
-		return error_in_file(err, file.path);
-	}
+	if (!coverage_compare(coverage, &baseline.coverage, patch, &unmatched))
+		return error_about(
+			err, file.path, ERROR_INCOMPATIBLE,
+			"this baseline has none of the sources, such as %s; if it was made in "
+			"another "
+			"folder, give --prefix-map",
+			coverage->sources.items[0].path.data);
 	build_warn_of_paths(
 		build, &unmatched,
 		"without --patch, lost lines cannot be told in sources that have changed "

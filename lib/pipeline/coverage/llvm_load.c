@@ -183,8 +183,8 @@ static bool check_objects(const struct loading *loading, struct error *err)
 		                 "no -debug-file-directory holds a binary that the profile names");
 	if (loading->objects.count > 1)
 		return error_set(err, ERROR_INCOMPATIBLE, "no object has " MAPPING_ADVICE);
-	error_set(err, ERROR_INCOMPATIBLE, "it lacks " MAPPING_ADVICE);
-	return error_in_file(err, loading->objects.items->about->path);
+	return error_about(err, loading->objects.items->about->path, ERROR_INCOMPATIBLE,
+	                   "it lacks " MAPPING_ADVICE);
 }
 
 static bool read_inputs(struct loading *loading, struct error *err)

@@ -251,12 +251,12 @@ static bool refuse_overlap(const struct counting *counting, size_t count, struct
 			raw = raw_of_program[run->programs[k]];
 		if (!raw || !survey->digests[i].may_be_merged || survey->digests[i].is_repeat)
 			continue;
-		error_set(err, ERROR_INCOMPATIBLE,
-		          "it cannot be told whether this merged profile already holds %s; remove "
-		          "one "
-		          "of them, or name this one to have both count",
-		          raw);
-		return error_in_file(err, survey->digests[i].path);
+		return error_about(
+			err, survey->digests[i].path, ERROR_INCOMPATIBLE,
+			"it cannot be told whether this merged profile already holds %s; remove "
+			"one "
+			"of them, or name this one to have both count",
+			raw);
 	}
 	return true;
 }

@@ -8,11 +8,10 @@ static bool check_request(const struct merge_run *run, struct error *err)
 {
 	const struct sources *sources = &run->sources;
 	for (size_t i = 0; i < sources->roots.count; i++) {
-		if (!sources->roots.items[i].is_folder) {
-			error_set(err, ERROR_USAGE,
-			          "a single file cannot be merged with folders of .gcda files");
-			return error_in_file(err, sources->roots.items[i].path);
-		}
+		if (!sources->roots.items[i].is_folder)
+			return error_about(
+				err, sources->roots.items[i].path, ERROR_USAGE,
+				"a single file cannot be merged with folders of .gcda files");
 	}
 	if (!strcmp(run->options->output, "-"))
 		return error_set(err, ERROR_USAGE,

@@ -19,7 +19,7 @@ static bool read_item(void *state, struct merge_item *item)
 	                                     .functions = file->num_functions};
 	struct gcda_producer producer = gcda_producer(file);
 	if (file->version)
-		item->facts.producers = arena_copy_span(&item->arena, span_of(producer.text)).data;
+		item->facts.producers = arena_copy_string(&item->arena, producer.text);
 	return true;
 }
 

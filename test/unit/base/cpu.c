@@ -1,4 +1,4 @@
-#include "base/cpu.h"
+#include "base/pool.h"
 #include <criterion/criterion.h>
 #include <stdio.h>
 #include <stdlib.h>
