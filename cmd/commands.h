@@ -2,6 +2,7 @@
 #pragma once
 #include "cli/flags.h"
 #include "pipeline/merge.h"
+#include "report/view/view.h"
 
 #define EXIT_GATE_MISSED 2
 
@@ -15,7 +16,7 @@ enum output_format { FORMAT_DEFAULT, FORMAT_TEXT, FORMAT_BINARY, FORMAT_EXTBINAR
 struct merge_args {
 	const char *output, *input_files, *shard;
 	word_list weighted_inputs;
-	bool dump_input_file_list, append, remove_inputs, stats;
+	bool dump_input_file_list, append, remove_inputs, stats, equal_shares;
 	int failure_mode;
 	uint64_t threads;
 	int format;
@@ -34,6 +35,16 @@ bool input_limits_of(const struct call *call, struct input_limits *limits, struc
 
 extern const struct flag_group merge_flags, input_flags;
 
+// question.c
+
+#define DEFAULT_TOP_N 10
+
+// They fill a struct view_question.
+extern const struct flag_group question_flags;
+
+// Says so if the view cannot answer the question.
+void question_warn(const struct call *call, const struct view *view, bool has_chosen);
+
 // show.c
 
 enum show_format { SHOW_TEXT, SHOW_JSON, SHOW_YAML, SHOW_FOLDED, SHOW_HTML, SHOW_FORMATS };
@@ -47,7 +58,12 @@ struct show_args {
 };
 
 // For a flag's formats: the reports besides text that it affects.
-enum { IN_JSON = 1 << SHOW_JSON, IN_HTML = 1 << SHOW_HTML, IN_ALL = (1 << SHOW_FORMATS) - 1 };
+enum {
+	IN_JSON = 1 << SHOW_JSON,
+	IN_HTML = 1 << SHOW_HTML,
+	IN_TABLE = 1 << SHOW_FORMATS,
+	IN_ALL = 2 * IN_TABLE - 1
+};
 
 // The idle of each of show's groups.
 const char *show_beside_format(const struct call *call, const struct flag *flag);

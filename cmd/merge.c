@@ -18,6 +18,8 @@ static const struct flag flags[] = {
          "read inputs from LIST: FILE or WEIGHT,FILE lines", .brief = true},
 	{"weighted-input", NULL, FLAG_LIST, FIELD(weighted_inputs), "W,FILE", "count FILE W times",
          .brief = true},
+	{"equal-shares", NULL, FLAG_BOOL, FIELD(equal_shares), NULL,
+         "give each named file or folder an equal share", .brief = true},
 	{"failure-mode", NULL, FLAG_CHOICE, FIELD(failure_mode), "MODE",
          "fail if any or all inputs are bad, or only warn", .choices = failure_modes,
          .brief = true},
@@ -143,6 +145,36 @@ static bool print_sources(const struct sources *sources, struct error *err)
 	return output_commit(&out, err);
 }
 
+static bool equalize_shares(const struct call *call, struct merge_run *merge, struct error *err)
+{
+	if (merge->kind == KIND_MEMPROF || merge->kind == KIND_COVERAGE)
+		return error_set(err, ERROR_USAGE,
+		                 "--equal-shares does not apply to %s profiles, whose use does not "
+		                 "depend on shares",
+		                 profile_kind_title(merge->kind));
+	if (merge->sources.roots.count == 1)
+		context_warn(&call->context, WARNING_GENERAL, NULL,
+		             "--equal-shares has no effect on one input; name each workload's file "
+		             "or folder");
+	const struct sample_read_options samples = sample_read_options_of(call);
+	return merge_equalize_shares(
+		merge, &(struct view_request){.every_record = true, .samples = &samples}, err);
+}
+
+// Each workload must be all there, and readable by itself.
+static bool check_equal_shares(const struct call *call, struct error *err)
+{
+	static const char *const rivals[] = {"append", "shard", "debug-info", "binary-file",
+	                                     "correlate"};
+	for (size_t i = 0; i < COUNT_OF(rivals); i++)
+		if (call_has(call, rivals[i]))
+			return error_set(
+				err, ERROR_USAGE,
+				"--equal-shares does not go with --%s; merge each workload first",
+				rivals[i]);
+	return true;
+}
+
 struct job_request {
 	struct call *call;
 	const struct kind *kind;
@@ -159,12 +191,14 @@ static int merge_inputs(struct call *call, struct error *err)
 {
 	const struct merge_args *args = call_args(call, &merge_flags);
 	struct merge_options options;
-	if (!options_of(call, &options, err))
+	if (!options_of(call, &options, err) ||
+	    (args->equal_shares && !check_equal_shares(call, err)))
 		return 1;
 	call_start_threads(call, args->threads);
 	CLEANUP(merge_end)
 	struct merge_run merge = {&options, &call->context, {.arena = &call->arena}};
-	if (!merge_begin(&merge, err))
+	if (!merge_begin(&merge, err) ||
+	    (args->equal_shares && !equalize_shares(call, &merge, err)))
 		return 1;
 	if (args->dump_input_file_list)
 		return !print_sources(&merge.sources, err);

@@ -1,7 +1,6 @@
 #include "cli/cli.h"
 #include "kinds/kind.h"
 #include "report/html/html.h"
-#include "report/view/view.h"
 
 #define FIELD(name) offsetof(struct show_args, name)
 
@@ -9,11 +8,19 @@ static const char *const formats[] = {[SHOW_TEXT] = "text", [SHOW_JSON] = "json"
                                       [SHOW_YAML] = "yaml", [SHOW_FOLDED] = "folded",
                                       [SHOW_HTML] = "html", NULL};
 
+// LLVM's reports know none of these flags, so each of them asks for the table.
+static bool is_table(const struct call *call)
+{
+	const struct view_question *question = call_args(call, &question_flags);
+	return question->wants_top || question->wants_never_run ||
+	       view_question_filters(question) || call_has(call, "measure");
+}
+
 // Each kind writes the other formats itself. For samples, LLVM has a JSON of its own.
 static bool is_from_view(const struct call *call)
 {
 	const struct show_args *args = call_args(call, &show_flags);
-	return args->format == SHOW_FOLDED || args->format == SHOW_HTML ||
+	return is_table(call) || args->format == SHOW_FOLDED || args->format == SHOW_HTML ||
 	       (args->format == SHOW_JSON && call->kind != KIND_SAMPLE);
 }
 
@@ -23,6 +30,8 @@ const char *show_beside_format(const struct call *call, const struct flag *flag)
 	                                                 [SHOW_FOLDED] = "beside --folded",
 	                                                 [SHOW_HTML] = "beside --html"};
 	const struct show_args *args = call_args(call, &show_flags);
+	if (is_table(call))
+		return flag->formats & IN_TABLE ? NULL : "on the table of functions";
 	return is_from_view(call) && !(flag->formats >> args->format & 1) ? places[args->format]
 	                                                                  : NULL;
 }
@@ -45,8 +54,9 @@ static const char *beside_all_functions(const struct call *call)
 
 static const struct flag flags[] = {
 	{"top-n", "topn", FLAG_NUMBER_OR_BARE, FIELD(top_n), "N",
-         "list the N hottest functions (bare: 10)", .constant = 10, .formats = IN_JSON | IN_HTML,
-         .idle = correlate_beside_debug_info, .brief = true},
+         "list the N hottest functions (bare: 10)", .constant = DEFAULT_TOP_N,
+         .formats = IN_JSON | IN_HTML | IN_TABLE, .idle = correlate_beside_debug_info,
+         .brief = true},
 	{"all-functions", NULL, FLAG_BOOL, FIELD(all_functions), NULL, "list every function",
          .formats = IN_ALL, .idle = correlate_beside_debug_info, .brief = true},
 	{"function", NULL, FLAG_TEXT, FIELD(function), "NAME", "list the functions of that name",
@@ -111,6 +121,30 @@ static void write_html(const struct call *call, const struct view *view, const c
 	html_write(view, &options, call->context.pool, out);
 }
 
+static bool write_table(const struct call *call, struct view *view, const char *part,
+                        struct output *out, struct error *err)
+{
+	const struct show_args *args = call_args(call, &show_flags);
+	const struct view_question *question = call_args(call, &question_flags);
+	struct pool *pool = call->context.pool;
+	CLEANUP(view_choice_free) struct view_choice choice = {0};
+	if (!view_choose(&choice, view, question, pool, err))
+		return error_in_file(err, call->operands.items[0]);
+	if (args->demangle)
+		view_demangle(view, pool);
+	for (size_t i = 0; part && i < view->num_functions; i++)
+		choice.chosen[i] &= span_contains(view->functions[i].name, span_of(part));
+	view_choice_sum_up(&choice);
+	question_warn(call, view, choice.count);
+	bool as_json = args->format == SHOW_JSON;
+	bool cuts_by_default = !as_json && !question->wants_never_run && !args->all_functions &&
+	                       !call_has(call, "top-n");
+	const struct view_table_options options = {
+		question->wants_never_run, cuts_by_default ? DEFAULT_TOP_N : args->top_n, as_json};
+	view_table_write(&choice, &options, pool, out);
+	return true;
+}
+
 static bool show_view(const struct call *call, struct sources *sources, struct output *out,
                       struct error *err)
 {
@@ -121,9 +155,10 @@ static bool show_view(const struct call *call, struct sources *sources, struct o
 		.files = sources->files.items,
 		.num_files = sources->files.count,
 		.context_sensitive = context_sensitive,
-		.every_record = args->format == SHOW_JSON && !context_sensitive,
-		.lists_sites = args->format != SHOW_FOLDED,
+		.every_record = args->format == SHOW_JSON && !context_sensitive && !is_table(call),
+		.lists_sites = args->format != SHOW_FOLDED && !is_table(call),
 		.binary = *binary_of(call),
+		.notes_folders = gcda_notes_folders_of(call),
 		.samples = &samples,
 	};
 	CLEANUP(view_free) struct view view = {0};
@@ -135,10 +170,12 @@ static bool show_view(const struct call *call, struct sources *sources, struct o
 		                     ? "no context-sensitive record has counts; leave out --showcs"
 		                     : "nothing ran, but it also has context-sensitive records; "
 		                       "add --showcs");
+	const char *part = args->all_functions ? NULL : args->function;
+	if (is_table(call))
+		return write_table(call, &view, part, out, err);
 	struct pool *pool = call->context.pool;
 	if (args->demangle || (args->format == SHOW_HTML && !call_has(call, "demangle")))
 		view_demangle(&view, pool);
-	const char *part = args->all_functions ? NULL : args->function;
 	if (args->format == SHOW_FOLDED)
 		folded_write(&view, part, pool, out);
 	else if (args->format == SHOW_JSON)
@@ -163,24 +200,48 @@ static bool show(struct call *call, struct error *err)
 	       output_commit(&out, err);
 }
 
+static bool check_table(const struct call *call, struct error *err)
+{
+	const struct show_args *args = call_args(call, &show_flags);
+	const struct view_question *question = call_args(call, &question_flags);
+	if (call_has(call, "debug-info") ||
+	    (args->format != SHOW_TEXT && args->format != SHOW_JSON))
+		return error_set(
+			err, ERROR_USAGE,
+			"--table and the flags that shape it give only text or JSON, of a profile");
+	return !question->wants_never_run || !(question->wants_top || call_has(call, "measure")) ||
+	       error_set(err, ERROR_USAGE,
+	                 "--never-run is a table of its own; leave out --table and --measure");
+}
+
 static int run(struct call *call, struct error *err)
 {
 	const struct show_args *args = call_args(call, &show_flags);
+	if (is_table(call) && !check_table(call, err))
+		return 1;
 	call_start_threads(call, args->threads);
 	return !(call_has(call, "debug-info") ? correlate_show(call, err) : show(call, err));
 }
 
 static const struct flag_group *const groups[] = {
-	&show_flags,   &instr_show_flags,  &correlate_show_flags,
-	&binary_flags, &sample_show_flags, &sample_read_flags,
-	&kind_flags,   &message_flags,     NULL,
+	&show_flags,
+	&question_flags,
+	&instr_show_flags,
+	&correlate_show_flags,
+	&binary_flags,
+	&sample_show_flags,
+	&sample_read_flags,
+	&gcda_notes_flags,
+	&kind_flags,
+	&message_flags,
+	NULL,
 };
 
 const struct command show_command = {
 	.name = "show",
 	.summary = "describe a profile",
 	.operands = "FILE...",
-	.examples = "  proftool show --top-n app.profdata\n"
+	.examples = "  proftool show --table app.profdata\n"
 		    "  proftool show --function=parse --counts app.profdata\n",
 	.groups = groups,
 	.run = run,

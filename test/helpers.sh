@@ -67,6 +67,15 @@ warns() {
 	contains stderr "$text"
 }
 
+# misses TEXT COMMAND...: it exits 2, and says why.
+misses() {
+	local text=$1 status=0
+	shift
+	"$@" >report 2>stderr || status=$?
+	equal "$status" 2
+	contains stderr "$text"
+}
+
 # quietly COMMAND...: it succeeds with nothing on standard error.
 quietly() {
 	"$@" 2>stderr || fail "it failed: $*"$'\n'"$(cat stderr)"
@@ -81,6 +90,11 @@ needs_native() {
 # Skips a test that needs what Windows lacks, such as signals, named pipes and permission bits.
 needs_posix() {
 	[ -z "${WINDOWS_PROGRAM:-}" ] || skip 'it does not apply to Windows'
+}
+
+# record NAME HASH COUNT...: prints one function of a text profile.
+record() {
+	printf '%s\n' "$1" "$2" $(($# - 2)) "${@:3}" ''
 }
 
 # functions COUNT [COUNTERS]: prints a text profile of f0, f1 and so on, with each counter 1.

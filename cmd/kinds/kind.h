@@ -106,6 +106,13 @@ extern const struct flag_group memprof_merge_flags;
 // For merge.
 struct memprof_options memprof_options_of(const struct call *call);
 
+// .gcda files
+
+// --gcno-dir, for show and diff.
+extern const struct flag_group gcda_notes_flags;
+
+word_list gcda_notes_folders_of(const struct call *call);
+
 // Coverage
 
 // For merge and cov.

@@ -124,12 +124,17 @@ void view_sort_by_weight(const struct view *view, view_list *list, struct pool *
 	sort_by_number(view, list, falling_weight);
 }
 
-static uint64_t falling_largest_count(const struct view_function *function)
+uint64_t view_largest_count(const struct view_function *function)
 {
 	uint64_t largest = 0;
 	for (size_t i = 0; function->weight && i < function->num_counts; i++)
 		largest = MAX(largest, function->counts[i]);
-	return ~largest;
+	return largest;
+}
+
+static uint64_t falling_largest_count(const struct view_function *function)
+{
+	return ~view_largest_count(function);
 }
 
 void view_sort_by_largest_count(const struct view *view, view_list *list, struct pool *pool)

@@ -26,6 +26,7 @@ struct view_function {
 	uint32_t num_counts;
 	uint32_t layout; // What else must be equal for two functions to have one shape.
 	bool ran;
+	bool lacks_name; // It goes by a number.
 };
 
 struct view_frame {
@@ -65,6 +66,8 @@ struct view_provider {
 	// How often the function was entered. If this is NULL or false, the profile does not tell.
 	bool (*entry_count)(const void *source, const struct view_function *function,
 	                    uint64_t *count);
+	// How often it called the allocator. NULL but for a heap profile.
+	uint64_t (*allocation_count)(const struct view_function *function);
 	void (*free_source)(void *source);
 };
 
@@ -86,6 +89,7 @@ struct view {
 	                    // so.
 	bool lacks_names;   // Its functions go by numbers.
 	bool has_contexts;  // Its places tell callers apart.
+	bool is_program;    // It is of a build, and has no counts.
 	struct arena arena;
 };
 
@@ -103,6 +107,8 @@ void view_sort_by_name(const struct view *view, view_list *list, struct pool *po
 
 // Heaviest first; equal ones as view_sort_by_name has them.
 void view_sort_by_weight(const struct view *view, view_list *list, struct pool *pool);
+
+uint64_t view_largest_count(const struct view_function *function);
 
 // Likewise by the largest count, which is how show ranks.
 void view_sort_by_largest_count(const struct view *view, view_list *list, struct pool *pool);

@@ -71,7 +71,8 @@ static struct job *new_gcda_job(const struct kind_options *options, const struct
 static bool load_gcda_view(struct view *view, const struct view_request *request,
                            const struct context *context, struct error *err)
 {
-	return gcda_view_load(view, request->files, request->num_files, context, err);
+	return gcda_view_load(view, request->files, request->num_files, &request->notes_folders,
+	                      context, err);
 }
 
 static struct job *new_tracefile_job(const struct kind_options *options,
@@ -132,6 +133,33 @@ enum profile_kind kind_of_name(const char *path)
 				return kind;
 	}
 	return KIND_UNKNOWN;
+}
+
+static bool holds_only_notes(const char *folder)
+{
+	CLEANUP(arena_free) struct arena arena = {0};
+	CLEANUP(vector_free) walk_files files = {0};
+	walk_folder(folder, &arena, &files, &(struct error){0});
+	bool has_notes = false;
+	for (size_t i = 0; i < files.count; i++) {
+		enum profile_kind kind = kind_of_name(files.items[i].path);
+		if (kind && kind != KIND_COVERAGE)
+			return false;
+		has_notes |= span_ends_with(span_of(files.items[i].path), span_of(".gcno"));
+	}
+	return has_notes;
+}
+
+enum profile_kind kind_of_build(const char *path)
+{
+	enum os_file_type type = os_type_of(path);
+	if (type == OS_FOLDER ? holds_only_notes(path)
+	                      : span_ends_with(span_of(path), span_of(".gcno")))
+		return KIND_GCDA;
+	CLEANUP(input_close) struct input in = {0};
+	bool is_object = type == OS_REGULAR && input_open_verbatim(&in, path, &(struct error){0}) &&
+	                 object_format_of(in.bytes) && !kind_of_content(in.bytes);
+	return is_object ? KIND_INSTR : KIND_UNKNOWN;
 }
 
 // GCC finds its files by name, so in a folder no others count.

@@ -22,6 +22,7 @@ struct view_request {
 	bool every_record;      // ... or both.
 	bool lists_sites;
 	struct view_pairing pairing;
+	word_list notes_folders;                   // Where else the .gcno files may be.
 	struct binary_source binary;               // As in kind_options.
 	const struct sample_read_options *samples; // NULL takes the files as they are.
 };
@@ -46,6 +47,10 @@ extern const struct kind_row kind_rows[KIND_COUNT];
 // and for .gcda files in folders.
 enum profile_kind kind_of_content(struct span bytes);
 enum profile_kind kind_of_name(const char *path);
+
+// The kind of profile that a build would write, if the path is a build and no profile: instr for a
+// program or library, and gcda for a .gcno file or a folder with such files and no profiles.
+enum profile_kind kind_of_build(const char *path);
 
 // Drops the files of folders that are no profiles, by content and by name. With includes, the
 // user has already chosen.

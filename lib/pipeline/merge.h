@@ -40,6 +40,11 @@ struct merge_tally merge_tally_for(const struct input_limits *limits, size_t inp
 // Takes the lock of an append, finds the inputs and settles their kind.
 bool merge_begin(struct merge_run *run, struct error *err);
 
+// shares.c. Between merge_begin and merge_complete, it sets the weights of the files so that each
+// root holds as many equal parts of the sum as its own weight says. The request tells how to read.
+bool merge_equalize_shares(struct merge_run *run, const struct view_request *request,
+                           struct error *err);
+
 // Makes a job for run->kind. total is the content of the output so far, and empty without one.
 typedef struct job *merge_job_maker(void *state, struct span total, struct error *err);
 

@@ -1,11 +1,6 @@
 # shellcheck shell=bash
 # proftool diff.
 
-# record NAME HASH COUNT...
-record() {
-	printf '%s\n' "$1" "$2" $(($# - 2)) "${@:3}" ''
-}
-
 # Each sums to 100.
 write_releases() {
 	{
@@ -27,15 +22,6 @@ write_releases() {
 # section FILE TITLE: the names in one list of a text report.
 section() {
 	sed -n "/^$2:/,/^\$/p" "$1" | tail -n +3 | cut -c33- | xargs
-}
-
-# misses TEXT COMMAND...: it exits 2, and says why.
-misses() {
-	local text=$1 status=0
-	shift
-	"$@" >report 2>stderr || status=$?
-	equal "$status" 2
-	contains stderr "$text"
 }
 
 test_functions_fall_into_their_lists() {

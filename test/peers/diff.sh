@@ -72,3 +72,47 @@ test_a_remapping_of_an_ir_profile_matches_what_clang_matches() {
 	matches_like_clang -fprofile-generate -fprofile-use
 	contains ours _ZN5freshL5twiceEl
 }
+
+# release STEP EXTRA: two functions depend on them.
+release() {
+	cat <<-END
+		int kept(int n) { return n > 2 ? n : 1; }
+		static int step(int n) { return $1; }
+		int main(int argc, char **argv)
+		{
+			int sum = 0;
+			for (int i = 0; i < 9; i++) { sum += step(i) + kept(argc); $2 }
+			return !sum;
+		}
+	END
+}
+
+test_a_build_names_the_functions_that_its_compiler_then_refuses() {
+	needs clang-22 gcc-12 jq
+	release 'n > 3 ? kept(n) : 2' '' >old.c
+	release 'n > 3 && n < 7 ? kept(n) : 2' 'if (sum > 99) break;' >new.c
+	for mode in profile profile-instr; do
+		cp old.c main.c
+		clang-22 "-f$mode-generate" main.c -o main
+		LLVM_PROFILE_FILE=run.profraw ./main
+		proftool merge run.profraw -o old.profdata
+		quietly proftool diff --max-stale=0 old.profdata main >report
+		cp new.c main.c
+		clang-22 "-f$mode-generate" -s main.c -o main
+		proftool diff --json old.profdata main | jq -r '.changed[].name' | sed 's/.*[:;]//' | sort >ours
+		equal "$(xargs <ours)" 'main step'
+		clang-22 "-f$mode-use=old.profdata" -c main.c 2>"$mode.log"
+	done
+	sed -n 's/.*(hash mismatch) \([^ ]*\) .*/\1/p' profile.log | sort | diff ours -
+	contains profile-instr.log '2 have mismatched data'
+
+	cp old.c main.c
+	gcc-12 -fprofile-generate -c main.c
+	gcc-12 -fprofile-generate main.o -o main
+	./main
+	cp new.c main.c
+	gcc-12 -fprofile-generate -ftest-coverage -c main.c
+	proftool diff --json main.gcda main.gcno | jq -r '.changed[].name' | sort | diff ours -
+	LC_ALL=C gcc-12 -fprofile-use -Wno-error=coverage-mismatch -c main.c 2>gcc.log
+	sed -n "s/.*function '\([a-z]*\)'.*coverage-mismatch.*/\1/p" gcc.log | sort -u | diff ours -
+}

@@ -26,7 +26,9 @@ def check(proftool: str, path: str) -> str:
     shown = subprocess.run([proftool, "show", "--json", path], capture_output=True, check=False)
     if shown.returncode:
         text = subprocess.run([proftool, "show", path], capture_output=True, check=False)
-        assert shown.returncode == text.returncode == 1, (path, shown.stderr)
+        # Of a profile that needs its binary, the text is LLVM's, with a warning.
+        assert text.returncode == 1 or b"are in the binary" in text.stderr, (path, shown.stderr)
+        assert shown.returncode == 1, (path, shown.stderr)
         return "refused"
     report = json.loads(shown.stdout.decode())
     subprocess.run(["jq", "empty"], input=shown.stdout, check=True)

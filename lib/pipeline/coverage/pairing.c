@@ -3,9 +3,8 @@
 #include "format/magic.h"
 #include "model/coverage/source_path.h"
 #include "pipeline/notes/notes.h"
+#include "pipeline/notes/stem.h"
 #include "reader/gcda/gcda.h"
-
-#define SUFFIX_SIZE (sizeof ".gcda" - 1)
 
 // What is known of a .gcno or .gcda file before it is read.
 struct label {
@@ -23,37 +22,6 @@ struct pairer {
 	struct span_set shards;
 	struct pairing *pairings;
 };
-
-// -fprofile-dir makes one name of a path, with '#' for each slash.
-static bool is_separator(char c)
-{
-	return c == '/' || c == '#';
-}
-
-static struct span last_part(struct span stem)
-{
-	size_t start = stem.size;
-	while (start && !is_separator(stem.data[start - 1]))
-		start--;
-	return span_from(stem, start);
-}
-
-struct shared_end {
-	size_t parts, size;
-};
-
-static struct shared_end shared_end(struct span a, struct span b)
-{
-	struct shared_end end = {0};
-	for (size_t size = 1; size <= MIN(a.size, b.size); size++) {
-		char x = a.data[a.size - size], y = b.data[b.size - size];
-		if (is_separator(x) && is_separator(y))
-			end = (struct shared_end){end.parts + 1, size};
-		else if (x != y)
-			break;
-	}
-	return end;
-}
 
 static uint64_t key_of_file(const struct os_status *status)
 {
@@ -119,7 +87,7 @@ static void read_stamp(void *labels, size_t index)
 
 static uint64_t key_of_name(const struct label *label)
 {
-	return table_key_of_bytes(last_part(label->stem));
+	return table_key_of_bytes(stem_name(label->stem));
 }
 
 static uint64_t key_of_stamp(const struct label *label)
@@ -181,7 +149,7 @@ static uint32_t nearest_notes(const struct pairer *pairer, struct table_probe ca
 	uint32_t best = NO_NOTES;
 	*longest = (struct shared_end){0};
 	for (uint32_t at; (at = table_next(&candidates)) != TABLE_ABSENT;) {
-		struct shared_end end = shared_end(stem, pairer->notes[at].stem);
+		struct shared_end end = stem_shared_end(stem, pairer->notes[at].stem);
 		if (end.parts > longest->parts ||
 		    (end.parts && end.parts == longest->parts && at < best)) {
 			best = at;
@@ -198,7 +166,7 @@ static bool check_ties(const struct pairer *pairer, const struct label *counts, 
 	struct table_probe probe = table_probe(&pairer->notes_by_stamp, key_of_stamp(counts));
 	for (uint32_t at; (at = table_next(&probe)) != TABLE_ABSENT;)
 		if (at != best && at < rival &&
-		    shared_end(counts->stem, pairer->notes[at].stem).parts == parts &&
+		    stem_shared_end(counts->stem, pairer->notes[at].stem).parts == parts &&
 		    !are_interchangeable(pairer, best, at))
 			rival = at;
 	return rival == NO_NOTES ||

@@ -1,5 +1,6 @@
 // gcda.h: joins the stages for .gcda files. Free a tree after a failure too.
 #pragma once
+#include "io/path.h"
 #include "merge/gcda/gcda.h"
 #include "model/view.h"
 #include "pipeline/merge.h"
@@ -25,22 +26,30 @@ bool gcda_tree_merge(const struct context *context, enum gcda_mode mode,
 // Writes the sum of the run's folders into its output folder, and removes the inputs if asked to.
 bool gcda_merge_folders(struct merge_run *run, struct error *err);
 
-// Names come from the .gcno file that lies beside an object's first input, if there is one.
-enum gcda_names { GCDA_NO_NAMES, GCDA_MANGLED_NAMES, GCDA_READABLE_NAMES };
-
 // The sum of the sources, for a report. Any bad one is an error, and so is an arc counter below
 // zero.
 bool gcda_load(const struct context *context, struct merge_source *sources, size_t count,
-               enum gcda_names names, struct gcda_tree *tree, struct error *err);
+               struct gcda_tree *tree, struct error *err);
 
 // Likewise for each of two roots. Two single files get one path, so that they pair up.
 bool gcda_load_pair(const struct context *context, struct merge_source *sources, size_t count,
                     struct gcda_tree *first, struct gcda_tree *second, struct error *err);
 
+// Appends the .gcno files below the folder. It is an error if there are none.
+bool gcda_find_notes(const char *folder, struct arena *arena, walk_files *notes, struct error *err);
+
+// From the .gcno file beside an object's first input, and from those of its name below the folders.
+bool gcda_name_functions(struct gcda_tree *tree, const word_list *folders, bool demangles,
+                         const struct context *context, struct error *err);
+
 // A function's weight is the sum of its arc counters, and its hash is the checksum of its control
 // flow. Functions of a folder are called "OBJECT;NAME". Without a name that is "#IDENT".
 bool gcda_view_load(struct view *view, struct merge_source *sources, size_t count,
-                    const struct context *context, struct error *err);
+                    const word_list *notes_folders, const struct context *context,
+                    struct error *err);
+
+// The functions that a build would count, from a .gcno file or a folder of them.
+bool gcda_view_of_notes(struct view *view, const char *path, struct error *err);
 
 // Adds each entry of the stream of a program built with -fprofile-info-section to the file that it
 // names, if there is one. The weights are those of the files and of the stream. Nothing is written:

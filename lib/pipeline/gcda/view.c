@@ -1,6 +1,8 @@
 #include "pipeline/gcda/gcda.h"
 
 #include "base/buffer.h"
+#include "pipeline/notes/notes.h"
+#include "pipeline/notes/stem.h"
 
 struct origin {
 	const struct gcda_file *file;
@@ -90,39 +92,48 @@ static void take_counts(struct view_function *function, struct gcda_counters arc
 
 // GCC finds a function's counts by its ident, and refuses them if its line checksum has changed.
 // Both depend on the source's path. Clang never reads a .gcda file back.
-static uint32_t layout_of(const struct gcda_file *file, const struct gcda_function *function)
+static uint32_t layout_of(const struct gcda_function *function, size_t num_arcs, bool from_clang)
 {
 	uint64_t place = (uint64_t)function->ident << 32 | function->line_checksum;
-	return (uint32_t)table_key_of_pair(gcda_arcs(file, function).count,
-	                                   file->from_clang ? 0 : place);
+	return (uint32_t)table_key_of_pair(num_arcs, from_clang ? 0 : place);
+}
+
+// All but its counts and layout.
+static struct view_function describe(struct view *view, struct span path,
+                                     const struct gcda_function *from, struct origin origin,
+                                     struct buffer *name)
+{
+	name->size = 0;
+	buffer_put_span(name, path);
+	buffer_put_string(name, path.size ? ";" : "");
+	buffer_put_span(name, from->name.size ? from->name : span_of("#"));
+	if (!from->name.size)
+		buffer_put_decimal(name, from->ident);
+	view->lacks_names |= !from->name.size;
+	origin.number_key = table_key_of_pair(table_key_of_bytes(path), from->ident);
+	struct span symbol = arena_copy_span(&view->arena, buffer_span(name));
+	return (struct view_function){symbol,
+	                              symbol,
+	                              table_key_of_bytes(symbol),
+	                              from->cfg_checksum,
+	                              .origin = arena_copy(&view->arena, &origin, 1, sizeof origin),
+	                              .lacks_name = !from->name.size};
 }
 
 static void add_object(struct view *view, const struct gcda_file *file, struct span path)
 {
 	struct source *source = view->source;
-	CLEANUP(buffer_free) struct buffer name = {0};
-	uint64_t path_key = table_key_of_bytes(path);
+	CLEANUP(buffer_free) struct buffer scratch = {0};
 	for (size_t i = 0; i < file->num_functions; i++) {
 		const struct gcda_function *from = &file->functions[i];
 		if (!from->counters)
 			continue;
-		name.size = 0;
-		buffer_put_span(&name, path);
-		buffer_put_string(&name, path.size ? ";" : "");
-		buffer_put_span(&name, from->name.size ? from->name : span_of("#"));
-		if (!from->name.size)
-			buffer_put_decimal(&name, from->ident);
-		view->lacks_names |= !from->name.size;
-		struct origin *origin = ARENA_ARRAY(&view->arena, struct origin, 1);
-		*origin = (struct origin){file, from, table_key_of_pair(path_key, from->ident)};
-		struct span symbol = arena_copy_span(&view->arena, buffer_span(&name));
 		table_intern(&source->function_by_ident, from->ident,
 		             (uint32_t)view->num_functions);
 		struct view_function *function = &view->functions[view->num_functions++];
-		*function = (struct view_function){symbol, symbol, table_key_of_bytes(symbol),
-		                                   from->cfg_checksum, .origin = origin};
+		*function = describe(view, path, from, (struct origin){file, from}, &scratch);
 		take_counts(function, gcda_arcs(file, from), &view->arena);
-		function->layout = layout_of(file, from);
+		function->layout = layout_of(from, function->num_counts, file->from_clang);
 	}
 }
 
@@ -140,12 +151,14 @@ static void add_figures(struct view *view, const struct gcda_tree *tree)
 }
 
 bool gcda_view_load(struct view *view, struct merge_source *sources, size_t count,
-                    const struct context *context, struct error *err)
+                    const word_list *notes_folders, const struct context *context,
+                    struct error *err)
 {
 	struct source *source = memory_zeroed(1, sizeof *source);
 	*view = (struct view){.provider = &provider, .source = source};
 	struct gcda_tree *tree = &source->tree;
-	if (!gcda_load(context, sources, count, GCDA_MANGLED_NAMES, tree, err))
+	if (!gcda_load(context, sources, count, tree, err) ||
+	    !gcda_name_functions(tree, notes_folders, false, context, err))
 		return false;
 	size_t most = 0;
 	for (size_t i = 0; i < tree->count; i++)
@@ -159,4 +172,47 @@ bool gcda_view_load(struct view *view, struct merge_source *sources, size_t coun
 	view_sum_up(view);
 	add_figures(view, tree);
 	return true;
+}
+
+typedef VECTOR(struct view_function) function_list;
+
+static bool add_notes(struct view *view, struct walk_file found, function_list *functions,
+                      struct error *err)
+{
+	CLEANUP(notes_file_close) struct notes_file file = {0};
+	if (!notes_file_open(&file, found.path, err))
+		return false;
+	CLEANUP(buffer_free) struct buffer object = {0}, scratch = {0};
+	if (found.relative) {
+		buffer_put(&object, found.relative, strlen(found.relative) - SUFFIX_SIZE);
+		buffer_put_string(&object, ".gcda");
+	}
+	for (size_t i = 0; i < file.notes.num_functions; i++) {
+		const struct notes_function *noted = &file.notes.functions[i];
+		const struct gcda_function from = {NULL, noted->ident, noted->line_checksum,
+		                                   noted->cfg_checksum, noted->name};
+		struct view_function *function = vector_push(functions);
+		*function =
+			describe(view, buffer_span(&object), &from, (struct origin){0}, &scratch);
+		function->layout =
+			layout_of(&from, noted->num_counters, file.notes.writer == BY_CLANG);
+	}
+	return true;
+}
+
+bool gcda_view_of_notes(struct view *view, const char *path, struct error *err)
+{
+	static const struct view_provider of_notes = {
+		.kind = KIND_GCDA, .unit = "counts", .number_key = number_key};
+	*view = (struct view){.provider = &of_notes, .is_program = true};
+	CLEANUP(vector_free) walk_files notes = {0};
+	if (os_type_of(path) != OS_FOLDER)
+		*vector_push(&notes) = (struct walk_file){path};
+	else if (!gcda_find_notes(path, &view->arena, &notes, err))
+		return false;
+	function_list functions = {0};
+	for (size_t i = 0; i < notes.count && !err->code; i++)
+		add_notes(view, notes.items[i], &functions, err);
+	ARENA_TAKE(&view->arena, &functions, &view->functions, &view->num_functions);
+	return !err->code;
 }

@@ -68,3 +68,9 @@ struct instr_view_options {
 bool instr_view_load(struct view *view, struct merge_source *sources, size_t count,
                      const struct instr_view_options *options, const struct context *context,
                      struct error *err);
+
+// The functions that instrumented programs would count, each once, to be compared with a profile.
+// Of a shape a program tells only the hash, so the profile's functions lose their layouts.
+bool instr_view_of_programs(struct view *view, const word_list *paths, struct view *profile,
+                            bool context_sensitive, const struct context *context,
+                            struct error *err);

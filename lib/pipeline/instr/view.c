@@ -184,3 +184,36 @@ bool instr_view_load(struct view *view, struct merge_source *sources, size_t cou
 	                MAX(summary.largest_first, summary.largest_other));
 	return true;
 }
+
+bool instr_view_of_programs(struct view *view, const word_list *paths, struct view *profile,
+                            bool context_sensitive, const struct context *context,
+                            struct error *err)
+{
+	static const struct view_provider of_programs = {.kind = KIND_INSTR, .unit = "counts"};
+	*view = (struct view){.provider = &of_programs, .is_program = true};
+	for (size_t i = 0; i < profile->num_functions; i++)
+		profile->functions[i].layout = 0;
+	CLEANUP(vector_free) VECTOR(struct view_function) functions = {0};
+	CLEANUP(table_free) struct table seen = {0};
+	for (size_t i = 0; i < paths->count; i++) {
+		CLEANUP(probes_free) struct probe_list list = {0};
+		if (!probes_of_program(&list, paths->items[i], err))
+			return false;
+		probes_warn(&list, paths->items[i], 0, context);
+		for (size_t k = 0; k < list.probes.count; k++) {
+			const struct instr_probe *probe = &list.probes.items[k];
+			uint32_t index = (uint32_t)functions.count;
+			if (instr_is_in_set(&(struct instr_record){.hash = probe->hash},
+			                    profile->is_ir ? INSTR_IR : 0, context_sensitive) &&
+			    table_intern(&seen, table_key_of_pair(probe->name_ref, probe->hash),
+			                 index) == index)
+				*vector_push(&functions) = (struct view_function){
+					probe->name, probe->name, probe->name_ref, probe->hash};
+		}
+		arena_adopt(&view->arena, &list.arena);
+	}
+	view->num_functions = functions.count;
+	view->functions =
+		arena_copy(&view->arena, functions.items, functions.count, sizeof *functions.items);
+	return true;
+}

@@ -31,8 +31,16 @@ static void free_source(void *shared)
 	memory_free(source);
 }
 
-static const struct view_provider provider = {
-	.kind = KIND_MEMPROF, .unit = "bytes", .grow_tree = grow_tree, .free_source = free_source};
+static uint64_t allocation_count(const struct view_function *function)
+{
+	return *(const uint64_t *)function->origin;
+}
+
+static const struct view_provider provider = {.kind = KIND_MEMPROF,
+                                              .unit = "bytes",
+                                              .grow_tree = grow_tree,
+                                              .allocation_count = allocation_count,
+                                              .free_source = free_source};
 
 static struct span *name_frames(const struct memprof_profile *profile, struct arena *arena)
 {
@@ -81,6 +89,7 @@ static void add_functions(struct view *view, struct view_pairing pairing)
 	CLEANUP(memory_release) uint64_t *frame_hashes = hash_frames(source, pairing.remapping);
 	CLEANUP(memory_release) view_count_list *counts = memory_zeroed(most, sizeof *counts);
 	CLEANUP(table_free) struct table function_by_guid = {0};
+	uint64_t *allocations = ARENA_ZEROED(&view->arena, uint64_t, most);
 	view->functions = ARENA_ARRAY(&view->arena, struct view_function, most);
 	for (size_t i = 0; i < most; i++) {
 		const struct memprof_context *context = &source->contexts.items[i];
@@ -92,8 +101,10 @@ static void add_functions(struct view *view, struct view_pairing pairing)
 		uint32_t index =
 			table_intern(&function_by_guid, guid, (uint32_t)view->num_functions);
 		if (index == view->num_functions)
-			view->functions[view->num_functions++] =
-				(struct view_function){name, name, guid};
+			view->functions[view->num_functions++] = (struct view_function){
+				name, name, guid, .origin = &allocations[index],
+				.lacks_name = !memprof_name_of(profile, guid).size};
+		allocations[index] = saturating_sum(allocations[index], context->alloc_count);
 		view->functions[index].ran |= context->alloc_count > 0;
 		*vector_push(&counts[index]) = (struct view_count){
 			{0, hash_stack(stack, frame_hashes)}, context->total_size};

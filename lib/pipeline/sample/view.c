@@ -160,7 +160,8 @@ static void group_roots(struct view *view, const struct sample_profile *profile)
 			table_intern(&function_by_name, name->index, (uint32_t)view->num_functions);
 		if (index == view->num_functions)
 			view->functions[view->num_functions++] = (struct view_function){
-				name->text, name->text, sample_name_hash(name)};
+				name->text, name->text, sample_name_hash(name),
+				.lacks_name = profile->traits.hashed};
 		links[i] = (struct link){&profile->roots.items[i], view->functions[index].origin};
 		view->functions[index].origin = &links[i];
 	}

@@ -54,6 +54,10 @@ struct probe_list {
 // Reads the probes of -profile-correlate=debug-info, with their places in the source.
 bool probes_describe(struct probe_list *list, const char *path, struct error *err);
 
+// program.c. Reads the name and hash of each function of any instrumented program, correlated
+// or not.
+bool probes_of_program(struct probe_list *list, const char *path, struct error *err);
+
 // Warns of the first skipped probes, and counts the rest. A limit of 0 means all.
 void probes_warn(const struct probe_list *list, const char *path, uint64_t limit,
                  const struct context *context);

@@ -7,6 +7,7 @@
 
 struct probe_sections {
 	const char *counters, *bitmaps, *records, *names;
+	const char *loaded_records, *loaded_names; // Of a program that needs no correlation.
 };
 
 const struct probe_sections *probe_sections_of(enum object_format format);

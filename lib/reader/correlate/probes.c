@@ -6,8 +6,10 @@
 const struct probe_sections *probe_sections_of(enum object_format format)
 {
 	static const struct probe_sections usual = {"__llvm_prf_cnts", "__llvm_prf_bits",
-	                                            "__llvm_covdata", "__llvm_covnames"};
-	static const struct probe_sections coff = {".lprfc", ".lprfb", ".lcovd", ".lcovn"};
+	                                            "__llvm_covdata",  "__llvm_covnames",
+	                                            "__llvm_prf_data", "__llvm_prf_names"};
+	static const struct probe_sections coff = {".lprfc", ".lprfb", ".lcovd",
+	                                           ".lcovn", ".lprfd", ".lprfn"};
 	return format == OBJECT_COFF ? &coff : &usual;
 }
 

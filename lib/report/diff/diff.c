@@ -11,6 +11,8 @@
 #define USUAL_DIGITS 3
 #define MOST_DIGITS 17
 
+const char *const diff_gate_flags[DIFF_GATES] = {"min-overlap", "max-stale", "max-untrained"};
+
 static int item_order(const void *first, const void *second)
 {
 	const struct diff_item *a = first, *b = second;
@@ -44,39 +46,48 @@ static void add_item(struct diff *diff, enum diff_class class, struct diff_item 
 		sort_and_cut(list, most);
 }
 
-static void classify_pair(struct diff *diff, const struct view_function *base,
+// One of the two may be NULL.
+static void classify_item(struct diff *diff, const struct view_function *base,
                           const struct view_function *test, bool is_remapped)
 {
-	double before = diff_share(diff->base, base), after = diff_share(diff->test, test);
+	double before = diff_share(&diff->base, base), after = diff_share(&diff->test, test);
+	bool has_counts = !diff->test.view->is_program;
 	struct diff_item item = {base, test, MAX(before, after)};
+	struct diff_item by_share = {base, test, has_counts ? after : before};
+	if (diff_wants(diff, DIFF_TOP) && by_share.rank > 0)
+		add_item(diff, DIFF_TOP, by_share);
+	if (diff_wants(diff, DIFF_NEVER_RUN) && test && !(base && base->ran))
+		add_item(diff, DIFF_NEVER_RUN, by_share);
+	if (!base || !test) {
+		add_item(diff, base ? DIFF_REMOVED : DIFF_ADDED, item);
+		return;
+	}
 	if (!diff_same_shape(base, test))
 		add_item(diff, DIFF_CHANGED, item);
-	if (base->ran != test->ran)
-		add_item(diff, test->ran ? DIFF_NEWLY_RUN : DIFF_NO_LONGER_RUN, item);
 	if (is_remapped)
 		add_item(diff, DIFF_REMAPPED, item);
-	if (before != after)
+	if (has_counts && base->ran != test->ran)
+		add_item(diff, test->ran ? DIFF_NEWLY_RUN : DIFF_NO_LONGER_RUN, item);
+	if (has_counts && before != after)
 		add_item(diff, DIFF_MOVED, (struct diff_item){base, test, fabs(after - before)});
 }
 
 static void classify(struct diff *diff, const struct diff_pairs *pairs)
 {
-	for (size_t i = 0; i < diff->test->num_functions; i++) {
-		const struct view_function *test = &diff->test->functions[i];
+	const struct view *base = diff->base.view, *test = diff->test.view;
+	for (size_t i = 0; i < test->num_functions; i++) {
 		uint32_t partner = pairs->partners[i];
+		if (!diff->test.chosen[i])
+			continue;
 		if (partner == DIFF_UNPAIRED)
-			add_item(diff, DIFF_ADDED,
-			         (struct diff_item){NULL, test, diff_share(diff->test, test)});
+			classify_item(diff, NULL, &test->functions[i], false);
 		else
-			classify_pair(diff, &diff->base->functions[partner], test,
+			classify_item(diff, &base->functions[partner], &test->functions[i],
 			              pairs->base_states[partner] == PAIRED_BY_REMAPPING);
 	}
-	for (size_t i = 0; i < diff->base->num_functions; i++) {
-		const struct view_function *base = &diff->base->functions[i];
-		if (pairs->base_states[i] == PAIRED_NOT)
-			add_item(diff, DIFF_REMOVED,
-			         (struct diff_item){base, NULL, diff_share(diff->base, base)});
-	}
+	for (size_t i = 0; i < base->num_functions; i++)
+		if (pairs->base_states[i] == PAIRED_NOT && diff->base.chosen[i])
+			classify_item(diff, &base->functions[i], NULL, false);
 }
 
 // Enough to tell the value from the limit.
@@ -91,36 +102,47 @@ static int digits_for(double value, double limit)
 // Staleness needs only the shapes of the test's functions, so those need not have run.
 static const char *why_nothing_to_compare(const struct diff *diff, enum diff_gate gate)
 {
-	if (!diff->base->weight)
+	if (view_question_filters(diff->options->question) && !diff->base.count &&
+	    !diff->test.count)
+		return "no function is chosen";
+	if (!diff->base.weight)
 		return "the base has no counts";
-	bool has_test = gate == DIFF_MAX_STALE ? diff->test->num_functions : diff->test->weight;
+	bool has_test = gate == DIFF_MAX_STALE ? diff->test.count : diff->test.weight;
 	return has_test ? NULL : "the test has no counts";
 }
 
 static void judge(struct diff *diff, enum diff_gate gate)
 {
-	static const char *const flags[DIFF_GATES] = {"--min-overlap", "--max-stale"};
+	const struct diff_list *lists = diff->lists;
+	const char *flag = diff_gate_flags[gate], *lack = why_nothing_to_compare(diff, gate);
 	char *miss = diff->misses[gate];
 	size_t room = sizeof diff->misses[gate];
-	double limit = diff->options->limits[gate];
-	const char *lack = why_nothing_to_compare(diff, gate);
+	double figure = diff->figures[gate], limit = diff->options->limits[gate];
+	int digits = digits_for(figure, limit);
 	if (lack)
-		snprintf(miss, room, "%s has nothing to compare: %s", flags[gate], lack);
-	else if (gate == DIFF_MIN_OVERLAP && diff->overlap < limit)
-		snprintf(miss, room, "the overlap is %.*f%%, below %s=%.15g",
-		         digits_for(diff->overlap, limit), diff->overlap, flags[gate], limit);
-	else if (gate == DIFF_MAX_STALE && diff->stale > limit)
+		snprintf(miss, room, "--%s has nothing to compare: %s", flag, lack);
+	else if (gate == DIFF_MIN_OVERLAP && figure < limit)
+		snprintf(miss, room, "the overlap is %.*f%%, below --%s=%.15g", digits, figure,
+		         flag, limit);
+	else if (gate == DIFF_MAX_STALE && figure > limit)
 		snprintf(miss, room,
-		         "%.*f%% of the base's weight is stale, above %s=%.15g (functions changed: "
+		         "%.*f%% of the base's weight is stale, above --%s=%.15g (functions "
+		         "changed: "
 		         "%" PRIu64 ", removed: %" PRIu64 ")",
-		         digits_for(diff->stale, limit), diff->stale, flags[gate], limit,
-		         diff->lists[DIFF_CHANGED].count, diff->lists[DIFF_REMOVED].count);
+		         digits, figure, flag, limit, lists[DIFF_CHANGED].count,
+		         lists[DIFF_REMOVED].count);
+	else if (gate == DIFF_MAX_UNTRAINED && figure > limit)
+		snprintf(miss, room,
+		         "%.*f%% of the test's weight is in functions that never ran in the base, "
+		         "above "
+		         "--%s=%.15g (--never-run lists them)",
+		         digits, figure, flag, limit);
 }
 
-static bool check_comparable(const struct diff *diff, struct error *err)
+static bool check_comparable(const struct view *base, const struct view *test,
+                             const struct diff_options *options, struct error *err)
 {
-	const struct view *base = diff->base, *test = diff->test;
-	const char *const paths[] = {diff->options->base_path, diff->options->test_path};
+	const char *const paths[] = {options->base_path, options->test_path};
 	if (base->num_functions && test->num_functions &&
 	    base->has_contexts != test->has_contexts) {
 		error_set(err, ERROR_INCOMPATIBLE,
@@ -128,7 +150,7 @@ static bool check_comparable(const struct diff *diff, struct error *err)
 		          "--convert-sample-profile-layout=flat");
 		return error_in_file(err, paths[test->has_contexts]);
 	}
-	if (diff->options->remapping && (base->lacks_names || test->lacks_names)) {
+	if (options->remapping && (base->lacks_names || test->lacks_names)) {
 		error_set(err, ERROR_USAGE,
 		          "--symbol-remapping needs the names of the functions, which this profile "
 		          "lacks");
@@ -137,21 +159,65 @@ static bool check_comparable(const struct diff *diff, struct error *err)
 	return true;
 }
 
-bool diff_views(struct diff *diff, const struct view *base, const struct view *test,
+// A pair is known by its name in the test.
+static void borrow_names(const struct view *base, struct view *test, const struct diff_pairs *pairs)
+{
+	for (size_t i = 0; i < test->num_functions; i++) {
+		uint32_t partner = pairs->partners[i];
+		if (test->functions[i].lacks_name && partner != DIFF_UNPAIRED &&
+		    !base->functions[partner].lacks_name)
+			test->functions[i].name = base->functions[partner].name;
+	}
+}
+
+// A filter never parts a pair.
+static bool choose(struct diff *diff, const struct view *base, const struct view *test,
+                   const struct diff_pairs *pairs, struct pool *pool, struct error *err)
+{
+	const struct diff_options *options = diff->options;
+	if (!view_choose(&diff->base, base, options->question, pool, err))
+		return error_in_file(err, options->base_path);
+	if (!view_choose(&diff->test, test, options->question, pool, err))
+		return error_in_file(err, options->test_path);
+	if (!view_question_filters(options->question))
+		return true;
+	for (size_t i = 0; i < test->num_functions; i++)
+		if (pairs->partners[i] != DIFF_UNPAIRED)
+			diff->base.chosen[pairs->partners[i]] = diff->test.chosen[i];
+	view_choice_sum_up(&diff->base);
+	return true;
+}
+
+static void set_figures(struct diff *diff, const struct diff_pairs *pairs, struct pool *pool)
+{
+	const struct diff_list *lists = diff->lists;
+	uint64_t stale =
+		saturating_sum(lists[DIFF_CHANGED].base_weight, lists[DIFF_REMOVED].base_weight);
+	uint64_t untrained =
+		saturating_sum(lists[DIFF_ADDED].test_weight, lists[DIFF_NEWLY_RUN].test_weight);
+	bool has_counts = !diff->test.view->is_program;
+	diff->figures[DIFF_MAX_STALE] = view_percent(stale, diff->base.weight);
+	diff->figures[DIFF_MIN_OVERLAP] =
+		has_counts ? diff_overlap(&diff->base, &diff->test, pairs, pool) : NAN;
+	diff->figures[DIFF_MAX_UNTRAINED] =
+		has_counts ? view_percent(untrained, diff->test.weight) : NAN;
+}
+
+bool diff_views(struct diff *diff, const struct view *base, struct view *test,
                 const struct diff_options *options, struct pool *pool, struct error *err)
 {
-	*diff = (struct diff){base, test, options};
-	if (!check_comparable(diff, err))
+	*diff = (struct diff){.options = options};
+	if (!check_comparable(base, test, options, err))
 		return false;
 	CLEANUP(diff_pairs_free) struct diff_pairs pairs = {0};
 	diff_pair(&pairs, base, test, options->remapping, pool);
-	diff->overlap = diff_overlap(base, test, &pairs, pool);
+	borrow_names(base, test, &pairs);
+	if (!choose(diff, base, test, &pairs, pool, err))
+		return false;
 	classify(diff, &pairs);
 	for (size_t i = 0; i < DIFF_CLASSES; i++)
 		sort_and_cut(&diff->lists[i], options->top_n);
-	diff->stale = diff_percent(saturating_sum(diff->lists[DIFF_CHANGED].base_weight,
-	                                          diff->lists[DIFF_REMOVED].base_weight),
-	                           base->weight);
+	set_figures(diff, &pairs, pool);
 	for (enum diff_gate gate = 0; gate < DIFF_GATES; gate++)
 		if (options->has_limit[gate])
 			judge(diff, gate);
@@ -162,13 +228,15 @@ void diff_free(struct diff *diff)
 {
 	for (size_t i = 0; i < DIFF_CLASSES; i++)
 		vector_free(&diff->lists[i].items);
+	view_choice_free(&diff->base);
+	view_choice_free(&diff->test);
 }
 
 struct span diff_name(const struct diff *diff, const struct view_function *function,
                       struct buffer *scratch)
 {
 	scratch->size = 0;
-	return diff->options->demangle && demangle_put(scratch, function->symbol)
+	return diff->options->demangle && demangle_put(scratch, function->name)
 	               ? buffer_span(scratch)
-	               : function->symbol;
+	               : function->name;
 }

@@ -2,7 +2,7 @@
 #pragma once
 #include "base/buffer.h"
 #include "io/output.h"
-#include "model/view.h"
+#include "report/view/view.h"
 #include "symbol/remapping.h"
 
 enum diff_class {
@@ -11,8 +11,10 @@ enum diff_class {
 	DIFF_ADDED,
 	DIFF_NO_LONGER_RUN,
 	DIFF_NEWLY_RUN,
-	DIFF_REMAPPED, // Paired only through the remapping.
-	DIFF_MOVED,    // In both, with another share of the total.
+	DIFF_REMAPPED,  // Paired only through the remapping.
+	DIFF_MOVED,     // In both, with another share of the total.
+	DIFF_TOP,       // These two are listed only if the question wants them.
+	DIFF_NEVER_RUN, // The test has it, and it never ran in the base.
 	DIFF_CLASSES
 };
 
@@ -27,9 +29,12 @@ struct diff_list {
 	uint64_t base_weight, test_weight;
 };
 
-enum diff_gate { DIFF_MIN_OVERLAP, DIFF_MAX_STALE, DIFF_GATES };
+enum diff_gate { DIFF_MIN_OVERLAP, DIFF_MAX_STALE, DIFF_MAX_UNTRAINED, DIFF_GATES };
+
+extern const char *const diff_gate_flags[DIFF_GATES]; // Without their dashes.
 
 struct diff_options {
+	const struct view_question *question;
 	const struct symbol_remapping *remapping; // May be NULL.
 	uint64_t top_n;                           // The length of each list; 0 for no limit.
 	double limits[DIFF_GATES];                // Percentages.
@@ -40,28 +45,40 @@ struct diff_options {
 
 // It borrows the views and the options. A zeroed one is safe to free.
 struct diff {
-	const struct view *base, *test;
+	struct view_choice base, test;
 	const struct diff_options *options;
-	double overlap, stale; // Percentages.
+	// What each gate judges, in percent of the chosen functions. NAN if that needs the counts
+	// of a program.
+	double figures[DIFF_GATES];
 	struct diff_list lists[DIFF_CLASSES];
 	// Why each gate was missed, as a sentence without its full stop. Empty if it was not.
 	char misses[DIFF_GATES][200];
 };
 
-// False if the views cannot be compared. A missed gate is no error.
-bool diff_views(struct diff *diff, const struct view *base, const struct view *test,
+// False if the views cannot be compared. A missed gate is no error. A function of the test
+// that goes by a number gets the name of its partner.
+bool diff_views(struct diff *diff, const struct view *base, struct view *test,
                 const struct diff_options *options, struct pool *pool, struct error *err);
 void diff_free(struct diff *diff);
 
-static inline double diff_percent(uint64_t part, uint64_t whole)
+// In percent of the whole view, by the measure; 0 for NULL.
+static inline double diff_share(const struct view_choice *side,
+                                const struct view_function *function)
 {
-	return share_of(part, whole) * 100;
+	return function ? view_percent(view_amount(side, function), side->total) : 0;
 }
 
-// In percent; 0 for NULL.
-static inline double diff_share(const struct view *view, const struct view_function *function)
+// Such a list is ranked by the share on one side, and adds these up from row to row.
+static inline bool diff_is_table(enum diff_class class)
 {
-	return function ? diff_percent(function->weight, view->weight) : 0;
+	return class >= DIFF_TOP;
+}
+
+static inline bool diff_wants(const struct diff *diff, enum diff_class class)
+{
+	const struct view_question *question = diff->options->question;
+	return !diff_is_table(class) ||
+	       (class == DIFF_TOP ? question->wants_top : question->wants_never_run);
 }
 
 // The function that gives the item its name.
@@ -72,7 +89,10 @@ static inline const struct view_function *diff_subject(const struct diff_item *i
 
 static inline bool diff_passes(const struct diff *diff)
 {
-	return !*diff->misses[DIFF_MIN_OVERLAP] && !*diff->misses[DIFF_MAX_STALE];
+	for (size_t gate = 0; gate < DIFF_GATES; gate++)
+		if (*diff->misses[gate])
+			return false;
+	return true;
 }
 
 // The function's name as the options want it. It may lie in scratch.

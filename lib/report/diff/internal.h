@@ -1,6 +1,6 @@
 // internal.h: what the files of this folder share.
 #pragma once
-#include "model/view.h"
+#include "report/view/view.h"
 #include "symbol/remapping.h"
 
 // pairs.c: finds each function's partner in the other view. None has more than one.
@@ -28,6 +28,7 @@ void diff_pairs_free(struct diff_pairs *pairs);
 
 // overlap.c: how alike two views are, as the overlap command measures it for their kind.
 
-// In percent. Scaling either view leaves it as it is. Two views of no weight overlap wholly.
-double diff_overlap(const struct view *base, const struct view *test,
+// In percent, of the chosen functions. Scaling either side leaves it as it is. Two sides of no
+// weight overlap wholly.
+double diff_overlap(const struct view_choice *base, const struct view_choice *test,
                     const struct diff_pairs *pairs, struct pool *pool);

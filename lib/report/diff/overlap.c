@@ -89,7 +89,7 @@ struct score {
 };
 
 struct scoring {
-	const struct view *base, *test;
+	const struct view_choice *base, *test;
 	const struct diff_pairs *pairs;
 	struct score *scores; // One for each piece.
 };
@@ -112,9 +112,9 @@ static void score_pair(struct score *score, const struct view_function *base,
 static void prefetch_pair(const struct scoring *scoring, size_t index)
 {
 	uint32_t partner = scoring->pairs->partners[index];
-	if (scoring->test->functions[index].weight && partner != DIFF_UNPAIRED) {
-		prefetch(scoring->test->functions[index].counts);
-		prefetch(scoring->base->functions[partner].counts);
+	if (scoring->test->view->functions[index].weight && partner != DIFF_UNPAIRED) {
+		prefetch(scoring->test->view->functions[index].counts);
+		prefetch(scoring->base->view->functions[partner].counts);
 	}
 }
 
@@ -123,26 +123,26 @@ static void score_piece(void *shared, size_t begin, size_t end)
 	const struct scoring *scoring = shared;
 	struct score score = {{(double)scoring->base->weight, (double)scoring->test->weight}};
 	for (size_t i = begin; i < end; i++) {
-		const struct view_function *test = &scoring->test->functions[i];
+		const struct view_function *test = &scoring->test->view->functions[i];
 		if (i + PREFETCH_AHEAD < end)
 			prefetch_pair(scoring, i + PREFETCH_AHEAD);
 		uint32_t partner = scoring->pairs->partners[i];
-		if (test->weight && partner != DIFF_UNPAIRED &&
-		    scoring->base->functions[partner].weight)
-			score_pair(&score, &scoring->base->functions[partner], test,
-			           scoring->base->provider->kind == KIND_SAMPLE);
+		if (test->weight && partner != DIFF_UNPAIRED && scoring->test->chosen[i] &&
+		    scoring->base->view->functions[partner].weight)
+			score_pair(&score, &scoring->base->view->functions[partner], test,
+			           scoring->base->view->provider->kind == KIND_SAMPLE);
 	}
 	scoring->scores[begin / PIECE_FUNCTIONS] = score;
 }
 
-double diff_overlap(const struct view *base, const struct view *test,
+double diff_overlap(const struct view_choice *base, const struct view_choice *test,
                     const struct diff_pairs *pairs, struct pool *pool)
 {
 	if (!base->weight || !test->weight)
 		return base->weight == test->weight ? 100 : 0;
-	size_t pieces = divide_up(test->num_functions, PIECE_FUNCTIONS);
+	size_t pieces = divide_up(test->view->num_functions, PIECE_FUNCTIONS);
 	CLEANUP(memory_release) struct score *scores = memory_alloc(pieces, sizeof *scores);
-	pool_for_ranges(pool, test->num_functions, PIECE_FUNCTIONS, score_piece,
+	pool_for_ranges(pool, test->view->num_functions, PIECE_FUNCTIONS, score_piece,
 	                &(struct scoring){base, test, pairs, scores});
 	struct common common = {(double)base->weight, (double)test->weight};
 	double share = 0;

@@ -22,6 +22,15 @@ void view_json_put_summary(struct json *json, const struct view *view)
 		json_number(json, view->figures[i].key, view->figures[i].value);
 }
 
+void view_json_put_choice(struct json *json, const struct view_choice *choice)
+{
+	json_begin_object(json, "chosen");
+	json_number(json, "functions", choice->count);
+	json_number(json, "functions_run", choice->num_ran);
+	json_number(json, "weight", choice->weight);
+	json_end_object(json);
+}
+
 static void put_counts(struct json *json, const struct view_function *function)
 {
 	if (!function->counts && function->num_counts > VIEW_JSON_ZEROS_LIMIT) {
