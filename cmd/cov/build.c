@@ -10,11 +10,19 @@
 #define FIELD(name) offsetof(struct cov_build_args, name)
 #define GATE "PERCENT[,[each:]GLOB]"
 
-static const char *outside_table(const struct call *call)
+static const char *outside_text_report(const struct call *call)
 {
-	const struct cov_output_args *args = call_args(call, &cov_output_flags);
-	bool is_table = call->command == &cov_report_command && args->format == COV_TEXT;
-	return is_table ? NULL : "except on the text of `report`";
+	bool is_text = call->command == &cov_report_command && cov_format_of(call) == COV_TEXT;
+	return is_text ? NULL : "except on the text of `report`";
+}
+
+static const char *without_changes(const struct call *call)
+{
+	enum cov_format format = cov_format_of(call);
+	bool shows_changes = call->command == &cov_report_command || format == COV_HTML ||
+	                     format >= COV_MARKDOWN || call_has(call, "html") ||
+	                     call_has(call, "json-file") || call_has(call, "markdown-file");
+	return shows_changes ? NULL : "on a listing, a tracefile or Cobertura";
 }
 
 static const struct flag flags[] = {
@@ -32,9 +40,9 @@ static const struct flag flags[] = {
 	{"patch", NULL, FLAG_PATH, FIELD(patch), "FILE",
          "count only the lines that this diff changes", .brief = true},
 	{"baseline", NULL, FLAG_PATH, FIELD(baseline), "TRACEFILE",
-         "say what has changed, and which lines lost their coverage"},
+         "say what has changed, and which lines lost their coverage", .idle = without_changes},
 	{"uncovered", NULL, FLAG_BOOL, FIELD(lists_gaps), NULL,
-         "list the gaps as FILE:LINE, and no table", .idle = outside_table},
+         "list the gaps as FILE:LINE, and no table", .idle = outside_text_report},
 	{"fail-under-lines", NULL, FLAG_LIST, FIELD(gates[MEASURE_LINES]), GATE,
          "exit 2 if fewer lines are covered", .brief = true},
 	{"fail-under-functions", NULL, FLAG_LIST, FIELD(gates[MEASURE_FUNCTIONS]), GATE,
@@ -125,49 +133,42 @@ static bool load(struct build_run *run, struct error *err)
 	return build_load(&run->coverage, options, &call->arena, &call->context, err);
 }
 
-static bool write_tracefile(struct build_run *run, struct output *out, struct error *err)
+// The flags that leave records out of a tracefile are only for the one that is exported.
+static bool write_format(struct build_run *run, enum cov_format format, bool is_export,
+                         struct output *out, struct error *err)
 {
-	const struct source_args *args = call_args(run->call, &source_flags);
-	return tracefile_write(&run->coverage, &(struct tracefile_options){(uint64_t)args->dialect},
-	                       &run->call->context, out, err);
-}
-
-static bool write_cobertura(struct build_run *run, struct output *out, struct error *err)
-{
-	(void)err;
-	cobertura_write(&run->coverage, run->report.root, run->call->context.pool, out);
-	return true;
-}
-
-static bool write_json(struct build_run *run, struct output *out, struct error *err)
-{
-	(void)err;
-	const struct cov_output_args *args = call_args(run->call, &cov_output_flags);
-	coverage_write_json(&run->report, args->summary_only, run->call->context.pool, out);
-	return true;
-}
-
-static bool write_markdown(struct build_run *run, struct output *out, struct error *err)
-{
-	(void)err;
-	coverage_write_markdown(&run->report, out);
+	const struct call *call = run->call;
+	const struct cov_output_args *output = call_args(call, &cov_output_flags);
+	const struct source_args *sources = call_args(call, &source_flags);
+	struct tracefile_options options = {(uint64_t)sources->dialect};
+	if (is_export && format == COV_LCOV) {
+		const struct cov_export_args *args = call_args(call, &cov_export_flags);
+		options = (struct tracefile_options){options.dialect, args->skips_functions,
+		                                     args->skips_branches, output->summary_only};
+	}
+	if (format == COV_LCOV)
+		return tracefile_write(&run->coverage, &options, &call->context, out, err);
+	if (format == COV_COBERTURA)
+		cobertura_write(&run->coverage, run->report.root, call->context.pool, out);
+	else if (format == COV_JSON)
+		coverage_write_json(&run->report, output->summary_only, call->context.pool, out);
+	else
+		coverage_write_markdown(&run->report, out);
 	return true;
 }
 
 static bool write_files(struct build_run *run, struct error *err)
 {
 	const struct cov_build_args *args = run->args;
-	const struct {
-		const char *path;
-		bool (*write)(struct build_run *run, struct output *out, struct error *err);
-	} files[] = {{args->lcov_file, write_tracefile},
-	             {args->cobertura_file, write_cobertura},
-	             {args->json_file, write_json},
-	             {args->markdown_file, write_markdown}};
-	for (size_t i = 0; i < COUNT_OF(files); i++) {
+	const char *const paths[] = {[COV_LCOV] = args->lcov_file,
+	                             [COV_COBERTURA] = args->cobertura_file,
+	                             [COV_MARKDOWN] = args->markdown_file,
+	                             [COV_JSON] = args->json_file};
+	for (enum cov_format format = 0; format < COUNT_OF(paths); format++) {
 		CLEANUP(output_discard) struct output out = {0};
-		if (files[i].path && !(output_open(&out, files[i].path, err) &&
-		                       files[i].write(run, &out, err) && output_commit(&out, err)))
+		if (paths[format] &&
+		    !(output_open(&out, paths[format], err) &&
+		      write_format(run, format, false, &out, err) && output_commit(&out, err)))
 			return false;
 	}
 	struct coverage_html_options html;
@@ -182,6 +183,7 @@ static void put_table(const struct build_run *run, struct output *out)
 	struct coverage_table table = cov_table(run->call, out);
 	table.shows[MEASURE_REGIONS] &=
 		coverage_totals(coverage, false).of[MEASURE_REGIONS].total > 0;
+	table.counts_outcomes = true;
 	table.shows[MEASURE_MCDC] |= run->args->gates[MEASURE_MCDC].count > 0;
 	CLEANUP(vector_free) VECTOR(struct coverage_row) rows = {0};
 	for (size_t i = 0; i < coverage->sources.count; i++) {
@@ -197,42 +199,27 @@ static void put_table(const struct build_run *run, struct output *out)
 		coverage_write_changes(&run->report, out);
 }
 
-// Unlike the files beside it, which go on to be baselines, an export is narrowed to the patch.
-static bool export(struct build_run *run, struct output *out, struct error *err)
-{
-	const struct cov_output_args *output = call_args(run->call, &cov_output_flags);
-	const struct cov_export_args *args = call_args(run->call, &cov_export_flags);
-	const struct source_args *sources = call_args(run->call, &source_flags);
-	if (output->format == COV_TEXT)
-		return write_json(run, out, err);
-	if (run->coverage.has_patch)
-		coverage_keep_changed(&run->coverage);
-	if (output->format == COV_COBERTURA)
-		return write_cobertura(run, out, err);
-	const struct tracefile_options options = {(uint64_t)sources->dialect, args->skips_functions,
-	                                          args->skips_branches, output->summary_only};
-	return tracefile_write(&run->coverage, &options, &run->call->context, out, err);
-}
-
 static bool write_report(struct build_run *run, const struct coverage_html_options *html,
                          struct error *err)
 {
 	const struct call *call = run->call;
-	const struct cov_output_args *args = call_args(call, &cov_output_flags);
-	if (args->format == COV_HTML)
+	enum cov_format format = cov_format_of(call);
+	if (format == COV_HTML)
 		return coverage_html_write(&run->coverage, html, &call->context, err);
 	CLEANUP(output_discard) struct output out = {0};
 	if (!output_open(&out, "-", err))
 		return false;
-	bool is_table = !outside_table(call) && !run->args->lists_gaps;
+	// Unlike the files beside it, which go on to be baselines, an export is narrowed to the
+	// patch.
+	if (run->coverage.has_patch && (format == COV_LCOV || format == COV_COBERTURA))
+		coverage_keep_changed(&run->coverage);
+	bool is_table = !outside_text_report(call) && !run->args->lists_gaps;
 	if (!is_table) // It has colours, and guards its own names.
 		output_guard_terminal(&out);
 	if (is_table)
 		put_table(run, &out);
-	else if (args->format == COV_MARKDOWN)
-		write_markdown(run, &out, err);
-	else if (call->command == &cov_export_command)
-		export(run, &out, err);
+	else if (format != COV_TEXT)
+		write_format(run, format, true, &out, err);
 	else if (call->command == &cov_show_command)
 		coverage_write_listing(&run->report, call_has(call, "show-branches"),
 		                       &call->context, &out);
@@ -259,11 +246,23 @@ static int tell_verdicts(const struct build_run *run)
 	return status;
 }
 
+// For what the rows of the flags cannot tell.
+static void warn_of_idle_values(const struct call *call)
+{
+	enum cov_format format = cov_format_of(call);
+	if (call_has(call, "lcov") && format != COV_LCOV && !call_has(call, "lcov-file"))
+		context_warn(&call->context, WARNING_GENERAL, NULL,
+		             "--lcov has no effect without --lcov-file or -format=lcov");
+	if (call_has(call, "show-branches") && format == COV_TEXT &&
+	    ((const struct cov_show_args *)call_args(call, &cov_show_flags))->branches)
+		context_warn(&call->context, WARNING_GENERAL, NULL,
+		             "in proftool's own form, --show-branches gives counts");
+}
+
 static bool check_show_flags(const struct call *call, struct coverage_html_options *html,
                              struct error *err)
 {
-	if (((const struct cov_output_args *)call_args(call, &cov_output_flags))->format ==
-	    COV_HTML)
+	if (cov_format_of(call) == COV_HTML)
 		return cov_html_options(call, NULL, html, err);
 	return !call_has(call, "output-dir") ||
 	       error_set(err, ERROR_USAGE, "here, -output-dir needs -format=html");
@@ -273,6 +272,7 @@ int cov_run_build(struct call *call, struct error *err)
 {
 	CLEANUP(build_run_free) struct build_run run = {call, call_args(call, &cov_build_flags)};
 	struct coverage_html_options html;
+	warn_of_idle_values(call);
 	if (!check_show_flags(call, &html, err) || !parse_gates(&run, err) || !load(&run, err))
 		return 1;
 	run.report = (struct coverage_report){&run.coverage, run.options.rules.root};

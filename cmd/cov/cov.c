@@ -101,8 +101,8 @@ static bool check_format(const struct call *call, struct error *err)
 		return error_set(err, ERROR_USAGE, "-format=lcov is for `cov export`");
 	if (args->format == COV_COBERTURA && call->command != &cov_export_command)
 		return error_set(err, ERROR_USAGE, "-format=cobertura is for `cov export`");
-	if (args->format == COV_MARKDOWN && call->command == &cov_show_command)
-		return error_set(err, ERROR_USAGE, "-format=markdown is for `cov report`");
+	if (args->format >= COV_MARKDOWN && call->command == &cov_show_command)
+		return error_set(err, ERROR_USAGE, "Markdown and JSON are for `cov report`");
 	return true;
 }
 

@@ -10,7 +10,7 @@ extern const struct command cov_command, cov_report_command, cov_export_command,
 
 // flags.c
 
-enum cov_format { COV_TEXT, COV_HTML, COV_LCOV, COV_COBERTURA, COV_MARKDOWN };
+enum cov_format { COV_TEXT, COV_HTML, COV_LCOV, COV_COBERTURA, COV_MARKDOWN, COV_JSON };
 
 // Bits, for the rows of the flags that serve only some.
 enum cov_form {
@@ -63,6 +63,8 @@ struct cov_show_args {
 // Every command has the first four.
 extern const struct flag_group cov_input_flags, cov_file_flags, cov_function_flags,
 	cov_output_flags, cov_report_flags, cov_export_flags, cov_show_flags;
+
+enum cov_format cov_format_of(const struct call *call);
 
 // cov.c
 

@@ -8,10 +8,12 @@
 #define EXPORT(name) offsetof(struct cov_export_args, name)
 #define SHOW(name) offsetof(struct cov_show_args, name)
 
-static enum cov_format format_of(const struct call *call)
+enum cov_format cov_format_of(const struct call *call)
 {
 	const struct cov_output_args *args = call_args(call, &cov_output_flags);
-	return (enum cov_format)args->format;
+	bool is_own_json = args->format == COV_TEXT && call->command == &cov_export_command &&
+	                   cov_form_of(call) != FORM_LLVM;
+	return is_own_json ? COV_JSON : (enum cov_format)args->format;
 }
 
 static const char *unless_off(const struct call *call)
@@ -25,9 +27,22 @@ static const char *in_export(const struct call *call)
 	return call->command == &cov_export_command ? "on an export" : NULL;
 }
 
-static const char *outside_export(const struct call *call)
+static const char *without_table(const struct call *call)
 {
-	return in_export(call) ? NULL : "except on an export";
+	if (cov_form_of(call) == FORM_LLVM)
+		return in_export(call);
+	const struct cov_build_args *args = call_args(call, &cov_build_flags);
+	bool has_table = call->command == &cov_report_command && cov_format_of(call) == COV_TEXT &&
+	                 !args->lists_gaps;
+	return has_table ? NULL : "without a table";
+}
+
+static const char *without_records(const struct call *call)
+{
+	enum cov_format format = cov_format_of(call);
+	bool has_records = format == COV_LCOV || format == COV_JSON ||
+	                   call_has(call, "json-file") || (format == COV_TEXT && in_export(call));
+	return has_records ? NULL : "except on JSON and an exported tracefile";
 }
 
 static const char *without_names(const struct call *call)
@@ -50,23 +65,28 @@ static const char *outside_listing(const struct call *call, const struct flag *f
 	(void)flag;
 	if (cov_form_of(call) != FORM_LLVM)
 		return OWN_REPORT;
-	bool is_listing = call->command == &cov_show_command && format_of(call) == COV_TEXT;
+	bool is_listing = call->command == &cov_show_command && cov_format_of(call) == COV_TEXT;
 	return is_listing ? NULL : "except on the text of `show`";
 }
 
-static const char *on_json(const struct call *call)
+static const char *outside_tracefile(const struct call *call)
 {
-	return format_of(call) == COV_TEXT ? "on JSON" : NULL;
+	return cov_format_of(call) == COV_LCOV ? NULL : "except on an exported tracefile";
+}
+
+static const char *outside_llvm_export(const struct call *call)
+{
+	return cov_form_of(call) == FORM_LLVM ? NULL : outside_tracefile(call);
 }
 
 static const char *outside_json(const struct call *call)
 {
-	return on_json(call) ? NULL : "except on JSON";
+	return cov_format_of(call) == COV_TEXT ? NULL : "except on JSON";
 }
 
 static const char *without_pages(const struct call *call)
 {
-	return format_of(call) == COV_HTML || call_has(call, "html") ? NULL : "without HTML";
+	return cov_format_of(call) == COV_HTML || call_has(call, "html") ? NULL : "without HTML";
 }
 
 static const char *without_folder(const struct call *call)
@@ -153,18 +173,20 @@ static const struct flag output_flags[] = {
 	{"format", NULL, FLAG_CHOICE, OUTPUT(format), "FORMAT",
          "text (for export: JSON), markdown, html (show), lcov or cobertura (export)",
          .choices = formats, .brief = true},
+	{"json", NULL, FLAG_WORD, OUTPUT(format), NULL, "print the report as proftool's JSON",
+         .constant = COV_JSON},
 	{"show-region-summary", NULL, FLAG_BOOL, OUTPUT(shows_regions), NULL,
-         "give tables the columns of regions (default)", .idle = in_export},
+         "give tables the columns of regions (default)", .idle = without_table},
 	{"show-branch-summary", NULL, FLAG_BOOL, OUTPUT(shows_branches), NULL,
-         "... of branches (default)", .idle = in_export},
+         "... of branches (default)", .idle = without_table},
 	{"show-instantiation-summary", NULL, FLAG_BOOL, OUTPUT(shows_instantiations), NULL,
-         "... of instantiations", .idle = in_export},
+         "... of instantiations", .idle = without_table},
 	{"show-mcdc-summary", NULL, FLAG_BOOL, OUTPUT(shows_mcdc), NULL, "... of MC/DC conditions",
-         .idle = in_export},
+         .idle = without_table},
 	{"summary-only", NULL, FLAG_BOOL, OUTPUT(summary_only), NULL,
-         "export only the totals of each source", .idle = outside_export},
+         "export only the totals of each source", .idle = without_records},
 	{"use-color", NULL, FLAG_BOOL, OUTPUT(uses_colour), NULL,
-         "colour the text (default: on a terminal)", .idle = in_export},
+         "colour the text (default: on a terminal)", .idle = without_table},
 	{"Xdemangler", NULL, FLAG_LIST, OUTPUT(demangler), "WORD",
          "a program that makes names readable; repeat it for each argument", .idle = without_names,
          .formats = FORM_LLVM},
@@ -200,12 +222,12 @@ static const struct flag export_flags[] = {
          "leave the uses of macros out of JSON", .idle = outside_json, .brief = true,
          .formats = FORM_LLVM},
 	{"skip-functions", NULL, FLAG_BOOL, EXPORT(skips_functions), NULL,
-         "leave out the records of functions", .brief = true},
+         "leave out the records of functions", .idle = outside_llvm_export, .brief = true},
 	{"skip-branches", NULL, FLAG_BOOL, EXPORT(skips_branches), NULL,
-         "leave branches out of a tracefile", .idle = on_json},
+         "leave branches out of a tracefile", .idle = outside_tracefile},
 	{"unify-instantiations", NULL, FLAG_BOOL, EXPORT(unifies_instantiations), NULL,
-         "in a tracefile, sum the branches of a template's instances (default)", .idle = on_json,
-         .formats = FORM_LLVM},
+         "in a tracefile, sum the branches of a template's instances (default)",
+         .idle = outside_tracefile, .formats = FORM_LLVM},
 	{0},
 };
 

@@ -70,8 +70,13 @@ static bool list_objects(struct llvm_run *run, struct error *err)
 static bool list_profiles(struct llvm_run *run, struct error *err)
 {
 	const struct cov_input_args *args = call_args(run->call, &cov_input_flags);
+	const char *first = run->objects.count ? run->objects.items->path : NULL;
+	if (!args->profile && first && os_type_of(first) == OS_NO_FILE)
+		return error_from_errno(err, first, "open");
 	if (!args->profile != args->is_profile_empty)
-		return error_set(err, ERROR_USAGE, "give either -instr-profile or -empty-profile");
+		return error_set(err, ERROR_USAGE,
+		                 "give either -instr-profile or -empty-profile; or name a folder "
+		                 "first, to have the programs and runs found");
 	if (!args->profile)
 		return true;
 	if (!sources_add(&run->profiles, args->profile, 1, err))

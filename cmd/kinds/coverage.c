@@ -39,7 +39,7 @@ static void put_ratio(struct buffer *out, const char *title, struct coverage_rat
 {
 	buffer_printf(out, "%s: %" PRIu64 " of %" PRIu64, title, ratio.covered, ratio.total);
 	if (ratio.total)
-		buffer_printf(out, " (%.2f%%)", 100 * share_of(ratio.covered, ratio.total));
+		buffer_printf(out, " (%.2f%%)", coverage_percent(ratio));
 	buffer_put_char(out, '\n');
 }
 

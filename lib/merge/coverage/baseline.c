@@ -58,12 +58,15 @@ size_t coverage_compare(struct coverage *coverage, const struct coverage *baseli
 		if (patch->files.items[i].source)
 			changes[patch->files.items[i].source - sources] = &patch->files.items[i];
 
+	CLEANUP(memory_release)
+	bool *is_met = memory_zeroed(baseline->sources.count, sizeof *is_met);
 	size_t shared = 0;
 	for (size_t i = 0; i < coverage->sources.count; i++) {
 		const struct coverage_source *old = find_old(baseline, sources[i].path, changes[i]);
 		if (!old)
 			continue;
 		shared++;
+		is_met[old - baseline->sources.items] = true;
 		sources[i].is_in_baseline = true;
 		sources[i].baseline = coverage_source_totals(old, false);
 		if (patch || looks_unchanged(&sources[i], old))
@@ -71,6 +74,10 @@ size_t coverage_compare(struct coverage *coverage, const struct coverage *baseli
 		else
 			*vector_push(unmatched) = sources[i].path;
 	}
+	for (size_t i = 0; i < baseline->sources.count; i++)
+		if (!is_met[i])
+			*vector_push(&coverage->gone) =
+				arena_copy_span(&coverage->arena, baseline->sources.items[i].path);
 	coverage->has_baseline = true;
 	coverage->baseline = coverage_totals(baseline, false);
 	return shared;

@@ -89,6 +89,8 @@ void coverage_free(struct coverage *coverage)
 	for (size_t i = 0; i < coverage->sources.count; i++)
 		coverage_source_free(&coverage->sources.items[i]);
 	vector_free(&coverage->sources);
+	vector_free(&coverage->gone);
+	vector_free(&coverage->unmeasured);
 	table_free(&coverage->index);
 	arena_free(&coverage->arena);
 	*coverage = (struct coverage){0};

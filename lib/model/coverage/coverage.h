@@ -1,8 +1,7 @@
 // coverage.h: what ran of each source file, whoever measured it: LLVM's mapping, GCC's notes or a
 // tracefile. regions.h has the finer view of functions that only a mapping gives.
 #pragma once
-#include "algo/table.h"
-#include "base/arena.h"
+#include "algo/span_set.h"
 
 // Lines and columns count from 1, and columns are bytes. 0 is unknown.
 
@@ -89,6 +88,11 @@ struct coverage_ratio {
 	uint64_t covered, total;
 };
 
+static inline double coverage_percent(struct coverage_ratio ratio)
+{
+	return share_of(ratio.covered, ratio.total) * 100;
+}
+
 struct coverage_totals {
 	struct coverage_ratio of[MEASURES];
 };
@@ -129,6 +133,8 @@ struct coverage {
 	bool has_patch;     // Reports count only the changed lines.
 	bool has_baseline;
 	struct coverage_totals baseline; // Of all its sources, also those that are gone.
+	span_list gone;                  // The baseline's sources that are not here.
+	span_list unmeasured; // The sources that the patch changes and that are not here.
 };
 
 // The source of that test and path, which is added if it is new. That moves the others.

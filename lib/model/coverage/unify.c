@@ -51,15 +51,89 @@ static bool is_unrun(const struct segment *segment)
 	return segment->has_count && !segment->count && !segment->is_gap;
 }
 
-static void add_text(struct coverage_source *source, const struct region_file *file)
+static void add_lines(struct coverage_source *source, const struct segments *segments)
 {
-	CLEANUP(segments_free) struct segments segments = {0};
-	segments_build(&segments, file->uses, file->num_uses);
-	struct line_walk walk = line_walk_over(&segments);
+	struct line_walk walk = line_walk_over(segments);
 	struct line_counts counts = {0};
 	for (uint32_t line; line_walk_mapped(&walk, &line, &counts);)
 		for (; line <= counts.last_line; line++)
 			*vector_push(&source->lines) = (struct coverage_line){line, counts.count};
+}
+
+// Programs that were built with different #if settings skip different text of one function, and
+// what one skips would hide the lines of another. Gives each use the number of its variant, from 0,
+// and returns the highest.
+static uint32_t number_variants(const struct region_file *file, uint32_t *variants)
+{
+	CLEANUP(table_free) struct table names = {0}, variant_by_skips = {0};
+	uint32_t highest = 0;
+	for (size_t i = 0; i < file->num_uses; i++) {
+		struct part_use use = file->uses[i];
+		// A placeholder for a function that was not compiled skips nothing.
+		if (!part_is_main(use) ||
+		    (function_num_regions(use.function) == 1 && !use.function->regions->count))
+			continue;
+		uint64_t name = table_key_of_bytes(without_file(use.function->name)), skips = name;
+		FOR_EACH_REGION (region, use)
+			if (region->kind == REGION_SKIPPED)
+				skips = table_key_of_pair(skips + region->start, region->end);
+		uint32_t known = 0;
+		for (struct table_probe probe = table_probe(&names, name);
+		     table_next(&probe) != TABLE_ABSENT;)
+			known++;
+		variants[i] = table_intern(&variant_by_skips, skips, known);
+		if (variants[i] == known)
+			table_add(&names, name, known);
+		highest = MAX(highest, variants[i]);
+	}
+	return highest;
+}
+
+static struct part_use without_counts(struct part_use use, struct arena *arena)
+{
+	struct region_function *copy = arena_copy(arena, use.function, 1, sizeof *copy);
+	size_t count = function_num_regions(copy);
+	copy->regions = arena_copy(arena, copy->regions, count, sizeof *copy->regions);
+	for (size_t i = 0; i < count; i++)
+		copy->regions[i].count = 0;
+	return (struct part_use){copy, use.part};
+}
+
+// The other functions take part without their counts, or else a lambda's lines would get those of
+// the function around it.
+static void add_variant_lines(struct coverage_source *source, const struct region_file *file,
+                              const uint32_t *variants, uint32_t variant)
+{
+	CLEANUP(vector_free) VECTOR(struct part_use) uses = {0};
+	CLEANUP(table_free) struct table starts = {0};
+	CLEANUP(arena_free) struct arena arena = {0};
+	for (size_t i = 0; i < file->num_uses; i++) {
+		if (variants[i] != variant)
+			continue;
+		*vector_push(&uses) = file->uses[i];
+		table_intern(&starts, function_head(file->uses[i].function)->start, 0);
+	}
+	for (size_t i = 0; variant && i < file->num_uses; i++)
+		if (!variants[i] && part_is_main(file->uses[i]) &&
+		    table_get(&starts, function_head(file->uses[i].function)->start) ==
+		            TABLE_ABSENT)
+			*vector_push(&uses) = without_counts(file->uses[i], &arena);
+	CLEANUP(segments_free) struct segments segments = {0};
+	segments_build(&segments, uses.items, uses.count);
+	add_lines(source, &segments);
+}
+
+static void add_text(struct coverage_source *source, const struct region_file *file)
+{
+	CLEANUP(segments_free) struct segments segments = {0};
+	segments_build(&segments, file->uses, file->num_uses);
+	CLEANUP(memory_release)
+	uint32_t *variants = memory_zeroed(file->num_uses, sizeof *variants);
+	uint32_t highest = number_variants(file, variants);
+	if (!highest)
+		add_lines(source, &segments);
+	for (uint32_t variant = 0; highest && variant <= highest; variant++)
+		add_variant_lines(source, file, variants, variant);
 	for (size_t i = 0; i < segments.regions.count; i++) {
 		const struct region *region = &segments.regions.items[i];
 		if (region->kind == REGION_CODE)

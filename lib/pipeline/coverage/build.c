@@ -23,16 +23,13 @@ void build_name_paths(const struct build *build, enum warning_sort sort, const s
 		context_warn(build->context, sort, NULL, "%s: %s", text, buffer_string(&list));
 }
 
-// Branches can be matched only within one of these.
-enum origin { FROM_GCC, FROM_CLANG_NOTES, FROM_MAPPINGS, FROM_TRACEFILES, ORIGINS };
-
 struct tracefile_survey {
 	const struct source_rules *rules;
 	const struct coverage_sum *sums;
 	const struct merge_source *files;
 	struct digested *digests;
-	const struct coverage_source *
-		*shared; // For each file, a source that was measured directly.
+	// For each file, one of its sources that was also measured directly.
+	const struct coverage_source **shared;
 };
 
 static void survey_tracefile(void *state, size_t index)
@@ -117,6 +114,11 @@ static bool add_parts(struct build *build, struct coverage_sum *sums, struct err
 			"instrument-coverage)",
 			options->inputs.items[0],
 			options->inputs.count > 1 ? " and the others" : "");
+	if (count && count == build->found[FOUND_PROFILE].count &&
+	    !build->found[FOUND_OBJECT].count)
+		return error_about(err, build->found[FOUND_PROFILE].items->path, ERROR_USAGE,
+		                   "no program with a coverage mapping was found for this run; "
+		                   "give the build's folder too");
 	build->tally = merge_tally_for(&options->limits, count);
 	build->tally.purpose = TALLY_FOR_REPORT;
 	build->tally.min_inputs = 0;
@@ -138,16 +140,20 @@ static bool add_parts(struct build *build, struct coverage_sum *sums, struct err
 	                  build->runs, options->limits.min_inputs));
 }
 
-static bool join_origins(const struct build *build, struct coverage_sum *sums,
-                         struct coverage *coverage, struct error *err)
+static bool join_origins(struct build *build, struct coverage_sum *sums, struct coverage *coverage,
+                         struct error *err)
 {
-	bool left_out_sources = false;
+	bool left_out_sources = false, ignored_sources = false;
 	for (size_t origin = 0; origin < ORIGINS; origin++) {
 		coverage_sum_finish(&sums[origin]);
 		left_out_sources |= sums[origin].left_out_sources;
-		if (!build_exclude(build, &sums[origin].coverage, origin <= FROM_CLANG_NOTES, err))
-			return false;
+		size_t count = sums[origin].coverage.sources.count;
+		build_drop_ignored_sources(build, &sums[origin].coverage);
+		ignored_sources |= sums[origin].coverage.sources.count < count;
 	}
+	build_place_sources(build, sums);
+	for (size_t origin = 0; origin < ORIGINS; origin++)
+		build_exclude_lines(build, &sums[origin].coverage, origin <= FROM_CLANG_NOTES);
 	// Beside GCC's files, a tracefile is taken to number its branches as gcov does.
 	if (sums[FROM_GCC].coverage.sources.count)
 		coverage_join(&sums[FROM_GCC].coverage, &sums[FROM_TRACEFILES].coverage,
@@ -167,7 +173,7 @@ static bool join_origins(const struct build *build, struct coverage_sum *sums,
 			return true;
 	return error_set(err, ERROR_INCOMPATIBLE, "%s",
 	                 left_out_sources ? SOURCE_RULES_LEAVE_NOTHING
-	                 : coverage->sources.count
+	                 : coverage->sources.count || ignored_sources
 	                         ? "all code is excluded, so there is nothing to report"
 	                         : "the inputs hold no coverage data");
 }
@@ -181,10 +187,8 @@ bool build_load(struct coverage *coverage, const struct build_options *options, 
 		sums[origin] = (struct coverage_sum){&options->rules};
 	sums[FROM_MAPPINGS].coverage = *coverage;
 	*coverage = (struct coverage){0};
-	llvm_patterns_add(&build.ignored_sources, &options->ignored_sources,
-	                  "ignore-filename-regex", context);
-	bool ok = build_find(&build, err) && add_parts(&build, sums, err) &&
-	          join_origins(&build, sums, coverage, err) &&
+	bool ok = build_compile_patterns(&build, err) && build_find(&build, err) &&
+	          add_parts(&build, sums, err) && join_origins(&build, sums, coverage, err) &&
 	          build_mark_changes(&build, coverage, err);
 	for (size_t origin = 0; origin < ORIGINS; origin++)
 		coverage_sum_free(&sums[origin]);
@@ -195,6 +199,9 @@ bool build_load(struct coverage *coverage, const struct build_options *options, 
 		vector_free(&build.found[type]);
 	}
 	llvm_patterns_free(&build.ignored_sources);
+	llvm_patterns_free(&build.excluded_lines);
+	vector_free(&build.source_names);
+	table_free(&build.source_by_file);
 	table_free(&build.probe_ids);
 	buffer_free(&build.census);
 	return ok;

@@ -10,8 +10,8 @@
 struct matching {
 	const struct build *build;
 	struct coverage *coverage;
-	struct table by_file_name;
-	span_list without_data, unchecked;
+	struct table by_file_name, suffixes;
+	span_list unchecked, edited_since_build;
 	bool knows_a_source; // Some changed source is in the coverage, or below the root.
 };
 
@@ -50,7 +50,14 @@ static bool locate(const struct coverage_source *source, const char *root, struc
 	return true;
 }
 
-enum likeness { OTHER_FILE, UNREADABLE, MISFIT, COPY, SAME_FILE };
+enum likeness {
+	OTHER_FILE,
+	UNREADABLE,
+	MISFIT,
+	COPY,
+	MOVED, // It is not where it was built, and the end of its path leads to the patched file.
+	SAME_FILE,
+};
 
 struct candidate {
 	struct coverage_source *source;
@@ -62,22 +69,47 @@ struct candidate {
 static struct candidate compare(const struct matching *matching, const struct patch_file *file,
                                 const struct os_status *local, struct coverage_source *source)
 {
-	bool is_named = share_their_ends(source->path, file->name);
+	const char *root = matching->build->options->rules.root;
 	CLEANUP(buffer_free) struct buffer path = {0};
 	CLEANUP(input_close) struct input in = {0};
-	if (!locate(source, matching->build->options->rules.root, &path) ||
+	if (!locate(source, root, &path) ||
 	    !source_text_open(&in, buffer_string(&path), &(struct error){0}))
-		return (struct candidate){source, is_named ? UNREADABLE : OTHER_FILE};
+		return (struct candidate){source, UNREADABLE};
 	uint32_t misfit = patch_find_misfit(file, in.bytes);
-	if (local->type && os_same_file(local->id, in.file.id))
-		return (struct candidate){source, SAME_FILE, misfit};
+	if (local->type && os_same_file(local->id, in.file.id)) {
+		bool is_moved = strcmp(buffer_string(&path), coverage_source_place(source)) != 0;
+		return (struct candidate){source, is_moved ? MOVED : SAME_FILE, misfit};
+	}
 	// Beside the patched file, a namesake counts only if it is a copy outside the checkout.
-	const char *root = matching->build->options->rules.root;
 	bool is_in_checkout = !source_path_is_absolute(buffer_span(&path)) ||
 	                      source_path_below(buffer_span(&path), root).size < path.size;
-	if (!is_named || (local->type && (is_in_checkout || misfit || local->size != in.file.size)))
+	if (local->type && (is_in_checkout || misfit || local->size != in.file.size))
 		return (struct candidate){source, OTHER_FILE};
 	return (struct candidate){source, misfit ? MISFIT : COPY, misfit};
+}
+
+// Gives the likeliest source. *rival is the next likeliest.
+static struct candidate find_source(const struct matching *matching, const struct patch_file *file,
+                                    const struct os_status *local, struct candidate *rival)
+{
+	struct coverage_source *source =
+		local->type ? build_find_source(matching->build, matching->coverage, local) : NULL;
+	if (source)
+		return compare(matching, file, local, source);
+	struct candidate best = {0};
+	struct table_probe probe = table_probe(
+		&matching->by_file_name, table_key_of_bytes(file_name_of(span_of(file->name))));
+	for (uint32_t at; (at = table_next(&probe)) != TABLE_ABSENT;) {
+		source = &matching->coverage->sources.items[at];
+		if (!share_their_ends(source->path, file->name))
+			continue;
+		struct candidate next = compare(matching, file, local, source);
+		if (next.likeness >= best.likeness) {
+			*rival = best;
+			best = next;
+		}
+	}
+	return best;
 }
 
 static struct span suffix_of(struct span path)
@@ -87,7 +119,7 @@ static struct span suffix_of(struct span path)
 	return span_from(name, dot ? (size_t)(dot - name.data) : name.size);
 }
 
-static bool is_source_file(const struct coverage *coverage, const char *name)
+static bool is_source_file(const struct matching *matching, const char *name)
 {
 	static const char *const compiled[] = {".c",  ".h",   ".cc",  ".cpp",   ".cxx", ".c++",
 	                                       ".hh", ".hpp", ".hxx", ".inl",   ".ipp", ".tcc",
@@ -96,10 +128,8 @@ static bool is_source_file(const struct coverage *coverage, const char *name)
 	for (size_t i = 0; i < COUNT_OF(compiled); i++)
 		if (span_equal_in_any_case(suffix, span_of(compiled[i])))
 			return true;
-	for (size_t i = 0; suffix.size && i < coverage->sources.count; i++)
-		if (span_ends_with(coverage->sources.items[i].path, suffix))
-			return true;
-	return false;
+	return suffix.size &&
+	       table_get(&matching->suffixes, table_key_of_bytes(suffix)) != TABLE_ABSENT;
 }
 
 static bool match_file(struct matching *matching, struct patch_file *file, struct error *err)
@@ -110,75 +140,80 @@ static bool match_file(struct matching *matching, struct patch_file *file, struc
 	struct os_status local;
 	os_status_of(buffer_string(&local_path), &local);
 
-	struct candidate best = {0}, rival = {0};
-	struct table_probe probe = table_probe(
-		&matching->by_file_name, table_key_of_bytes(file_name_of(span_of(file->name))));
-	for (uint32_t at; (at = table_next(&probe)) != TABLE_ABSENT;) {
-		struct candidate next =
-			compare(matching, file, &local, &matching->coverage->sources.items[at]);
-		if (next.likeness == SAME_FILE) // It may be there under several names.
-			line_ranges_join(&next.source->changed, &file->changed);
-		if (next.likeness >= best.likeness) {
-			rival = best;
-			best = next;
-		}
-	}
+	struct candidate rival = {0}, best = find_source(matching, file, &local, &rival);
 	if (best.misfit)
 		return error_set(
 			err, ERROR_INCOMPATIBLE,
 			"it does not fit %s:%u; the sources must be those after the change",
 			coverage_source_place(best.source), best.misfit);
-	if (best.likeness && best.likeness != SAME_FILE && rival.likeness == best.likeness)
-		return error_set(
-			err, ERROR_INCOMPATIBLE,
-			"its %s could be %s or %s; give the checkout's folder as --source-root",
-			file->name, best.source->path.data, rival.source->path.data);
+	if (best.likeness && rival.likeness == best.likeness)
+		return error_set(err, ERROR_INCOMPATIBLE,
+		                 "its %s could be %s or %s; give the checkout's folder as "
+		                 "--source-root, and if the build was elsewhere, -path-equivalence",
+		                 file->name, best.source->path.data, rival.source->path.data);
 	if (best.likeness) {
 		file->source = best.source;
 		line_ranges_join(&best.source->changed, &file->changed);
 		if (best.likeness == UNREADABLE)
 			*vector_push(&matching->unchecked) = best.source->path;
+		if (best.likeness == SAME_FILE && best.source->built_ns &&
+		    local.modified_ns > best.source->built_ns)
+			*vector_push(&matching->edited_since_build) = span_of(file->name);
 		matching->knows_a_source = true;
-	} else if (file->changed.count && is_source_file(matching->coverage, file->name) &&
+	} else if (file->changed.count && is_source_file(matching, file->name) &&
 	           source_rules_keep(rules, buffer_span(&local_path)) &&
 	           !llvm_patterns_match(&matching->build->ignored_sources,
 	                                buffer_string(&local_path))) {
-		*vector_push(&matching->without_data) = span_of(file->name);
+		*vector_push(&matching->coverage->unmeasured) =
+			arena_copy_span(&matching->coverage->arena, span_of(file->name));
 		matching->knows_a_source |= local.type != OS_NO_FILE;
 	}
 	return true;
+}
+
+static void warn_of_doubts(const struct matching *matching)
+{
+	const struct build *build = matching->build;
+	build_warn_of_paths(build, &matching->unchecked,
+	                    "the patch was not checked against sources that cannot be read "
+	                    "(-path-equivalence says where they are)");
+	build_warn_of_paths(build, &matching->edited_since_build,
+	                    "the counts may be from before the patch, as these sources are newer "
+	                    "than their build");
+	for (size_t i = 0; i < matching->coverage->unmeasured.count; i++)
+		context_warn(build->context, WARNING_GENERAL,
+		             matching->coverage->unmeasured.items[i].data,
+		             "the patch changes it, but it has no coverage data");
+	if (!coverage_totals(matching->coverage, true).of[MEASURE_LINES].total)
+		context_warn(build->context, WARNING_NOTE, NULL,
+		             "the patch changes no code that is measured");
 }
 
 static bool match_patch(const struct build *build, struct coverage *coverage, struct patch *patch,
                         struct error *err)
 {
 	struct matching matching = {build, coverage};
-	for (size_t i = 0; i < coverage->sources.count; i++)
-		table_add(&matching.by_file_name,
-		          table_key_of_bytes(file_name_of(coverage->sources.items[i].path)),
-		          (uint32_t)i);
+	for (uint32_t i = 0; i < coverage->sources.count; i++) {
+		struct span name = file_name_of(coverage->sources.items[i].path);
+		table_add(&matching.by_file_name, table_key_of_bytes(name), i);
+		table_intern(&matching.suffixes, table_key_of_bytes(suffix_of(name)), i);
+	}
 	for (size_t i = 0; i < patch->files.count && !err->code; i++)
 		if (patch->files.items[i].name)
 			match_file(&matching, &patch->files.items[i], err);
-	if (matching.without_data.count && !matching.knows_a_source)
+	if (coverage->unmeasured.count && !matching.knows_a_source)
 		error_set(
 			err, ERROR_INCOMPATIBLE,
 			"it does not fit the sources: %s is neither in the coverage nor below %s; "
 			"give the checkout's folder as --source-root",
-			matching.without_data.items[0].data, build->options->rules.root);
-	if (!err->code) {
-		build_warn_of_paths(build, &matching.unchecked,
-		                    "the patch was not checked against sources that cannot be read "
-		                    "(-path-equivalence says where they are)");
-		for (size_t i = 0; i < matching.without_data.count; i++)
-			context_warn(build->context, WARNING_GENERAL,
-			             matching.without_data.items[i].data,
-			             "the patch changes it, but it has no coverage data");
-	}
+			coverage->unmeasured.items[0].data, build->options->rules.root);
+	if (!err->code)
+		warn_of_doubts(&matching);
 	coverage->has_patch = true;
 	table_free(&matching.by_file_name);
-	vector_free(&matching.without_data);
+	table_free(&matching.suffixes);
 	vector_free(&matching.unchecked);
+	vector_free(&matching.edited_since_build);
 	return !err->code;
 }
 
@@ -191,6 +226,7 @@ static bool compare_with_baseline(const struct build *build, struct coverage *co
 	if (!tracefiles_add(&baseline, &file, 1, &tally, build->context, err))
 		return false;
 	coverage_sum_finish(&baseline);
+	build_drop_ignored_sources(build, &baseline.coverage);
 	CLEANUP(vector_free) span_list unmatched = {0};
 	if (!coverage_compare(coverage, &baseline.coverage, patch, &unmatched))
 		return error_about(
@@ -215,9 +251,6 @@ bool build_mark_changes(const struct build *build, struct coverage *coverage, st
 	    !(input_open(&in, options->patch, err) && patch_read(in.bytes, &patch, err) &&
 	      match_patch(build, coverage, &patch, err)))
 		return error_in_file(err, options->patch);
-	if (options->patch && !coverage_totals(coverage, true).of[MEASURE_LINES].total)
-		context_warn(build->context, WARNING_NOTE, NULL,
-		             "the patch changes no code that is measured");
 	return !options->baseline ||
 	       compare_with_baseline(build, coverage, options->patch ? &patch : NULL, err);
 }

@@ -1,6 +1,5 @@
 #include "pipeline/coverage/internal.h"
 
-#include "io/path.h"
 #include "io/text.h"
 #include "model/coverage/source_path.h"
 #include "reader/coverage/exclusions.h"
@@ -8,20 +7,12 @@
 struct excluding {
 	struct coverage *coverage;
 	bool reads_markers, reads_rust;
-	VECTOR(struct os_regex *) patterns;
+	const llvm_patterns *patterns;
 	struct outcome {
 		bool is_unreadable;
 		uint32_t unstopped_marker;
 	} *outcomes;
 };
-
-static bool matches_any(const struct excluding *excluding, const char *line)
-{
-	for (size_t i = 0; i < excluding->patterns.count; i++)
-		if (os_regex_matches(excluding->patterns.items[i], line))
-			return true;
-	return false;
-}
 
 static void add_matching_lines(const struct excluding *excluding, struct span text,
                                line_ranges *ranges)
@@ -30,10 +21,10 @@ static void add_matching_lines(const struct excluding *excluding, struct span te
 	struct lines lines = lines_over(text, &ignored);
 	CLEANUP(buffer_free) struct buffer copy = {0};
 	CLEANUP(vector_free) line_ranges matches = {0};
-	for (struct span line; excluding->patterns.count && lines_next(&lines, &line);) {
+	for (struct span line; excluding->patterns->count && lines_next(&lines, &line);) {
 		copy.size = 0;
 		buffer_put_span(&copy, line);
-		if (matches_any(excluding, buffer_string(&copy)))
+		if (llvm_patterns_match(excluding->patterns, buffer_string(&copy)))
 			line_ranges_add(&matches, (uint32_t)lines.number, (uint32_t)lines.number);
 	}
 	line_ranges_join(ranges, &matches);
@@ -86,7 +77,7 @@ static void exclude_in_source(void *shared, size_t index)
 	struct coverage_source *source = &excluding->coverage->sources.items[index];
 	const char *path = coverage_source_place(source);
 	bool reads_rust = excluding->reads_rust && span_ends_with(span_of(path), span_of(".rs"));
-	if (!reads_rust && !excluding->reads_markers && !excluding->patterns.count)
+	if (!reads_rust && !excluding->reads_markers && !excluding->patterns->count)
 		return;
 	CLEANUP(input_close) struct input in = {0};
 	if (!source_text_open(&in, path, &(struct error){0})) {
@@ -121,38 +112,39 @@ static void warn_of_outcomes(const struct build *build, const struct excluding *
 		"says where they are)");
 }
 
-bool build_exclude(const struct build *build, struct coverage *coverage, bool is_from_notes,
-                   struct error *err)
+void build_exclude_lines(const struct build *build, struct coverage *coverage, bool is_from_notes)
 {
 	const struct build_options *options = build->options;
-	for (size_t i = 0; i < coverage->sources.count; i++) {
-		struct coverage_source *source = &coverage->sources.items[i];
-		if (llvm_patterns_match(&build->ignored_sources, source->path.data))
-			coverage_source_free(source);
-		source->disk_path = source_path_on_disk(source->path, &options->path_equivalences,
-		                                        &source->arena);
-	}
-	coverage_sort(coverage);
 	CLEANUP(memory_release)
 	struct outcome *outcomes = memory_zeroed(coverage->sources.count, sizeof *outcomes);
-	struct excluding excluding = {
-		coverage,
-		options->markers == MARKERS_FOR_ALL ||
-			(options->markers == MARKERS_FOR_NOTES && is_from_notes),
-		options->excludes_rust_tests, .outcomes = outcomes};
-	for (size_t i = 0; i < options->excluded_lines.count && !err->code; i++) {
+	bool reads_markers = options->markers == MARKERS_FOR_ALL ||
+	                     (options->markers == MARKERS_FOR_NOTES && is_from_notes);
+	struct excluding excluding = {coverage, reads_markers, options->excludes_rust_tests,
+	                              &build->excluded_lines, outcomes};
+	pool_for(build->context->pool, coverage->sources.count, exclude_in_source, &excluding);
+	warn_of_outcomes(build, &excluding);
+}
+
+void build_drop_ignored_sources(const struct build *build, struct coverage *coverage)
+{
+	for (size_t i = 0; i < coverage->sources.count; i++)
+		if (llvm_patterns_match(&build->ignored_sources,
+		                        coverage->sources.items[i].path.data))
+			coverage_source_free(&coverage->sources.items[i]);
+	coverage_sort(coverage);
+}
+
+bool build_compile_patterns(struct build *build, struct error *err)
+{
+	const struct build_options *options = build->options;
+	llvm_patterns_add(&build->ignored_sources, &options->ignored_sources,
+	                  "ignore-filename-regex", build->context);
+	for (size_t i = 0; i < options->excluded_lines.count; i++) {
 		char reason[OS_REGEX_REASON_SIZE] = "memory ran out";
 		const char *pattern = options->excluded_lines.items[i];
-		if (!(*vector_push(&excluding.patterns) = os_regex_new(pattern, reason)))
-			error_set(err, ERROR_USAGE, "--exclude-lines='%s': %s", pattern, reason);
+		if (!(*vector_push(&build->excluded_lines) = os_regex_new(pattern, reason)))
+			return error_set(err, ERROR_USAGE, "--exclude-lines='%s': %s", pattern,
+			                 reason);
 	}
-	if (!err->code) {
-		pool_for(build->context->pool, coverage->sources.count, exclude_in_source,
-		         &excluding);
-		warn_of_outcomes(build, &excluding);
-	}
-	for (size_t i = 0; i < excluding.patterns.count; i++)
-		os_regex_free(excluding.patterns.items[i]);
-	vector_free(&excluding.patterns);
-	return !err->code;
+	return true;
 }

@@ -9,8 +9,13 @@
 
 // What build tools compile, with the project's flags, only to learn about the compiler.
 static const char *const probes[] = {
-	"*/CMakeFiles/[0-9]*/*", "*/CMakeFiles/CMakeScratch/*",    "*/meson-private/*",
-	"*conftest*.gc[nd][oa]", "*/build/*/build[-_]script[-_]*",
+	"*/CMakeFiles/[0-9]*/CompilerId*",
+	"*/CMakeFiles/[0-9]*/CMakeDetermineCompilerABI_*",
+	"*/CMakeFiles/CMakeScratch/*",
+	"*/meson-private/*",
+	"*[-/]conftest.gc[nd][oa]",
+	"*/build/*/build-script-*",
+	"*/build/*/build_script_*-????????????????*",
 };
 
 static const struct {
@@ -137,8 +142,8 @@ struct search {
 static bool is_new(struct search *search, const struct os_status *status)
 {
 	uint32_t next = (uint32_t)search->seen.count;
-	uint64_t key = table_key_of_pair(status->id.volume, status->id.number);
-	return status->type != OS_REGULAR || table_intern(&search->seen, key, next) == next;
+	return status->type != OS_REGULAR ||
+	       table_intern(&search->seen, found_file_key(status), next) == next;
 }
 
 static void examine(void *shared, size_t begin, size_t end)
@@ -178,7 +183,7 @@ static void keep_candidates(struct search *search, size_t root)
 {
 	struct build *build = search->build;
 	size_t earlier_tracefiles = build->found[FOUND_TRACEFILE].count;
-	bool has_other_parts = false;
+	bool has_parts = false, has_other_parts = false;
 	for (size_t i = 0; i < search->files.count; i++) {
 		const struct walk_file *file = &search->files.items[i];
 		const struct candidate *candidate = &search->candidates[i];
@@ -186,14 +191,17 @@ static void keep_candidates(struct search *search, size_t root)
 			continue;
 		if (candidate->is_unreadable)
 			*vector_push(&search->unreadable) = span_of(file->path);
-		if (candidate->type && is_probe(file)) {
+		if (!candidate->type)
+			continue;
+		if (is_probe(file)) {
 			search->num_probes++;
 			if (candidate->type == FOUND_OBJECT)
 				note_probe_id(build, file->path);
 			continue;
 		}
-		has_other_parts |= candidate->type && candidate->type != FOUND_TRACEFILE;
-		if (candidate->type && is_new(search, &candidate->status))
+		has_parts = true;
+		has_other_parts |= candidate->type != FOUND_TRACEFILE;
+		if (is_new(search, &candidate->status))
 			*vector_push(&build->found[candidate->type]) =
 				(struct merge_source){file->path,
 			                              1,
@@ -202,6 +210,9 @@ static void keep_candidates(struct search *search, size_t root)
 			                              .root = root,
 			                              .status = candidate->status};
 	}
+	if (!has_parts && build->options->inputs.count > 1)
+		context_warn(build->context, WARNING_GENERAL, build->options->inputs.items[root],
+		             "this folder holds no coverage data");
 	found_list *tracefiles = &build->found[FOUND_TRACEFILE];
 	if (!has_other_parts || tracefiles->count == earlier_tracefiles)
 		return;

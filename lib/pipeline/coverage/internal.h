@@ -23,13 +23,19 @@ struct build {
 	struct arena *arena;
 	const struct context *context;
 	found_list found[FOUND_TYPES]; // In the order of the inputs. No file is there twice.
-	struct table
-		probe_ids; // The build ids of build tools' own programs, as keys of their bytes.
-	llvm_patterns ignored_sources;
+	struct table probe_ids;        // Keys of the build ids of build tools' own programs.
+	llvm_patterns ignored_sources, excluded_lines;
+	span_list source_names;      // One for each file that is a source.
+	struct table source_by_file; // Indexes of those.
 	struct merge_tally tally;
 	uint64_t runs;        // Profiles, tracefiles and shards of .gcda files that count.
 	struct buffer census; // What was found, as ", N things" for each sort.
 };
+
+static inline uint64_t found_file_key(const struct os_status *status)
+{
+	return table_key_of_pair(status->id.volume, status->id.number);
+}
 
 bool build_find(struct build *build, struct error *err);
 void build_count(struct build *build, uint64_t count, const char *one, const char *many);
@@ -80,11 +86,24 @@ bool build_add_notes(struct build *build, struct coverage_sum *from_gcc,
                      struct coverage_sum *from_clang, struct error *err);
 bool build_add_mappings(struct build *build, struct coverage_sum *sum, struct error *err);
 
+// places.c
+
+// Branches can be matched only within one of these.
+enum origin { FROM_GCC, FROM_CLANG_NOTES, FROM_MAPPINGS, FROM_TRACEFILES, ORIGINS };
+
+// Sets where each source lies on disk, and gives the paths of one file one name.
+void build_place_sources(struct build *build, struct coverage_sum sums[ORIGINS]);
+
+// The source that is this file, or NULL.
+struct coverage_source *build_find_source(const struct build *build,
+                                          const struct coverage *coverage,
+                                          const struct os_status *status);
+
 // exclusions.c
 
-// Sets where each source lies on disk, and drops the lines that are to be left out.
-bool build_exclude(const struct build *build, struct coverage *coverage, bool is_from_notes,
-                   struct error *err);
+bool build_compile_patterns(struct build *build, struct error *err);
+void build_drop_ignored_sources(const struct build *build, struct coverage *coverage);
+void build_exclude_lines(const struct build *build, struct coverage *coverage, bool is_from_notes);
 
 // changes.c
 

@@ -143,8 +143,7 @@ uint32_t programs_match(const struct programs *programs, struct span build_id, s
 		if (match != TABLE_ABSENT)
 			error_set(err, ERROR_INCOMPATIBLE,
 			          "it fits both %s and %s; link with -Wl,--build-id, so that their "
-			          "runs "
-			          "can be told apart",
+			          "runs can be told apart",
 			          programs->list[MIN(match, next)].object->path,
 			          programs->list[MAX(match, next)].object->path);
 		match = next;

@@ -211,7 +211,7 @@ static void report_run(void *state, const struct merge_item *item)
 		             "it also ran a program or library that was not found, or is of an "
 		             "earlier build");
 	build->runs += fits;
-	build->tally.empty_inputs += !fits;
+	build->tally.empty_inputs += !fits || run->unfit_modules;
 }
 
 static void release_run(void *state, struct merge_item *item)

@@ -55,6 +55,11 @@ static const char *without_first_folder(const char *name)
 // Whether the names start with folders that only tell the two sides apart, as a/ and b/ do.
 static bool has_side_folders(const struct parser *p, const char *old_name, const char *name)
 {
+	// With --no-index, git compares any two names.
+	if (p->git_names.size && old_name && name &&
+	    span_starts_with(span_of(old_name), span_of("a/")) &&
+	    span_starts_with(span_of(name), span_of("b/")))
+		return true;
 	if (old_name && name)
 		return strcmp(old_name, name) != 0 &&
 		       strcmp(without_first_folder(old_name), without_first_folder(name)) == 0;
@@ -177,7 +182,7 @@ static bool read_header(struct parser *p, struct span line)
 			error_at_line(p->lines.err, p->lines.number,
 			              "no hunk follows this line; is the diff truncated?");
 	} else {
-		return false;
+		return span_take_prefix(&line, "Binary files ");
 	}
 	return true;
 }
@@ -202,12 +207,21 @@ static bool check_each_file_once(const struct patch *patch, struct error *err)
 bool patch_read(struct span text, struct patch *patch, struct error *err)
 {
 	struct parser p = {patch, lines_over(text, err)};
-	bool is_diff = false;
+	bool is_from_git = span_contains(text, span_of("diff --git "));
+	bool is_diff = false, is_in_message = false; // A mail's message may quote a diff.
 	for (struct span line; lines_next(&p.lines, &line);) {
+		is_in_message |= is_from_git && span_starts_with(line, span_of("From "));
+		is_in_message &= !span_starts_with(line, span_of("diff --"));
+		if (is_in_message)
+			continue;
 		if (span_take_prefix(&line, "@@@ "))
 			error_at_line(
 				err, p.lines.number,
 				"this is the combined diff of a merge; diff against one parent");
+		else if (!is_from_git && span_take_prefix(&line, "Only in "))
+			error_at_line(
+				err, p.lines.number,
+				"the diff leaves out this file's lines; make it with 'diff -N'");
 		else if (span_take_prefix(&line, "@@ "))
 			read_hunk(&p, line);
 		else

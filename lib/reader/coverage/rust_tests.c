@@ -186,7 +186,8 @@ static void take_item(struct lexer *lexer, struct test_item *item)
 	bool has_head = false;
 	while (!closes(lexer)) {
 		bool is_last = is(lexer, ";") || is(lexer, "{") || (is(lexer, ",") && !has_head);
-		has_head |= is(lexer, "fn") || is(lexer, "impl") || is(lexer, "let");
+		has_head |= is(lexer, "fn") || is(lexer, "impl") || is(lexer, "trait") ||
+		            is(lexer, "let") || is(lexer, "static") || is(lexer, "const");
 		if (take(lexer, "mod"))
 			item->module = lexer->token;
 		if (is(lexer, "{"))

@@ -8,7 +8,7 @@
 
 struct coverage_gate {
 	enum coverage_measure measure;
-	uint32_t least;      // In millionths.
+	uint32_t least;      // In billionths.
 	const char *pattern; // Of the sources that it is about; NULL for all.
 	bool is_for_each;    // Each of them must pass, not just their sum.
 };
@@ -47,15 +47,8 @@ void coverage_find_gaps(const struct coverage_source *source, bool only_changed,
 void coverage_write_gaps(const struct coverage_report *report, bool lists_branches,
                          struct output *out);
 
-// The change of each source against the baseline, and the lost lines.
+// The change of each source against the baseline, the lost lines, and the sources that are gone.
 void coverage_write_changes(const struct coverage_report *report, struct output *out);
-
-// In percentage points. Both totals must be above 0.
-static inline double coverage_change(struct coverage_ratio before, struct coverage_ratio after)
-{
-	return 100 *
-	       (share_of(after.covered, after.total) - share_of(before.covered, before.total));
-}
 
 // markdown.c
 

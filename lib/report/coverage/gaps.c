@@ -83,7 +83,7 @@ static void put_ratio(struct buffer *out, struct coverage_ratio ratio)
 	CLEANUP(buffer_free) struct buffer cell = {0};
 	if (ratio.total)
 		buffer_printf(&cell, "%" PRIu64 "/%" PRIu64 " %6.2f%%", ratio.covered, ratio.total,
-		              100 * share_of(ratio.covered, ratio.total));
+		              coverage_percent(ratio));
 	buffer_printf(out, "%24s", cell.size ? buffer_string(&cell) : "-");
 }
 
@@ -94,7 +94,7 @@ static void put_change(struct buffer *out, struct span name, const struct covera
 	put_ratio(out, old);
 	put_ratio(out, new);
 	if (old.total && new.total)
-		buffer_printf(out, "%+10.2f  ", coverage_change(old, new));
+		buffer_printf(out, "%+10.2f  ", coverage_percent(new) - coverage_percent(old));
 	else
 		buffer_printf(out, "%10s  ", old.total ? "gone" : "new");
 	text_put_printable(out, name);
@@ -117,6 +117,12 @@ void coverage_write_changes(const struct coverage_report *report, struct output 
 			put_change(&out->pending, source_path_below(source->path, report->root),
 			           &source->baseline, &totals);
 		output_drain(out);
+	}
+	for (size_t i = 0; i < coverage->gone.count; i++) {
+		buffer_printf(&out->pending, "%58s  ", "gone");
+		text_put_printable(&out->pending,
+		                   source_path_below(coverage->gone.items[i], report->root));
+		buffer_put_char(&out->pending, '\n');
 	}
 	put_change(&out->pending, span_of("(all files)"), &coverage->baseline, &sum);
 	if (has_lost_lines)

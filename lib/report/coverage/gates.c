@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define MILLION 1000000U
+#define BILLION 1000000000U
 
 bool coverage_gate_parse(struct coverage_gate *gate, enum coverage_measure measure,
                          const char *text, struct error *err)
@@ -24,7 +24,7 @@ bool coverage_gate_parse(struct coverage_gate *gate, enum coverage_measure measu
 			"--fail-under-%s takes a percentage such as 80.5, and then perhaps "
 			"',GLOB' or ',each:GLOB', not '%s'",
 			coverage_measure_name(measure), text);
-	*gate = (struct coverage_gate){measure, (uint32_t)(percent * (MILLION / 100.0) + 0.5),
+	*gate = (struct coverage_gate){measure, (uint32_t)(percent * (BILLION / 100.0) + 0.5),
 	                               has_pattern ? rest.data : NULL, is_for_each};
 	return true;
 }
@@ -32,7 +32,7 @@ bool coverage_gate_parse(struct coverage_gate *gate, enum coverage_measure measu
 // The fewest covered that pass. In integers, so that 79.999% is under 80%.
 static uint64_t needed(const struct coverage_gate *gate, uint64_t total)
 {
-	return total - fraction_of(total, MILLION - gate->least, MILLION);
+	return total - fraction_of(total, BILLION - gate->least, BILLION);
 }
 
 static void add_verdict(struct coverage_report *report, struct gate_verdict verdict,
@@ -47,18 +47,18 @@ static void judge_ratio(struct coverage_report *report, const struct coverage_ga
                         struct span subject, struct coverage_ratio ratio)
 {
 	uint64_t least = needed(gate, ratio.total);
-	double percent = 100 * share_of(ratio.covered, ratio.total);
-	double wanted = 100 * share_of(gate->least, MILLION);
+	double percent = coverage_percent(ratio);
+	double wanted = 100 * share_of(gate->least, BILLION);
 	struct buffer text = {0};
 	buffer_printf(&text, "%s%s: %.2f%% (%" PRIu64 " of %" PRIu64 ") ",
 	              report->coverage->has_patch ? "changed " : "",
 	              coverage_measure_name(gate->measure), percent, ratio.covered, ratio.total);
 	if (ratio.covered >= least)
-		buffer_printf(&text, "meets the gate of %g%%", wanted);
+		buffer_printf(&text, "meets the gate of %.9g%%", wanted);
 	else
 		buffer_printf(&text,
-		              "is %.*f points under the gate of %g%%; cover %" PRIu64 " more",
-		              wanted - percent < 0.01 ? 6 : 2, wanted - percent, wanted,
+		              "is %.*f points under the gate of %.9g%%; cover %" PRIu64 " more",
+		              wanted - percent < 0.01 ? 7 : 2, wanted - percent, wanted,
 		              least - ratio.covered);
 	add_verdict(report, (struct gate_verdict){gate, subject, ratio, ratio.covered >= least},
 	            &text);

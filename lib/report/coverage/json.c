@@ -14,7 +14,7 @@ static void put_ratio(struct json *json, struct coverage_ratio ratio)
 	json_number(json, "count", ratio.total);
 	json_number(json, "covered", ratio.covered);
 	json_number(json, "notcovered", ratio.total - ratio.covered);
-	json_real(json, "percent", 100 * share_of(ratio.covered, ratio.total));
+	json_real(json, "percent", coverage_percent(ratio));
 }
 
 static void put_totals(struct json *json, const char *key, struct coverage_totals totals)
@@ -101,6 +101,14 @@ static void put_source(void *shared, size_t index, struct buffer *out)
 	json_end_object(&json);
 }
 
+static void put_paths(struct json *json, const char *key, const span_list *paths)
+{
+	json_begin_array(json, key);
+	for (size_t i = 0; i < paths->count; i++)
+		json_span(json, NULL, paths->items[i]);
+	json_end_array(json);
+}
+
 static void put_verdicts(struct json *json, const struct coverage_report *report)
 {
 	json_begin_array(json, "gates");
@@ -109,7 +117,7 @@ static void put_verdicts(struct json *json, const struct coverage_report *report
 		json_begin_object(json, NULL);
 		json_string(json, "measure", coverage_measure_name(verdict->gate->measure));
 		json_span(json, "subject", verdict->subject);
-		json_real(json, "least", verdict->gate->least / 1e4);
+		json_real(json, "least", verdict->gate->least / 1e7);
 		put_ratio(json, verdict->ratio);
 		json_bool(json, "passed", verdict->passed);
 		json_end_object(json);
@@ -135,10 +143,14 @@ void coverage_write_json(const struct coverage_report *report, bool only_totals,
 	json_begin_array(&json, "data");
 	json_begin_object(&json, NULL);
 	put_totals(&json, "totals", coverage_totals(coverage, coverage->has_patch));
-	if (coverage->has_patch)
+	if (coverage->has_patch) {
 		put_totals(&json, "whole", coverage_totals(coverage, false));
-	if (coverage->has_baseline)
+		put_paths(&json, "unmeasured", &coverage->unmeasured);
+	}
+	if (coverage->has_baseline) {
 		put_totals(&json, "baseline", coverage->baseline);
+		put_paths(&json, "gone", &coverage->gone);
+	}
 	json_begin_array(&json, "files");
 	output_pieces(out, pool, writing.listed.count, put_source, &writing);
 	json_end_array(&json);

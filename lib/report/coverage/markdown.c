@@ -20,8 +20,7 @@ static void put_ratio(struct buffer *out, struct coverage_ratio ratio)
 {
 	if (ratio.total)
 		buffer_printf(out, " %.2f%% (%" PRIu64 " of %" PRIu64 ") |",
-		              100 * share_of(ratio.covered, ratio.total), ratio.covered,
-		              ratio.total);
+		              coverage_percent(ratio), ratio.covered, ratio.total);
 	else
 		buffer_put_string(out, " - |");
 }
@@ -30,7 +29,7 @@ static void put_change(struct buffer *out, struct coverage_ratio before,
                        struct coverage_ratio after)
 {
 	if (before.total && after.total)
-		buffer_printf(out, " %+.2f |", coverage_change(before, after));
+		buffer_printf(out, " %+.2f |", coverage_percent(after) - coverage_percent(before));
 	else
 		buffer_put_string(out, " - |");
 }
@@ -135,6 +134,21 @@ static void put_sources(const struct coverage_report *report, struct buffer *out
 		buffer_printf(out, "\n%zu more files are not listed.\n", rows.count - MOST_ROWS);
 }
 
+static void put_paths(const struct coverage_report *report, const char *title,
+                      const span_list *paths, struct buffer *out)
+{
+	if (!paths->count)
+		return;
+	buffer_printf(out, "\n%s:", title);
+	for (size_t i = 0; i < MIN(paths->count, MOST_ROWS); i++) {
+		buffer_put_string(out, i ? ", " : " ");
+		text_put_markdown_code(out, source_path_below(paths->items[i], report->root));
+	}
+	if (paths->count > MOST_ROWS)
+		buffer_printf(out, " and %zu more", paths->count - MOST_ROWS);
+	buffer_put_string(out, ".\n");
+}
+
 void coverage_write_markdown(const struct coverage_report *report, struct output *out)
 {
 	const struct coverage *coverage = report->coverage;
@@ -142,12 +156,15 @@ void coverage_write_markdown(const struct coverage_report *report, struct output
 	struct coverage_ratio lines = counted.of[MEASURE_LINES];
 	if (lines.total)
 		buffer_printf(&out->pending, "### Coverage: %.2f%% of the %slines\n\n",
-		              100 * share_of(lines.covered, lines.total),
-		              coverage->has_patch ? "changed " : "");
+		              coverage_percent(lines), coverage->has_patch ? "changed " : "");
 	else
 		buffer_printf(&out->pending, "### Coverage%s\n\n",
-		              coverage->has_patch ? ": the patch changes no code" : "");
+		              coverage->has_patch ? ": the patch changes no code that is measured"
+		                                  : "");
 	put_verdicts(report, &out->pending);
 	put_totals(coverage, &counted, &out->pending);
 	put_sources(report, &out->pending);
+	put_paths(report, "Changed, but without coverage data", &coverage->unmeasured,
+	          &out->pending);
+	put_paths(report, "Only in the baseline", &coverage->gone, &out->pending);
 }

@@ -34,6 +34,8 @@ static const struct layout file_layout = {
 		{MEASURE_MCDC, {"MC/DC Conditions", "Missed Conditions", "Cover"}, {20, 21, 10}},
 	}};
 
+static const char *const outcome_titles[] = {"MC/DC Outcomes", "Missed Outcomes", "Cover"};
+
 static const struct layout function_layout = {
 	"Name", .is_of_functions = true,
 	.groups = {
@@ -145,6 +147,13 @@ static void put_rule(struct drawing *d)
 	buffer_put_char(d->out, '\n');
 }
 
+static const char *const *titles_of(const struct coverage_table *table,
+                                    const struct column_group *group)
+{
+	return table->counts_outcomes && group->measure == MEASURE_MCDC ? outcome_titles
+	                                                                : group->titles;
+}
+
 static struct drawing put_header(struct coverage_table *table, const struct layout *layout,
                                  const struct coverage_row *rows, size_t count, struct buffer *out)
 {
@@ -156,7 +165,7 @@ static struct drawing put_header(struct coverage_table *table, const struct layo
 	put_name(&d, span_of(layout->name_title));
 	for (const struct column_group *group = layout->groups; *group->titles; group++)
 		for (size_t i = 0; i < COUNT_OF(group->titles) && is_shown(&d, group); i++)
-			buffer_printf(out, "%*s", group->widths[i], group->titles[i]);
+			buffer_printf(out, "%*s", group->widths[i], titles_of(table, group)[i]);
 	d.width = out->size - start;
 	buffer_put_char(out, '\n');
 	put_rule(&d);

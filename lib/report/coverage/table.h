@@ -37,6 +37,7 @@ struct coverage_row {
 struct coverage_table {
 	struct text_style style;
 	bool shows[MEASURES];
+	bool counts_outcomes; // Two for each MC/DC condition, where llvm-cov counts one.
 	bool sets_apart_rows_without_functions;
 	size_t name_width; // It only grows, from table to table.
 };
@@ -52,8 +53,3 @@ void coverage_table_put_functions(struct coverage_table *table, const struct cov
 // Cuts the folders that all rows share off their names, unless there is only one. The names must
 // be followed by a NUL.
 void coverage_rows_shorten(struct coverage_row *rows, size_t count);
-
-static inline double coverage_percent(struct coverage_ratio ratio)
-{
-	return share_of(ratio.covered, ratio.total) * 100;
-}

@@ -90,6 +90,66 @@ test_runs_that_are_empty_stale_damaged_or_absent_are_named() {
 	equal "$(counts build runs --max-skipped=3 --min-inputs=2)" '1 2 1 0'
 }
 
+test_lines_that_only_some_programs_compile_all_count() {
+	proftool cov export -format=lcov "$DATA/build/variants" 2>/dev/null >all.info
+	equal "$(grep -E '^DA:([358]|1[146]),' all.info | xargs)" \
+		'DA:3,2 DA:5,0 DA:8,1 DA:11,1 DA:14,0 DA:16,2'
+}
+
+test_a_file_that_has_several_paths_is_one_source() {
+	mkdir src
+	echo x >src/a.h
+	ln -s src include
+	printf 'SF:%s\nDA:1,%d\nend_of_record\n' "$(pwd -P)/include/a.h" 1 "$(pwd -P)/src/a.h" 0 src/a.h 2 \
+		./gone.c 1 gone.c 0 >a
+	proftool cov export -format=lcov a >all.info 2>stderr
+	equal "$(grep -E '^(SF|DA)' all.info | xargs)" "SF:./gone.c DA:1,1 SF:$(pwd -P)/src/a.h DA:1,3"
+	contains stderr 'include/a.h: it is the same file as'
+}
+
+test_only_the_probes_of_build_tools_are_left_out() {
+	lay_out
+	mkdir -p build/CMakeFiles/01_test.dir build/build/tests
+	mv build/first build/CMakeFiles/01_test.dir
+	mv build/second build/build/tests/build_script_test
+	equal "$(counts build runs)" '1 2 1 0'
+}
+
+test_a_folder_that_is_empty_absent_or_forgotten_is_named() {
+	lay_out
+	mkdir lost
+	warns 'lost: this folder holds no coverage data' proftool cov report build runs lost >/dev/null
+	refuses 'biuld: cannot open' proftool cov report biuld runs
+	refuses "give the build's folder too" proftool cov report runs
+}
+
+test_a_run_that_fits_only_in_part_counts_as_skipped() {
+	lay_out
+	cat runs/2/second.profraw >>runs/1/first.profraw
+	rm -r runs/2 build/second
+	refuses '--max-skipped allows 0' proftool cov report build runs --max-skipped=0
+}
+
+test_a_flag_that_does_nothing_here_earns_a_warning() {
+	printf 'SF:a.c\nDA:1,1\nend_of_record\n' >a
+	touch a.c
+	while read -r flag command; do
+		# shellcheck disable=SC2086 # The command is several words.
+		warns "${flag%=*}" proftool cov $command a "$flag" >/dev/null
+	done <<-END
+		--skip-functions export
+		--skip-branches export -format=cobertura
+		--summary-only export -format=cobertura
+		--baseline=a export -format=lcov
+		--show-mcdc-summary report -format=markdown
+		--use-color show
+		--show-branches=percent show
+		--lcov=2 report
+	END
+	quietly proftool cov report a --summary-only --json-file=file >/dev/null
+	cmp file <(proftool cov report a --summary-only --json)
+}
+
 test_a_build_scripts_run_is_no_stray() {
 	lay_out
 	mkdir -p build/debug/build/crate-1

@@ -32,6 +32,7 @@ lines_counted() {
 test_a_gate_is_exact_and_says_by_how_much() {
 	trace a.c 1 1 0 >a
 	passes meets a --fail-under-lines=66.6666
+	passes 'gate of 66.66666%' a --fail-under-lines=66.66666
 	misses 'cover 1 more' a --fail-under-lines=66.6667
 	misses '66.67% (2 of 3) is 13.33 points under the gate of 80%' a --fail-under-lines=80% --lcov-file=out
 	contains out DA:3,0
@@ -96,6 +97,9 @@ test_a_patch_without_code_passes_and_one_without_data_is_named() {
 	passes 'the patch changes no code' new --patch=/dev/null --fail-under-lines=100
 	sed s/README/src\\/unbuilt.c/ docs >unbuilt
 	passes 'src/unbuilt.c: the patch changes it, but it has no coverage data' new --patch=unbuilt
+	passes unbuilt.c new --patch=unbuilt --json-file=json --markdown-file=md
+	contains json '"unmeasured":["src/unbuilt.c"]'
+	contains md 'Changed, but without coverage data'
 	misses 'no data on branches' new --patch=docs --fail-under-branches=0
 }
 
@@ -107,6 +111,36 @@ test_a_patch_is_not_taken_for_a_namesake() {
 	passes '100.00% (1 of 1)' both --patch=change --fail-under-lines=100
 	trace /ci/sub/a.c 0 >other
 	passes 'a.c: the patch changes it, but it has no coverage data' other --patch=change
+}
+
+test_a_dependency_that_is_not_on_this_machine_is_not_the_patched_file() {
+	mkdir src
+	echo x >src/lib.rs
+	printf '%s\n' '--- a/src/lib.rs' '+++ b/src/lib.rs' '@@ -1 +1 @@' -y +x >change
+	{ trace /ci/src/lib.rs 0 && trace /ci/vendor/dep/src/lib.rs 1; } >a
+	refuses 'could be' proftool cov report a --patch=change
+	misses '(0 of 1)' a --patch=change -path-equivalence=/ci,. --fail-under-lines=50
+}
+
+test_patches_of_mails_and_of_plain_diff() {
+	mkdir old new
+	echo y >old/a.c
+	echo x >new/a.c
+	trace "$PWD/new/a.c" 0 >a
+	printf '%s\n' 'From 0123 Mon Sep 17 00:00:00 2001' '' 'Only in tests:' '@@ was here' --- \
+		'diff --git a/old/a.c b/new/a.c' '--- a/old/a.c' '+++ b/new/a.c' '@@ -1 +1 @@' -y +x '-- ' 2.39 >mail
+	equal "$(lines_counted a --patch=mail)" 1
+	equal "$(lines_counted a --patch=<(diff -ru old new))" 1
+	passes 'changes no code' a --patch=<(echo 'Binary files old/b and new/b differ')
+	touch new/b.c
+	refuses 'diff -N' proftool cov report a --patch=<(diff -ru old new)
+}
+
+test_a_patch_that_is_newer_than_the_build_earns_a_warning() {
+	cp "$DATA"/build/{half.c,sha1/first,sha1/first.profraw} .
+	touch -t 200001010000 first
+	warns 'newer than their build: half.c' proftool cov report . -path-equivalence=/src,. \
+		--patch=<(diff -u /dev/null half.c) >/dev/null
 }
 
 test_a_patch_that_is_broken_or_does_not_fit_is_an_error() {
@@ -131,6 +165,24 @@ test_a_baseline_gives_the_change_and_the_lost_lines() {
 	warns 'lost lines cannot be told' proftool cov report moved --baseline=old >table
 	lacks table 'no longer'
 	refuses --prefix-map proftool cov report <(trace other.c 1) --baseline=old
+}
+
+test_a_baseline_is_filtered_too_and_names_the_sources_that_are_gone() {
+	trace a.c 1 0 >new
+	{ cat new && trace b.c 1 && trace vendor.c 1 1; } >old
+	proftool cov report new --baseline=old -ignore-filename-regex=vendor --json-file=json \
+		--markdown-file=md | tr -s ' ' >table
+	contains table 'gone b.c'
+	contains table '2/3 66.67% 1/2 50.00% -16.67 (all files)'
+	contains json '"gone":["b.c"]'
+	contains md 'Only in the baseline'
+}
+
+test_relative_sources_are_read_below_the_root() {
+	mkdir checkout
+	printf '%s\n' a 'b // LCOV_EXCL_LINE' >checkout/a.c
+	trace a.c 1 0 >a
+	equal "$(lines_counted a --markers --source-root=checkout)" 1
 }
 
 test_gaps_are_runs_of_lines() {
@@ -170,9 +222,11 @@ test_rusts_test_items_are_left_out() {
 		mod tests { #[test] fn t() {
 		} }
 		#[cfg(any(test, feature = "x"))] fn last() {}
+		#[cfg(test)] trait T<A, B> {
+		fn t() {} }
 	EOF
 	echo 'mod deep;' >src/checks.rs
 	echo 'fn f() {}' | tee src/checks/deep.rs >src/other.rs
-	{ trace src/lib.rs 1 1 1 1 1 1 1 1 1 1 && trace src/checks/deep.rs 1 && trace src/other.rs 1; } >a
+	{ trace src/lib.rs 1 1 1 1 1 1 1 1 1 1 1 1 && trace src/checks/deep.rs 1 && trace src/other.rs 1; } >a
 	equal "$(lines_counted a --exclude-rust-tests)" '1 5 10 1'
 }
