@@ -74,6 +74,8 @@ void messages_sum_up(const struct call *call);
 
 void messages_error(const struct error *err);
 
+// process.c
+
 // Sets how the process ends on a signal or when memory runs out.
 // Gives main's arguments in UTF-8, with wildcards expanded on every system.
 char **process_prepare(char **arguments);

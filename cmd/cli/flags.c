@@ -216,9 +216,7 @@ static char *with_attached_number(struct call *call, const char *word)
 	uint64_t number;
 	if (strncmp(word, "-j", 2) != 0 || !span_to_decimal(span_of(word + 2), &number))
 		return (char *)word;
-	CLEANUP(buffer_free) struct buffer spelled = {0};
-	buffer_printf(&spelled, "-j=%s", word + 2);
-	return (char *)arena_copy_span(&call->arena, buffer_span(&spelled)).data;
+	return (char *)arena_printf(&call->arena, "-j=%s", word + 2);
 }
 
 static bool parse_words(struct parser *parser)

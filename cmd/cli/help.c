@@ -1,6 +1,5 @@
 #include "cli/cli.h"
 
-#include "base/common.h"
 #include "format/llvm_release.h"
 #include "io/output.h"
 

@@ -1,7 +1,6 @@
 #include "algo/sort.h"
 
 #include "base/memory.h"
-#include <stdlib.h>
 
 #define INSERTION_UP_TO 32
 #define MERGE_UP_TO 8

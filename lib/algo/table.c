@@ -1,7 +1,6 @@
 #include "algo/table.h"
 
 #include "base/memory.h"
-#include <stdlib.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

@@ -118,11 +118,6 @@ proftool_status proftool_merge_set(proftool_merge *merge, proftool_option option
 	return repeat_failure(merge, error);
 }
 
-static const char *keep_path(proftool_merge *merge, const char *path)
-{
-	return path ? arena_copy_span(&merge->sum.paths, span_of(path)).data : NULL;
-}
-
 struct binary_choice {
 	proftool_merge *merge;
 	const char *path;
@@ -134,7 +129,8 @@ static void choose_binary(void *state, struct error *err)
 	if (choice->merge->has_input)
 		error_set(err, ERROR_USAGE, "the binary must be set before the first input");
 	else
-		choice->merge->sum.binary = keep_path(choice->merge, choice->path);
+		choice->merge->sum.binary =
+			arena_copy_string(&choice->merge->sum.paths, choice->path);
 }
 
 proftool_status proftool_merge_set_binary(proftool_merge *merge, const char *path,
@@ -170,7 +166,7 @@ static bool lend_input(const struct addition *addition, struct input *in, struct
 	if (!addition->profile)
 		return input_from_memory(in, API_BUFFER_NAME, addition->bytes, err);
 	const struct input *own = &addition->profile->input;
-	in->path = keep_path(addition->merge, own->path);
+	in->path = arena_copy_string(&addition->merge->sum.paths, own->path);
 	in->bytes = own->bytes;
 	return true;
 }
@@ -207,7 +203,7 @@ static void add_input(void *state, struct error *err)
 		return;
 	const char *chosen_binary = merge->sum.binary;
 	if (addition->profile && !chosen_binary && !merge->sum.job)
-		merge->sum.binary = keep_path(merge, addition->profile->binary);
+		merge->sum.binary = arena_copy_string(&merge->sum.paths, addition->profile->binary);
 	struct merge_source source = {.path = in.path, .weight = addition->weight, .opened = &in};
 	if (add_source(merge, &source, err))
 		merge->has_input = true;
@@ -281,8 +277,7 @@ static void save(void *state, struct error *err)
 	memory_guard(discard, &out);
 	// A write to a pipe could end the host with SIGPIPE.
 	if (type != OS_NO_FILE && type != OS_REGULAR) {
-		error_set(err, ERROR_IO, "cannot write: not a regular file");
-		error_in_file(err, path);
+		error_about(err, path, ERROR_IO, "cannot write: not a regular file");
 	} else if (output_open(&out, path, err)) {
 		output_write(&out, saving->bytes);
 		output_commit(&out, err);

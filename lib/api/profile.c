@@ -46,26 +46,14 @@ struct opening {
 	proftool_profile *profile;
 };
 
-static void close_file(void *fd)
-{
-	os_close(*(int *)fd);
-}
-
 static bool take_bytes(const struct opening *opening, struct error *err)
 {
 	proftool_profile *profile = opening->profile;
 	if (!opening->path)
 		return input_from_memory(&profile->input, API_BUFFER_NAME,
 		                         arena_copy_span(&profile->arena, opening->bytes), err);
-	const char *path = arena_copy_span(&profile->arena, span_of(opening->path)).data;
-	int fd = os_open(path, OS_READ);
-	if (fd < 0)
-		return error_from_errno(err, path, "open");
-	memory_guard(close_file, &fd);
-	bool is_read = input_from_descriptor(&profile->input, path, fd, detect_is_profile, err);
-	memory_unguard(&fd);
-	os_close(fd);
-	return is_read;
+	return input_open_copy(&profile->input, arena_copy_string(&profile->arena, opening->path),
+	                       detect_is_profile, err);
 }
 
 static void list_functions(proftool_profile *profile)
@@ -88,8 +76,7 @@ static void load(void *state, struct error *err)
 	profile->kind = PROFTOOL_KIND_EMPTY;
 	if (!take_bytes(opening, err) || detect_encoding(profile->input.bytes) == ENCODING_EMPTY)
 		return;
-	if (opening->binary)
-		profile->binary = arena_copy_span(&profile->arena, span_of(opening->binary)).data;
+	profile->binary = arena_copy_string(&profile->arena, opening->binary);
 	enum profile_kind kind = api_kind_of(&profile->input, profile->binary, err);
 	if (!kind)
 		return;

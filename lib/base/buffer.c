@@ -1,7 +1,6 @@
 #include "base/buffer.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 void buffer_grow(struct buffer *out, size_t more)
 {

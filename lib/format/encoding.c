@@ -45,7 +45,7 @@ static enum encoding detect_binary(struct span bytes)
 	if (starts_with_u32(bytes, MAGIC_GCDA) &&
 	    (bytes.size <= 16 || memchr(bytes.data, 0, MIN(bytes.size, 64))))
 		return is_autofdo(bytes) ? ENCODING_SAMPLE_GCC : ENCODING_GCDA;
-	struct error ignored;
+	struct error ignored; // Too large to zero for every file.
 	ignored.code = ERROR_NONE;
 	struct cursor c = cursor_over((struct span){bytes.data, MIN(bytes.size, 9)}, &ignored);
 	switch (cursor_uleb(&c, "the magic")) {

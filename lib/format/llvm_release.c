@@ -1,9 +1,8 @@
 #include "format/llvm_release.h"
 
-#define RELEASE(n, raw, indexed)                               \
+#define RELEASE(n, indexed)                                    \
 	{                                                      \
 		.number = (n),                                 \
-		.raw_version = (raw),                          \
 		.indexed_version = (indexed),                  \
 		.skips_largest_count = (n) >= 12 && (n) <= 15, \
 		.has_pseudo_counts = (n) >= 16,                \
@@ -17,10 +16,9 @@
 	}
 
 static const struct llvm_release releases[] = {
-	RELEASE(9, 4, 5),    RELEASE(10, 5, 5),   RELEASE(11, 5, 6),   RELEASE(12, 5, 7),
-	RELEASE(13, 7, 7),   RELEASE(14, 8, 7),   RELEASE(15, 8, 8),   RELEASE(16, 8, 9),
-	RELEASE(17, 8, 10),  RELEASE(18, 9, 11),  RELEASE(19, 10, 12), RELEASE(20, 10, 12),
-	RELEASE(21, 10, 12), RELEASE(22, 10, 13), RELEASE(23, 11, 14),
+	RELEASE(9, 5),   RELEASE(10, 5),  RELEASE(11, 6),  RELEASE(12, 7),  RELEASE(13, 7),
+	RELEASE(14, 7),  RELEASE(15, 8),  RELEASE(16, 9),  RELEASE(17, 10), RELEASE(18, 11),
+	RELEASE(19, 12), RELEASE(20, 12), RELEASE(21, 12), RELEASE(22, 13), RELEASE(23, 14),
 };
 
 const struct llvm_release *llvm_release(uint64_t number)

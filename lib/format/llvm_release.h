@@ -7,7 +7,7 @@
 #define LLVM_DEFAULT 22 // Whose rules hold when the user names none.
 
 struct llvm_release {
-	uint32_t number, raw_version, indexed_version;
+	uint32_t number, indexed_version;
 	bool skips_largest_count; // The summary leaves out counters of 2^64-1.
 	bool has_pseudo_counts;
 	bool marks_byte_coverage; // In text, and it accepts the loop-entries flag.

@@ -3,7 +3,6 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
-#include <stdlib.h>
 #ifdef __clang__
 #pragma clang attribute push(__attribute__((target("avx2"))), apply_to = function)
 #else

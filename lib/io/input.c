@@ -69,8 +69,10 @@ static bool pass_screen(screen may_be_profile, struct span head, const char *wha
 	head.size = INPUT_HEAD;
 	CLEANUP(buffer_free) struct buffer utf8 = {0};
 	if (text_is_utf16(head)) {
-		struct error ignored = {0}; // The head may end inside a character.
-		text_from_utf16(head, &utf8, &ignored);
+		// The head may end between the halves of a surrogate pair.
+		if (!text_from_utf16(head, &utf8, &(struct error){0}))
+			text_from_utf16((struct span){head.data, head.size - 2}, &utf8,
+			                &(struct error){0});
 		head = buffer_span(&utf8);
 	}
 	return may_be_profile(text_without_bom(head)) ||
@@ -184,16 +186,13 @@ bool input_open(struct input *in, const char *path, struct error *err)
 	return input_open_screened(in, path, NULL, err);
 }
 
-static bool open_and_load(struct input *in, const char *path, screen may_be_profile,
-                          struct error *err)
+static bool open_and_load(struct input *in, bool may_map, screen may_be_profile, struct error *err)
 {
-	bool standard = !strcmp(path, "-");
-	*in = (struct input){.path = path, .is_stream = standard};
-	int fd = standard ? OS_STDIN : os_open(path, OS_READ);
+	int fd = in->is_stream ? OS_STDIN : os_open(in->path, OS_READ);
 	if (fd < 0)
-		return error_from_errno(err, path, "open");
+		return error_from_errno(err, in->path, "open");
 	memory_guard(close_file, &fd);
-	bool loaded = load(in, fd, true, may_be_profile, err);
+	bool loaded = load(in, fd, may_map, may_be_profile, err);
 	memory_unguard(&fd);
 	close_file(&fd);
 	return loaded;
@@ -202,23 +201,23 @@ static bool open_and_load(struct input *in, const char *path, screen may_be_prof
 bool input_open_screened(struct input *in, const char *path, screen may_be_profile,
                          struct error *err)
 {
-	return (open_and_load(in, path, may_be_profile, err) && decode(in, may_be_profile, err)) ||
+	*in = (struct input){.path = path, .is_stream = !strcmp(path, "-")};
+	return (open_and_load(in, true, may_be_profile, err) && decode(in, may_be_profile, err)) ||
 	       error_in_file(err, path);
 }
 
 bool input_open_verbatim(struct input *in, const char *path, struct error *err)
 {
-	*in = (struct input){0};
+	*in = (struct input){.path = path};
 	if (os_type_of(path) > OS_REGULAR || !strcmp(path, "-"))
 		error_set(err, ERROR_USAGE, "this is not a regular file");
-	return (!err->code && open_and_load(in, path, NULL, err)) || error_in_file(err, path);
+	return (!err->code && open_and_load(in, true, NULL, err)) || error_in_file(err, path);
 }
 
-bool input_from_descriptor(struct input *in, const char *path, int fd, screen may_be_profile,
-                           struct error *err)
+bool input_open_copy(struct input *in, const char *path, screen may_be_profile, struct error *err)
 {
 	*in = (struct input){.path = path};
-	return (load(in, fd, false, may_be_profile, err) && decode(in, may_be_profile, err)) ||
+	return (open_and_load(in, false, may_be_profile, err) && decode(in, may_be_profile, err)) ||
 	       error_in_file(err, path);
 }
 

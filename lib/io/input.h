@@ -32,10 +32,10 @@ bool input_open_verbatim(struct input *in, const char *path, struct error *err);
 // False if the file shrank while it was mapped. The rest of its last page then read as zeros.
 bool input_is_intact(const struct input *in, struct error *err);
 
-// Like input_open_screened, for a descriptor, which stays open. It is never mapped: no later change
-// to the file can reach the bytes or raise SIGBUS.
-bool input_from_descriptor(struct input *in, const char *path, int fd,
-                           bool (*may_be_profile)(struct span), struct error *err);
+// Like input_open_screened, but "-" is a name like any other, and the file is never mapped: no
+// later change to it can reach the bytes or raise SIGBUS.
+bool input_open_copy(struct input *in, const char *path, bool (*may_be_profile)(struct span),
+                     struct error *err);
 
 // Like input_open, for bytes that the caller keeps alive. name stands in for the path.
 bool input_from_memory(struct input *in, const char *name, struct span bytes, struct error *err);

@@ -72,7 +72,7 @@ void text_put_markup(struct buffer *out, struct span text)
 			buffer_put_string(out, entities[point]);
 		else if (point < ' ' || point == 0xfffe || point == 0xffff ||
 		         point == TEXT_NO_CHARACTER)
-			buffer_put_string(out, "\xef\xbf\xbd");
+			buffer_put_string(out, TEXT_REPLACEMENT);
 		else
 			buffer_put(out, start, (size_t)(text.data - start));
 	}

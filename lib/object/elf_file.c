@@ -263,10 +263,9 @@ struct Dwarf *elf_file_dwarf(struct elf_file *file, const word_list *folders, st
 
 static bool refuse(const char *path, struct error *err)
 {
-	error_set(
-		err, ERROR_USAGE,
+	return error_about(
+		err, path, ERROR_USAGE,
 		"this proftool cannot read debug info: it was built without elfutils (WITH_ELF=0)");
-	return error_in_file(err, path);
 }
 
 bool elf_file_open(struct elf_file *file, const char *path, struct error *err)

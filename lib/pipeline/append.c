@@ -141,6 +141,11 @@ static bool may_be_added(void *state, const struct merge_source *file)
 		if (!file->relative && file->weight != 1)
 			error_set(picking->err, ERROR_USAGE,
 			          "--append counts the output once; it cannot have a weight");
+		const char *root = picking->run->sources.roots.items[file->root].path;
+		if (!os_same_file(status_of(root).id, status_of(picking->run->options->output).id))
+			context_warn(
+				context, WARNING_GENERAL, file->path,
+				"not added, as it lies in the output folder; move it out first");
 		return false;
 	}
 	if (file_set_has(&picking->already_added, &status)) {

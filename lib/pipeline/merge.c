@@ -1,6 +1,7 @@
 #include "pipeline/merge.h"
 
 #include "base/stats.h"
+
 struct merge_tally merge_tally_for(const struct input_limits *limits, size_t inputs)
 {
 	struct merge_tally tally = {limits->mode, limits->unit != SKIPS_BY_MODE,
@@ -93,7 +94,8 @@ static bool run_job(struct job *job, struct merge_source *sources, size_t count,
 	return job->type->write(job, out, err);
 }
 
-// A filter does not know whose data it drops. So the total goes through the same options alone.
+// A filter does not record whose data it drops. To learn whether the total lost any, merge it
+// alone.
 static bool options_spare_total(struct merge_run *run, merge_job_maker *new_job, void *state,
                                 struct span total)
 {

@@ -104,7 +104,7 @@ bool sources_add(struct sources *sources, const char *path, uint64_t weight, str
 	return true;
 }
 
-// Some neighbours among the paths, which one thread adds to sources of its own.
+// A run of the paths, which one thread lists into sources of its own.
 struct piece {
 	struct sources sources;
 	struct arena arena;

@@ -90,7 +90,7 @@ struct merge_tally {
 	uint64_t limit;
 	uint64_t min_inputs;
 	bool counts_folders; // min_inputs counts the roots, not the files.
-	// It words the verdict. A check names the bad and the empty inputs itself.
+	// Chooses the wording of the verdict. A check names the bad and the empty inputs itself.
 	enum { TALLY_FOR_MERGE, TALLY_FOR_REPORT, TALLY_FOR_CHECK } purpose;
 
 	uint64_t inputs, bad_inputs, empty_inputs, partial_inputs, bytes, bad_bytes;
@@ -109,8 +109,8 @@ void merge_tally_input(struct merge_tally *tally, const struct context *context,
 bool merge_tally_verdict(const struct merge_tally *tally, const struct context *context,
                          struct error *err);
 
-// Makes partial the sources that lost something. The total is left whole if only by_option
-// blames it, as it has usually been through the same options before.
+// Marks the sources that lost something as SOURCE_PARTIAL. losses->by_option does not mark the
+// total, which has usually been through the same options before.
 void merge_tally_losses(struct merge_tally *tally, const struct losses *losses,
                         struct sources *sources);
 

@@ -24,6 +24,16 @@ test_long_streams_and_gzip_files_with_a_profile_are_read() {
 	proftool merge <(gzip -1 <wanted) -o - | cmp - wanted
 }
 
+test_a_utf16_stream_is_read_if_its_head_ends_inside_a_character() {
+	{
+		functions 1
+		head -c $((2 ** 19 - 2 - 10)) /dev/zero | tr "\0" "#"
+		printf "\360\237\230\200\n"
+	} | iconv -f UTF-8 -t UTF-16 >wide
+	proftool merge wide -o wanted
+	proftool merge - -o - <wide | cmp - wanted
+}
+
 test_links_that_loop_are_refused() {
 	mkdir -p runs/deep
 	ln -s .. runs/deep/up

@@ -44,10 +44,10 @@ static void count_site(struct memprof_summary *summary, const struct memprof_sta
 	struct memprof_context context = {0};
 	add_site(&context, stats);
 	bool is_cold = memprof_is_cold(&context);
-	uint64_t *largest = &summary->fields[is_cold ? SUMMARY_LARGEST_COLD : SUMMARY_LARGEST_WARM];
+	uint64_t *largest = &summary->fields[is_cold ? MEMPROF_LARGEST_COLD : MEMPROF_LARGEST_WARM];
 	*largest = MAX(*largest, context.total_size);
-	summary->fields[SUMMARY_CONTEXTS]++;
-	summary->fields[SUMMARY_COLD_CONTEXTS] += is_cold;
+	summary->fields[MEMPROF_ALL_CONTEXTS]++;
+	summary->fields[MEMPROF_COLD_CONTEXTS] += is_cold;
 }
 
 struct memprof_summary memprof_summarize(const struct memprof_profile *profile,

@@ -47,8 +47,8 @@ static void group_by_path(struct tree_merge *merge, struct pool *pool, size_t co
 		(struct gcda_tree){memory_zeroed(objects, sizeof(struct gcda_object)), objects};
 }
 
-// Saves the call that asks for the size. A read that is short and ends with an end marker has the
-// whole file.
+// Reads a small file without asking for its size, which saves a system call. If one read leaves
+// room in the block and ends with an end marker, it got the whole file.
 static bool open_if_small(const struct merge_source *source, char block[SMALL_FILE],
                           struct input *in)
 {
@@ -81,7 +81,7 @@ static void add_content(const struct tree_merge *merge, struct gcda_file *sum,
                         const struct input *in, uint64_t weight, struct gcda_losses *losses,
                         struct error *err)
 {
-	// A mapped file may shrink while it is read, and the quick way could not be undone.
+	// A mapped file may shrink while it is read, and add_if_alike cannot be undone.
 	bool may_be_quick = merge->mode == GCDA_AS_RUNTIME && !merge->checks_arcs && weight == 1 &&
 	                    !in->mapping;
 	if (may_be_quick && add_if_alike(sum, in->bytes))
@@ -100,7 +100,7 @@ static void add_source(struct gcda_file *sum, struct merge_source *source,
 	CLEANUP(input_close) struct input in = {0};
 	struct error err = {0};
 	char block[SMALL_FILE];
-	bool may_be_small = sum->arena.size < 4 * SMALL_FILE; // To judge by the earlier inputs.
+	bool may_be_small = sum->arena.size < 4 * SMALL_FILE; // A guess from the earlier inputs.
 	if ((may_be_small && open_if_small(source, block, &in)) ||
 	    merge_source_open(source, &in, &err))
 		add_content(merge, sum, &in, source->weight, &outcome->losses, &err);
@@ -156,6 +156,8 @@ bool gcda_tree_merge(const struct context *context, enum gcda_mode mode,
 			                  outcome->err ? outcome->err : &none);
 		else if (outcome->err)
 			error_copy(err, outcome->err);
+		else if (sources[i].outcome == SOURCE_EMPTY) // A tally names it.
+			merge_tally_input(&(struct merge_tally){0}, context, &sources[i], &none);
 		memory_free(outcome->err);
 	}
 	return tally ? merge_tally_verdict(tally, context, err) : !err->code;

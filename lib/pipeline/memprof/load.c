@@ -64,7 +64,7 @@ static bool read_file(const struct loader *loader, const struct input *in,
 static bool read_item(void *loader, struct merge_item *item)
 {
 	item->parsed = ARENA_ZEROED(&item->arena, struct memprof_file, 1);
-	return read_file(loader, &item->input, item->parsed, &item->err);
+	return !item->input.bytes.size || read_file(loader, &item->input, item->parsed, &item->err);
 }
 
 static void add_items(void *state, struct merge_item *const *items, size_t count)

@@ -1,7 +1,5 @@
 #include "reader/instr/internal.h"
 
-#include <inttypes.h>
-
 #define PIECE_RECORDS ((size_t)4096)
 #define PREFETCH_AHEAD 16
 

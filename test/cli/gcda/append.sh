@@ -121,3 +121,11 @@ test_files_that_are_no_inputs_are_not_replaced() {
 	cmp total/gcc10-pgo.gcda start/total/gcc10-pgo.gcda
 	diff -r run start/run
 }
+
+test_an_input_inside_the_total_is_not_dropped_in_silence() {
+	make_folders
+	restart
+	quietly proftool merge --append total -o total
+	mv run total
+	warns "total/run/gcc12-pgo.gcda: not added" proftool merge --append total/run -o total
+}

@@ -215,3 +215,11 @@ test_old_files_that_stay_in_the_output_are_named() {
 	lacks stderr gcc12-pgo
 	cmp sum/deep/old.gcda "$RUNS/c/gcc12-pgo.gcda"
 }
+
+test_reports_name_an_empty_run() {
+	mkdir run
+	cp "$RUNS/a/gcc12-pgo.gcda" run
+	: >run/killed.gcda
+	warns 'run/killed.gcda: it is empty' proftool show run
+	warns 'run/killed.gcda: it is empty' proftool gcov-tool merge run run
+}

@@ -331,3 +331,10 @@ test_append_keeps_the_version_and_the_fields_of_the_total() {
 	cp "$M/cold.yaml" total
 	refuses 'only to indexed' proftool merge --append "$M/basic.yaml" -o total
 }
+
+test_a_report_on_several_runs_passes_over_an_empty_one() {
+	: >killed.memprofraw
+	proftool show --top-n "$M/basic.yaml" >wanted
+	warns 'killed.memprofraw: it is empty' proftool show --top-n "$M/basic.yaml" killed.memprofraw >got
+	cmp got wanted
+}
