@@ -10,7 +10,7 @@ enum cov_form cov_form_of(const struct call *call)
 {
 	const struct cov_input_args *inputs = call_args(call, &cov_input_flags);
 	const struct cov_output_args *output = call_args(call, &cov_output_flags);
-	bool starts_with_source = false, is_own = output->format > COV_LCOV ||
+	bool starts_with_source = false, is_own = output->format >= COV_MARKDOWN ||
 	                                          call_has(call, "lcov") ||
 	                                          call_has(call, "no-exception-branches");
 	for (size_t i = 0; i < call->given.count; i++) {

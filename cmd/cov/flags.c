@@ -74,9 +74,9 @@ static const char *outside_tracefile(const struct call *call)
 	return cov_format_of(call) == COV_LCOV ? NULL : "except on an exported tracefile";
 }
 
-static const char *outside_llvm_export(const struct call *call)
+static const char *outside_tracefile_or_llvm_json(const struct call *call)
 {
-	return cov_form_of(call) == FORM_LLVM ? NULL : outside_tracefile(call);
+	return cov_format_of(call) == COV_TEXT ? NULL : outside_tracefile(call);
 }
 
 static const char *outside_json(const struct call *call)
@@ -222,7 +222,8 @@ static const struct flag export_flags[] = {
          "leave the uses of macros out of JSON", .idle = outside_json, .brief = true,
          .formats = FORM_LLVM},
 	{"skip-functions", NULL, FLAG_BOOL, EXPORT(skips_functions), NULL,
-         "leave out the records of functions", .idle = outside_llvm_export, .brief = true},
+         "leave out the records of functions", .idle = outside_tracefile_or_llvm_json,
+         .brief = true},
 	{"skip-branches", NULL, FLAG_BOOL, EXPORT(skips_branches), NULL,
          "leave branches out of a tracefile", .idle = outside_tracefile},
 	{"unify-instantiations", NULL, FLAG_BOOL, EXPORT(unifies_instantiations), NULL,

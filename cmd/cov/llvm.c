@@ -4,6 +4,8 @@
 #include "model/coverage/source_path.h"
 #include "pipeline/coverage/llvm.h"
 #include "pipeline/kinds.h"
+#include "reader/coverage/tracefile.h"
+#include "writer/coverage/coverage.h"
 
 struct llvm_run {
 	struct call *call;
@@ -156,7 +158,21 @@ static bool report(struct llvm_run *run, struct error *err)
 	return true;
 }
 
-static void export(struct llvm_run *run)
+// It holds the records of llvm-cov's tracefile, so that the two formats agree.
+static void export_cobertura(struct llvm_run *run, struct error *err)
+{
+	CLEANUP(output_discard) struct output text = {0};
+	output_to_memory(&text);
+	llvm_export_lcov(&run->report,
+	                 &(struct llvm_export_options){.unifies_instantiations = true}, &text);
+	struct tracefile file = {0};
+	if (tracefile_read(buffer_span(&text.pending), &file, err))
+		cobertura_write(&file.coverage, run->rules.root, run->call->context.pool,
+		                &run->out);
+	coverage_free(&file.coverage);
+}
+
+static void export(struct llvm_run *run, struct error *err)
 {
 	const struct cov_output_args *output = call_args(run->call, &cov_output_flags);
 	const struct cov_export_args *args = call_args(run->call, &cov_export_flags);
@@ -170,6 +186,8 @@ static void export(struct llvm_run *run)
 	output_guard_terminal(&run->out);
 	if (output->format == COV_LCOV)
 		llvm_export_lcov(&run->report, &options, &run->out);
+	else if (output->format == COV_COBERTURA)
+		export_cobertura(run, err);
 	else
 		llvm_export_json(&run->report, &options, &run->out);
 }
@@ -247,7 +265,7 @@ int cov_run_llvm(struct call *call, struct error *err)
 	if (call->command == &cov_report_command)
 		report(&run, err);
 	else if (call->command == &cov_export_command)
-		export(&run);
+		export(&run, err);
 	else if (args->format == COV_HTML)
 		llvm_write_html(&run.report, &html, err);
 	else

@@ -143,7 +143,7 @@ static bool is_new(struct search *search, const struct os_status *status)
 {
 	uint32_t next = (uint32_t)search->seen.count;
 	return status->type != OS_REGULAR ||
-	       table_intern(&search->seen, found_file_key(status), next) == next;
+	       table_intern(&search->seen, key_of_file(status), next) == next;
 }
 
 static void examine(void *shared, size_t begin, size_t end)

@@ -32,7 +32,7 @@ struct build {
 	struct buffer census; // What was found, as ", N things" for each sort.
 };
 
-static inline uint64_t found_file_key(const struct os_status *status)
+static inline uint64_t key_of_file(const struct os_status *status)
 {
 	return table_key_of_pair(status->id.volume, status->id.number);
 }

@@ -23,11 +23,6 @@ struct pairer {
 	struct pairing *pairings;
 };
 
-static uint64_t key_of_file(const struct os_status *status)
-{
-	return table_key_of_pair(status->id.volume, status->id.number);
-}
-
 // Adds to `to` the file beside each of `from` that is named, or beside each at all.
 static void add_partners(struct build *build, const found_list *from, found_list *to,
                          const char *suffix, bool only_of_named, uint32_t *partners)

@@ -22,7 +22,7 @@ static uint64_t key_of_source(const struct build *build, const struct coverage_s
 {
 	struct os_status status;
 	if (os_status_of(coverage_source_place(source), &status))
-		return found_file_key(&status);
+		return key_of_file(&status);
 	CLEANUP(buffer_free) struct buffer path = {0};
 	source_path_put_joined(&path, span_of(build->options->rules.root), source->path);
 	return table_key_of_bytes(buffer_span(&path));
@@ -85,7 +85,7 @@ struct coverage_source *build_find_source(const struct build *build,
                                           const struct coverage *coverage,
                                           const struct os_status *status)
 {
-	uint32_t file = table_get(&build->source_by_file, found_file_key(status));
+	uint32_t file = table_get(&build->source_by_file, key_of_file(status));
 	return file == TABLE_ABSENT ? NULL
 	                            : coverage_find(coverage, build->source_names.items[file]);
 }

@@ -193,3 +193,9 @@ test_our_flags_work_on_llvm_covs_command_line_too() {
 	refuses --min-inputs proftool cov report build/first -instr-profile=runs/1 --min-inputs=2
 	warns '--arch has no effect' proftool cov report build runs -arch=x86_64 >/dev/null
 }
+
+test_on_llvm_covs_command_line_cobertura_holds_its_tracefile() {
+	local inputs=("$DATA/mapping/objects/calc22" -instr-profile="$DATA/mapping/profiles/calc22.profdata")
+	proftool cov export -format=lcov "${inputs[@]}" >all.info
+	cmp <(proftool cov export -format=cobertura "${inputs[@]}") <(proftool cov export -format=cobertura all.info)
+}
