@@ -134,3 +134,8 @@ needs_elf() {
 	fi
 	rm .elf
 }
+
+# recipe PAGE HEADING: prints the first block of code under that heading of a page in docs/.
+recipe() {
+	sed -n "/^## $2/,/^## [^$]/p" "$ROOT/docs/$1" | awk '/^```/ { blocks++; next } blocks == 1'
+}

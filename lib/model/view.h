@@ -68,6 +68,8 @@ struct view_provider {
 	                    uint64_t *count);
 	// How often it called the allocator. NULL but for a heap profile.
 	uint64_t (*allocation_count)(const struct view_function *function);
+	// Adds the keys of the functions that ran inlined in others. May be NULL.
+	void (*list_inlined)(const void *source, struct table *keys);
 	void (*free_source)(void *source);
 };
 

@@ -118,6 +118,17 @@ test_a_gate_on_what_training_never_ran() {
 	refuses percentage proftool diff --max-untrained=101 training training
 }
 
+test_a_function_that_one_build_inlined_is_neither_stale_nor_untrained() {
+	printf '%s\n' main:100:1 ' 1: 40' ' 2: leaf:60' '  1: 60' ' 3: cold:0' '  1: 0' >inlined
+	printf '%s\n' main:40:1 ' 1: 40' leaf:50:1 ' 1: 50' cold:10:1 ' 1: 10' >apart
+	proftool diff --max-untrained=10 inlined apart >report
+	contains report 'Untrained: 10.000%'
+	contains report 'Inlined on one side: 1 function'
+	proftool merge --use-md5 inlined -o hashed
+	proftool diff apart hashed >report
+	contains report 'Stale:   10.000%'
+}
+
 test_a_filter_narrows_the_overlap_and_parts_no_pair() {
 	(record same 1 10 && record _ZN3old1fEv 2 10) >base
 	(record same 1 10 && record _ZN5fresh1fEv 2 90) >new

@@ -1,10 +1,6 @@
 # shellcheck shell=bash
 # The recipes of docs/scaling.md, run as they are written there.
 
-recipe() {
-	sed -n "/^## $1/,/^## [^$]/p" "$ROOT/docs/scaling.md" | awk '/^```/ { blocks++; next } blocks == 1'
-}
-
 prepare_runs() {
 	mkdir profiles bin
 	ln -s "$PROFTOOL" bin/proftool
@@ -20,13 +16,13 @@ prepare_runs() {
 test_the_recipe_for_gnu_parallel() {
 	needs parallel
 	prepare_runs
-	recipe 'GNU parallel' | HOME=$PWD bash -e
+	recipe scaling.md 'GNU parallel' | HOME=$PWD bash -e
 	proftool merge --text total.profdata | cmp - flat.txt
 }
 
 test_the_recipe_for_make() {
 	prepare_runs
-	recipe make >Makefile
+	recipe scaling.md make >Makefile
 	make -s -j4
 	proftool merge --text total.profdata | cmp - flat.txt
 }

@@ -65,6 +65,26 @@ static bool entry_count(const void *source, const struct view_function *function
 	return true;
 }
 
+static void mark_inlined(const struct sample_function *function, bool *marks)
+{
+	for (size_t i = 0; i < function->num_callees; i++) {
+		marks[function->callees[i].name->index] |= function->callees[i].total > 0;
+		mark_inlined(&function->callees[i], marks);
+	}
+}
+
+static void list_inlined(const void *shared, struct table *keys)
+{
+	const struct sample_profile *profile = shared;
+	size_t num_names = sample_names_count(profile->names);
+	CLEANUP(memory_release) bool *marks = memory_zeroed(num_names, sizeof *marks);
+	for (size_t i = 0; i < profile->roots.count; i++)
+		mark_inlined(&profile->roots.items[i].function, marks);
+	for (size_t i = 0; i < num_names; i++)
+		if (marks[i])
+			table_intern(keys, sample_name_hash(sample_names_at(profile->names, i)), 0);
+}
+
 static void free_source(void *shared)
 {
 	struct sample_profile *profile = shared;
@@ -78,6 +98,7 @@ static const struct view_provider provider = {.kind = KIND_SAMPLE,
                                               .list_sites = list_sites,
                                               .grow_tree = grow_tree,
                                               .entry_count = entry_count,
+                                              .list_inlined = list_inlined,
                                               .free_source = free_source};
 
 struct building {

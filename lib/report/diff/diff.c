@@ -46,22 +46,26 @@ static void add_item(struct diff *diff, enum diff_class class, struct diff_item 
 		sort_and_cut(list, most);
 }
 
-// One of the two may be NULL.
-static void classify_item(struct diff *diff, const struct view_function *base,
+static void add_to_tables(struct diff *diff, const struct view_function *base,
+                          const struct view_function *test, bool ran_in_base)
+{
+	if (!diff_wants(diff, DIFF_TOP) && !diff_wants(diff, DIFF_NEVER_RUN))
+		return;
+	struct diff_item item = {base, test,
+	                         diff->test.view->is_program ? diff_share(&diff->base, base)
+	                                                     : diff_share(&diff->test, test)};
+	if (diff_wants(diff, DIFF_TOP) && item.rank > 0)
+		add_item(diff, DIFF_TOP, item);
+	if (diff_wants(diff, DIFF_NEVER_RUN) && test && !ran_in_base)
+		add_item(diff, DIFF_NEVER_RUN, item);
+}
+
+static void classify_pair(struct diff *diff, const struct view_function *base,
                           const struct view_function *test, bool is_remapped)
 {
 	double before = diff_share(&diff->base, base), after = diff_share(&diff->test, test);
 	bool has_counts = !diff->test.view->is_program;
 	struct diff_item item = {base, test, MAX(before, after)};
-	struct diff_item by_share = {base, test, has_counts ? after : before};
-	if (diff_wants(diff, DIFF_TOP) && by_share.rank > 0)
-		add_item(diff, DIFF_TOP, by_share);
-	if (diff_wants(diff, DIFF_NEVER_RUN) && test && !(base && base->ran))
-		add_item(diff, DIFF_NEVER_RUN, by_share);
-	if (!base || !test) {
-		add_item(diff, base ? DIFF_REMOVED : DIFF_ADDED, item);
-		return;
-	}
 	if (!diff_same_shape(base, test))
 		add_item(diff, DIFF_CHANGED, item);
 	if (is_remapped)
@@ -70,24 +74,56 @@ static void classify_item(struct diff *diff, const struct view_function *base,
 		add_item(diff, test->ran ? DIFF_NEWLY_RUN : DIFF_NO_LONGER_RUN, item);
 	if (has_counts && before != after)
 		add_item(diff, DIFF_MOVED, (struct diff_item){base, test, fabs(after - before)});
+	add_to_tables(diff, base, test, base->ran);
+}
+
+// The functions that ran inlined in a view. They are listed when they are first asked for.
+struct inlined {
+	const struct view *view;
+	struct table keys;
+	bool is_listed;
+};
+
+static bool ran_inlined(struct inlined *inlined, const struct view_function *function)
+{
+	const struct view *view = inlined->view;
+	if (!inlined->is_listed && view->provider->list_inlined)
+		view->provider->list_inlined(view->source, &inlined->keys);
+	inlined->is_listed = true;
+	return table_get(&inlined->keys, function->key) != TABLE_ABSENT;
+}
+
+// One of the two is NULL. A function that the other side has inlined is neither new nor gone.
+static void classify_single(struct diff *diff, const struct view_function *base,
+                            const struct view_function *test, struct inlined *other)
+{
+	bool is_inlined = ran_inlined(other, base ? base : test);
+	enum diff_class class = is_inlined ? DIFF_INLINED : base ? DIFF_REMOVED : DIFF_ADDED;
+	add_item(diff, class,
+	         (struct diff_item){base, test,
+	                            diff_share(&diff->base, base) + diff_share(&diff->test, test)});
+	add_to_tables(diff, base, test, is_inlined);
 }
 
 static void classify(struct diff *diff, const struct diff_pairs *pairs)
 {
 	const struct view *base = diff->base.view, *test = diff->test.view;
+	struct inlined in_base = {base}, in_test = {test};
 	for (size_t i = 0; i < test->num_functions; i++) {
 		uint32_t partner = pairs->partners[i];
 		if (!diff->test.chosen[i])
 			continue;
 		if (partner == DIFF_UNPAIRED)
-			classify_item(diff, NULL, &test->functions[i], false);
+			classify_single(diff, NULL, &test->functions[i], &in_base);
 		else
-			classify_item(diff, &base->functions[partner], &test->functions[i],
+			classify_pair(diff, &base->functions[partner], &test->functions[i],
 			              pairs->base_states[partner] == PAIRED_BY_REMAPPING);
 	}
 	for (size_t i = 0; i < base->num_functions; i++)
 		if (pairs->base_states[i] == PAIRED_NOT && diff->base.chosen[i])
-			classify_item(diff, &base->functions[i], NULL, false);
+			classify_single(diff, &base->functions[i], NULL, &in_test);
+	table_free(&in_base.keys);
+	table_free(&in_test.keys);
 }
 
 // Enough to tell the value from the limit.

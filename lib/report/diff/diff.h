@@ -12,6 +12,7 @@ enum diff_class {
 	DIFF_NO_LONGER_RUN,
 	DIFF_NEWLY_RUN,
 	DIFF_REMAPPED,  // Paired only through the remapping.
+	DIFF_INLINED,   // One side has it only inlined in others.
 	DIFF_MOVED,     // In both, with another share of the total.
 	DIFF_TOP,       // These two are listed only if the question wants them.
 	DIFF_NEVER_RUN, // The test has it, and it never ran in the base.

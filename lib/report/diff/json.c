@@ -1,10 +1,15 @@
 #include "report/diff/diff.h"
 
 static const char *const keys[DIFF_CLASSES] = {
-	[DIFF_CHANGED] = "changed",     [DIFF_REMOVED] = "removed",
-	[DIFF_ADDED] = "added",         [DIFF_NO_LONGER_RUN] = "no_longer_run",
-	[DIFF_NEWLY_RUN] = "newly_run", [DIFF_REMAPPED] = "remapped",
-	[DIFF_MOVED] = "moved",         [DIFF_TOP] = "top",
+	[DIFF_CHANGED] = "changed",
+	[DIFF_REMOVED] = "removed",
+	[DIFF_ADDED] = "added",
+	[DIFF_NO_LONGER_RUN] = "no_longer_run",
+	[DIFF_NEWLY_RUN] = "newly_run",
+	[DIFF_REMAPPED] = "remapped",
+	[DIFF_INLINED] = "inlined",
+	[DIFF_MOVED] = "moved",
+	[DIFF_TOP] = "top",
 	[DIFF_NEVER_RUN] = "never_run",
 };
 

@@ -13,6 +13,7 @@ static const struct heading {
 	[DIFF_NO_LONGER_RUN] = {"No longer run", COLOUR_RED},
 	[DIFF_NEWLY_RUN] = {"Newly run", COLOUR_GREEN},
 	[DIFF_REMAPPED] = {"Matched by remapping", COLOUR_CYAN},
+	[DIFF_INLINED] = {"Inlined on one side", COLOUR_CYAN},
 	[DIFF_MOVED] = {"Moved in share", COLOUR_CYAN},
 	[DIFF_TOP] = {"Top", COLOUR_CYAN},
 	[DIFF_NEVER_RUN] = {"Never run in the base", COLOUR_RED},
