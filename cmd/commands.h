@@ -7,7 +7,7 @@
 #define EXIT_GATE_MISSED 2
 
 extern const struct command merge_command, show_command, check_command, overlap_command,
-	diff_command, order_command, gcov_tool_command;
+	diff_command, order_command, gcov_command, gcov_tool_command;
 
 // merge.c
 

@@ -5,14 +5,12 @@
 #include "pipeline/gcda/gcda.h"
 #include "pipeline/kinds.h"
 #include "report/gcda/gcda.h"
-#include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 #define NAME "gcov-tool"
 #define FIELD(name) offsetof(struct gcov_tool_args, name)
-#define OPERAND_ID 1 // What getopt returns for one.
 
 enum { MERGE = 1, MERGE_STREAM = 2, REWRITE = 4, OVERLAP = 8, EVERY_SUBCOMMAND = 15 };
 
@@ -207,70 +205,12 @@ const struct gcov_tool_subcommand gcov_tool_subcommands[] = {
 	{0},
 };
 
-// A subcommand's flags as getopt_long takes them. Each option's id is its letter.
-struct gnu_options {
-	char letters[2 * COUNT_OF(flags) + 1];
-	struct option options[COUNT_OF(flags) + 1];
-};
-
-static struct gnu_options options_of(const struct gcov_tool_subcommand *sub)
-{
-	// "-" hands over the operands in place, and ":" tells a missing value from an unknown flag.
-	struct gnu_options gnu = {"-:", {{"help", no_argument, NULL, 'H'}}};
-	char *letter = gnu.letters + 2;
-	struct option *option = gnu.options + 1;
-	for (const struct flag *flag = flags; flag->name; flag++) {
-		if (!(flag->constant & sub->bit))
-			continue;
-		*option++ =
-			(struct option){flag->name, flag->value ? required_argument : no_argument,
-		                        NULL, flag->alias[0]};
-		*letter++ = flag->alias[0];
-		if (flag->value)
-			*letter++ = ':';
-	}
-	return gnu;
-}
-
-// Under GNU's rules letters group (-fo) and names may be cut short, so each flag is spelled out
-// before the common parser takes it. The words start with the subcommand.
-static bool parse(struct call *call, const struct gcov_tool_subcommand *sub, const word_list *words,
-                  struct error *err)
-{
-	const struct gnu_options gnu = options_of(sub);
-	CLEANUP(vector_free) word_list spelled = {0};
-	optind = 0;
-	for (size_t at = 1;; at = (size_t)optind) {
-		int id = getopt_long((int)words->count, (char *const *)words->items, gnu.letters,
-		                     gnu.options, NULL);
-		if (id == -1)
-			break;
-		if (id == OPERAND_ID) {
-			*vector_push(&call->operands) = optarg;
-			continue;
-		}
-		const struct option *option = gnu.options;
-		while (option->name && option->val != id)
-			option++;
-		if (!option->name)
-			return error_set(
-				err, ERROR_USAGE, "%s '%s'; see `proftool " NAME " --help`",
-				id == ':' ? "no value follows" : "unknown flag", words->items[at]);
-		*vector_push(&spelled) = arena_printf(&call->arena, "--%s", option->name);
-		if (option->has_arg)
-			*vector_push(&spelled) = optarg;
-	}
-	for (size_t i = (size_t)optind; i < words->count; i++)
-		*vector_push(&call->operands) = words->items[i];
-	return call_parse(call, spelled.items, spelled.count, false, err);
-}
-
 static bool run_subcommand(struct call *call, const struct gcov_tool_subcommand *sub,
                            struct error *err)
 {
 	CLEANUP(vector_free) word_list words = call->operands;
 	call->operands = (word_list){0};
-	if (!parse(call, sub, &words, err))
+	if (!call_parse_gnu(call, &words, sub->bit, (const struct flag[]){{"help"}, {0}}, err))
 		return false;
 	if (call_has(call, "help"))
 		return help_print(&gcov_tool_command, HELP_ALL, err);

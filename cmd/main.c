@@ -14,6 +14,7 @@ static const struct {
 	{"llvm-profdata", NULL},
 	{"llvm-cov", "cov"},
 	{"gcov-tool", "gcov-tool"},
+	{"gcov", "gcov"},
 };
 
 struct program {
@@ -147,7 +148,11 @@ static void report_error(const struct command *command, const struct error *err)
 
 static int run_program(struct program *program, struct error *err)
 {
-	const char *first = program->words.count ? program->words.items[0] : NULL;
+	const word_list *words = &program->words;
+	// `llvm-cov gcov` is gcov, but the number of such a link is no release of GCC.
+	bool is_llvm_gcov = words->count > 1 && !strcmp(words->items[0], "cov") &&
+	                    !strcmp(words->items[1], "gcov");
+	const char *first = words->count ? words->items[is_llvm_gcov] : NULL;
 	const struct command *command = first ? find_command(first) : NULL;
 	if (!command) {
 		if (answer_without_command(first, err))
@@ -159,7 +164,8 @@ static int run_program(struct program *program, struct error *err)
 	CLEANUP(call_free) struct call call;
 	call_init(&call, find_subcommand(command, &program->words));
 	call.context = messages_context(&messages);
-	int status = run_call(program, &call, call.command == command ? 1 : 2, err);
+	call.link_release = is_llvm_gcov ? 0 : program->release;
+	int status = run_call(program, &call, call.command != command || is_llvm_gcov ? 2 : 1, err);
 	messages_sum_up(&call);
 	// Before the call is freed: the error may borrow a path from it.
 	if (err->code)

@@ -12,7 +12,7 @@ ZSH_COMPLETIONS ?= $(DATADIR)/zsh/site-functions
 FISH_COMPLETIONS ?= $(DATADIR)/fish/vendor_completions.d
 INSTALL ?= install
 
-LINKS := llvm-profdata llvm-cov gcov-tool
+LINKS := llvm-profdata llvm-cov gcov gcov-tool
 MAN_PAGES := $(wildcard man/*.1)
 DOCS := $(wildcard docs/*.md)
 COMPLETIONS := $(addprefix $(BUILD)/completions/proftool.,bash zsh fish)

@@ -18,6 +18,13 @@ bool words_split(word_list *words, struct span text, struct arena *arena, struct
 // Does what the shells of Windows leave to the program. A word that matches no file stays.
 void words_expand_wildcards(word_list *words, struct arena *arena);
 
+// gnu.c
+
+// Like call_parse, by the rules of GNU's getopt_long. The first word is skipped. It takes the flags
+// of the command's first group (with a mask, those whose .constant fits it), and those in more.
+bool call_parse_gnu(struct call *call, const word_list *words, int mask, const struct flag *more,
+                    struct error *err);
+
 // help.c: --help and --version, made from the command and flag tables.
 
 enum help_request { HELP_NONE, HELP_BRIEF, HELP_ALL, HELP_VERSION };

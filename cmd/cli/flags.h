@@ -87,6 +87,7 @@ struct call {
 	struct arena arena;
 	enum profile_kind kind; // Of the operands, once a report has settled it.
 	struct span total;      // Under --append, the content of the output so far.
+	uint64_t link_release;  // The number in the program's name, as in gcov-12; or 0.
 };
 
 extern const struct command *const commands[]; // Ends with NULL.

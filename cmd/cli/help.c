@@ -70,8 +70,8 @@ static void put_tool(struct buffer *out)
 	buffer_put_string(
 		out,
 		"proftool merges and inspects compiler profiles: PGO, coverage, AutoFDO, MemProf\n"
-		"and GCC's .gcda. It takes the command lines of llvm-profdata, llvm-cov and\n"
-		"gcov-tool.\n\n"
+		"and GCC's .gcda. It takes the command lines of llvm-profdata, llvm-cov,\n"
+		"gcov and gcov-tool.\n\n"
 		"Usage: proftool COMMAND [FLAGS] FILES...\n\n");
 	for (const struct command *const *command = commands; *command; command++)
 		buffer_printf(out, "  %-12s%s\n", (*command)->name, (*command)->summary);

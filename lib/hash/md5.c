@@ -51,14 +51,19 @@ struct batch {
 // Fills message with one block of each of WIDTH names, padded but for the length.
 typedef void block_loader(const struct span *names, size_t offset, words *message);
 
-uint64_t md5_name(struct span name)
+void md5_whole(struct span text, uint8_t digest[MD5_BYTES])
 {
 	MD5_CTX context;
-	uint8_t digest[MD5_DIGEST_LENGTH];
 	MD5Init(&context);
-	if (name.size)
-		MD5Update(&context, (const uint8_t *)name.data, name.size);
+	if (text.size)
+		MD5Update(&context, (const uint8_t *)text.data, text.size);
 	MD5Final(digest, &context);
+}
+
+uint64_t md5_name(struct span name)
+{
+	uint8_t digest[MD5_BYTES];
+	md5_whole(name, digest);
 	return load_u64(digest, HOST_IS_BIG_ENDIAN);
 }
 

@@ -2,6 +2,9 @@
 #pragma once
 #include "base/span.h"
 
+#define MD5_BYTES 16
+
+void md5_whole(struct span text, uint8_t digest[MD5_BYTES]);
 uint64_t md5_name(struct span name);
 
 // The same for many names, several times as fast: it hashes 16 side by side.

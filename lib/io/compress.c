@@ -53,6 +53,17 @@ void compress_deflate(struct span plain, struct buffer *out)
 	out->size -= bound - size;
 }
 
+void compress_gzip(struct span plain, struct buffer *out)
+{
+	size_t bound = libdeflate_gzip_compress_bound(NULL, plain.size);
+	char *packed = buffer_extend(out, bound);
+	struct libdeflate_compressor *state = libdeflate_alloc_compressor(1);
+	if (!state)
+		memory_exhausted();
+	out->size -= bound - libdeflate_gzip_compress(state, plain.data, plain.size, packed, bound);
+	libdeflate_free_compressor(state);
+}
+
 static int gunzip_step(z_stream *stream, struct span *rest, struct buffer *out)
 {
 	uInt offered = (uInt)MIN(rest->size, MIB);

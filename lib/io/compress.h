@@ -21,6 +21,9 @@ void inflater_free(struct inflater *inflater);
 // Appends a zlib stream. It is zlib's own at level 9, whose bytes LLVM's files hold.
 void compress_deflate(struct span plain, struct buffer *out);
 
+// Appends a gzip file, packed for speed.
+void compress_gzip(struct span plain, struct buffer *out);
+
 // "gzip data", "zstd data" or NULL.
 const char *compress_format_of(struct span bytes);
 

@@ -45,6 +45,17 @@ struct counted_object {
 	const uint32_t *sources; // For each of its sources, an index in the result.
 };
 
+static inline bool function_spans_line(const struct counted_object *object,
+                                       const struct notes_function *function,
+                                       const struct line_entry *line)
+{
+	return object->sources[line->source] == object->sources[function->source] &&
+	       line->line >= function->line && line->line <= function->end_line;
+}
+
 // Gives num_sources of them. They borrow from the notes.
 struct source_lines *source_lines_gather(const struct counted_object *objects, size_t num_objects,
                                          size_t num_sources, struct arena *arena);
+
+// One entry for each line, with the instances' counts added. Their blocks stay their own.
+struct line_entries source_lines_sum(const struct source_lines *source, struct arena *arena);

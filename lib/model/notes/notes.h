@@ -99,6 +99,12 @@ void notes_free(struct notes *notes);
 // Gives each arc and block its count and its flags.
 bool notes_solve(struct notes *notes, struct error *err);
 
+static inline uint32_t decision_outcomes_seen(const struct notes_decision *decision)
+{
+	return (uint32_t)(__builtin_popcountll(decision->true_mask) +
+	                  __builtin_popcountll(decision->false_mask));
+}
+
 static inline uint64_t arc_taken(const struct notes_arc *arc)
 {
 	return (uint64_t)MAX(arc->count, 0);

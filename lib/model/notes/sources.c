@@ -66,11 +66,10 @@ static void place_functions(member_list *members, struct source_lines *sources, 
 static struct line_entries *owner_of(const struct member *member, const struct line_entry *line,
                                      struct source_lines *sources)
 {
-	uint32_t source = member->object->sources[line->source];
-	bool is_own = member->listed->is_instance && source == source_of(member) &&
-	              line->line >= member->function->line &&
-	              line->line <= member->function->end_line;
-	return is_own ? &member->listed->own : &sources[source].shared;
+	if (member->listed->is_instance &&
+	    function_spans_line(member->object, member->function, line))
+		return &member->listed->own;
+	return &sources[member->object->sources[line->source]].shared;
 }
 
 static int order_lines(const void *a, const void *b)
@@ -147,4 +146,25 @@ struct source_lines *source_lines_gather(const struct counted_object *objects, s
 	for (size_t i = 0; i < num_sources; i++)
 		join_equal_lines(&sources[i].shared, arena);
 	return sources;
+}
+
+struct line_entries source_lines_sum(const struct source_lines *source, struct arena *arena)
+{
+	struct line_entries sum = source->shared;
+	for (size_t i = 0; i < source->num_functions; i++)
+		sum.count += source->functions[i].own.count;
+	if (sum.count == source->shared.count)
+		return sum;
+	make_room(&sum, arena);
+	for (size_t i = 0; i <= source->num_functions; i++) {
+		struct line_entries part = i ? source->functions[i - 1].own : source->shared;
+		for (size_t k = 0; k < part.count; k++) {
+			struct line_entry *line = &sum.items[sum.count++];
+			*line = part.items[k];
+			line->has_flow = true; // So that each part counts.
+			line->num_blocks = i ? 0 : line->num_blocks;
+		}
+	}
+	join_equal_lines(&sum, arena);
+	return sum;
 }
