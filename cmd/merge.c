@@ -175,16 +175,10 @@ static bool check_equal_shares(const struct call *call, struct error *err)
 	return true;
 }
 
-struct job_request {
-	struct call *call;
-	const struct kind *kind;
-};
-
-static struct job *new_job(void *state, struct span total, struct error *err)
+static struct job *new_job(void *state, struct error *err)
 {
-	const struct job_request *request = state;
-	request->call->total = total;
-	return request->kind->new_job(request->call, err);
+	const struct call *call = state;
+	return kind_of(call->kind)->new_job(call, err);
 }
 
 static int merge_inputs(struct call *call, struct error *err)
@@ -205,12 +199,13 @@ static int merge_inputs(struct call *call, struct error *err)
 	if (!merge.has_work)
 		return 0;
 	options.is_text |= merge.kind == KIND_COVERAGE;
-	// A merge may take both of these, so either's flags may count.
+	call->kind = merge.kind;
+	call->total = merge.total.bytes;
+	// One merge may take inputs of both these kinds, so the flags of either apply.
 	const unsigned mixing = FOR_INSTR | FOR_MEMPROF, own = 1U << merge.kind;
 	call_warn_of_idle_flags(call, own & mixing ? mixing : own);
-	struct job_request request = {call, kind_of(merge.kind)};
-	if (!sample_supplement_check(call, request.kind, &merge.sources, err) ||
-	    !merge_complete(&merge, new_job, &request, err))
+	if (!sample_supplement_check(call, &merge.sources, err) ||
+	    !merge_complete(&merge, new_job, call, err))
 		return 1;
 	messages_sum_up(call);
 	merge_tally_report(&merge.tally, &call->context);

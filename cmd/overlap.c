@@ -22,11 +22,31 @@ const struct flag_group overlap_flags = {
 	.defaults = &(const struct overlap_args){.output = "-", .value_cutoff = UINT64_MAX},
 };
 
-static int run(struct call *call, struct error *err)
+static bool overlap(struct call *call, struct error *err)
 {
 	const struct overlap_args *args = call_args(call, &overlap_flags);
 	call_start_threads(call, args->threads);
-	return !kind_overlap(call, args->output, err);
+	CLEANUP(sources_free) struct sources sources = {.arena = &call->arena};
+	const struct kind *kind = kind_gather(call, &sources, 2, err);
+	if (!kind)
+		return false;
+	for (size_t i = 0; kind != &gcda_kind && i < sources.roots.count; i++)
+		if (sources.roots.items[i].is_folder)
+			return error_about(err, sources.roots.items[i].path, ERROR_USAGE,
+			                   "this is a folder; merge its profiles first");
+	if (!kind->overlap)
+		return error_set(err, ERROR_UNSUPPORTED,
+		                 "overlap does not take this kind of profile; try diff");
+	CLEANUP(output_discard) struct output out = {0};
+	if (!output_open(&out, args->output, err))
+		return false;
+	output_guard_terminal(&out);
+	return kind->overlap(call, &sources, &out, err) && output_commit(&out, err);
+}
+
+static int run(struct call *call, struct error *err)
+{
+	return !overlap(call, err);
 }
 
 static const struct flag_group *const groups[] = {

@@ -1,8 +1,6 @@
 #include "kinds/kind.h"
 
 #include "format/llvm_release.h"
-
-#include "reader/correlate/correlate.h"
 #include "report/instr/instr.h"
 
 struct args {

@@ -1,6 +1,8 @@
 #include "kinds/kind.h"
 
+#include "algo/sort.h"
 #include "format/encoding.h"
+#include "model/summary.h"
 #include "pipeline/instr/instr.h"
 
 #define FIELD(name) offsetof(struct instr_job_options, name)
@@ -80,7 +82,7 @@ static struct job *new_raw_job(const struct call *call, struct error *err)
 	return instr_raw_job_new(&call->context);
 }
 
-static struct job *new_job(const struct call *call, struct error *err)
+struct job *instr_new_job(const struct call *call, struct error *err)
 {
 	const struct merge_args *args = call_args(call, &merge_flags);
 	if (instr_raw_is_wanted(call))
@@ -109,4 +111,138 @@ static struct job *new_job(const struct call *call, struct error *err)
 	return instr_job_new(&options, &call->context, err);
 }
 
-const struct kind instr_kind = {.new_job = new_job, .show = instr_show, .overlap = instr_overlap};
+struct report_args {
+	struct instr_show_options options;
+	word_list cutoffs;
+};
+
+#define OPTION(name) offsetof(struct report_args, options.name)
+
+const char *instr_unless_listing(const struct call *call)
+{
+	const struct show_args *args = call_args(call, &show_flags);
+	bool lists = args->all_functions || args->function || args->format != SHOW_TEXT;
+	return call->kind != KIND_INSTR || lists ? correlate_beside_debug_info(call)
+	                                         : "without --function or --all-functions";
+}
+
+static const struct flag show_rows[] = {
+	{"ic-targets", NULL, FLAG_BOOL, OPTION(value_kinds[VALUE_CALL_TARGET]), NULL,
+         "with each function, list its indirect calls", .formats = IN_JSON,
+         .idle = instr_unless_listing, .brief = true},
+	{"memop-sizes", NULL, FLAG_BOOL, OPTION(value_kinds[VALUE_MEMOP_SIZE]), NULL,
+         "likewise, the sizes that it copies and sets", .formats = IN_JSON,
+         .idle = instr_unless_listing},
+	{"show-vtables", NULL, FLAG_BOOL, OPTION(value_kinds[VALUE_VTABLE]), NULL,
+         "likewise, the vtables that it loads", .formats = IN_JSON, .idle = instr_unless_listing},
+	{"showcs", NULL, FLAG_BOOL, OPTION(context_sensitive), NULL,
+         "look at the context-sensitive records", .formats = IN_ALL},
+	{"value-cutoff", NULL, FLAG_NUMBER, OPTION(value_cutoff), "N",
+         "hide functions whose counters are all below N"},
+	{"list-below-cutoff", NULL, FLAG_BOOL, OPTION(list_below_cutoff), NULL,
+         "list those functions, and hide the rest"},
+	{"detailed-summary-cutoffs", NULL, FLAG_LIST, offsetof(struct report_args, cutoffs), "A,B",
+         "the summary's cutoffs, in millionths", .needs = {"detailed-summary", "hot-func-list"}},
+	{"covered", NULL, FLAG_BOOL, OPTION(covered), NULL,
+         "print only the names of the functions that ran"},
+	{"text", NULL, FLAG_BOOL, OPTION(as_text), NULL,
+         "print the listed functions in text format", .idle = instr_unless_listing},
+	{"binary-ids", NULL, FLAG_BOOL, OPTION(binary_ids), NULL, "list the build ids"},
+	{"profile-version", NULL, FLAG_BOOL, OPTION(profile_version), NULL,
+         "print the format version"},
+	{"temporal-profile-traces", NULL, FLAG_BOOL, OPTION(traces), NULL,
+         "list the temporal traces"},
+	{0},
+};
+
+const struct flag_group instr_show_flags = {
+	.title = "Instrumentation profiles",
+	.flags = show_rows,
+	.idle = show_beside_format,
+	.size = sizeof(struct report_args),
+	.only_for = FOR_INSTR,
+};
+
+typedef VECTOR(uint32_t) cutoff_list;
+
+static int ascending(const void *a, const void *b)
+{
+	return compare_u64(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static bool parse_cutoffs(const word_list *words, cutoff_list *cutoffs, struct error *err)
+{
+	for (size_t i = 0; i < words->count; i++) {
+		struct span rest = span_of(words->items[i]), piece;
+		for (bool more = true; more;) {
+			more = span_split(&rest, ',', &piece);
+			uint64_t cutoff;
+			if (!span_to_integer(piece, &cutoff) || cutoff > SUMMARY_SCALE)
+				return error_set(err, ERROR_USAGE,
+				                 "--detailed-summary-cutoffs takes millionths from "
+				                 "0 to %d, not '%.*s'",
+				                 SUMMARY_SCALE, SPAN_ARG(piece));
+			*vector_push(cutoffs) = (uint32_t)cutoff;
+		}
+	}
+	STABLE_SORT(cutoffs->items, cutoffs->count, ascending);
+	return true;
+}
+
+bool instr_shows_context_sensitive(const struct call *call)
+{
+	const struct report_args *args = call_args(call, &instr_show_flags);
+	return args->options.context_sensitive;
+}
+
+static bool show(const struct call *call, struct sources *sources, struct output *out,
+                 struct error *err)
+{
+	const struct show_args *shared = call_args(call, &show_flags);
+	const struct report_args *args = call_args(call, &instr_show_flags);
+	if (shared->format != SHOW_TEXT)
+		return error_set(err, ERROR_USAGE,
+		                 "instrumentation profiles have no YAML report; try --json");
+	CLEANUP(vector_free) cutoff_list cutoffs = {0};
+	if (!parse_cutoffs(&args->cutoffs, &cutoffs, err))
+		return false;
+	struct instr_show_options options = args->options;
+	options.function = shared->function;
+	options.all_functions = shared->all_functions;
+	options.demangle = shared->demangle;
+	options.counts = shared->counts;
+	options.hot_functions = shared->hot_function_list;
+	options.detailed_summary = shared->detailed_summary;
+	options.top_n = shared->top_n;
+	options.cutoffs = cutoffs.count ? cutoffs.items : summary_default_cutoffs;
+	options.num_cutoffs = cutoffs.count ? cutoffs.count : SUMMARY_CUTOFFS;
+	return instr_show_sources(sources->files.items, sources->files.count, &options,
+	                          &call->context, out, err);
+}
+
+static const struct flag overlap_rows[] = {
+	{"cs", NULL, FLAG_BOOL, offsetof(struct instr_overlap_options, context_sensitive), NULL,
+         "compare the context-sensitive records", .brief = true},
+	{0},
+};
+
+const struct flag_group instr_overlap_flags = {
+	.title = "Instrumentation profiles",
+	.flags = overlap_rows,
+	.size = sizeof(struct instr_overlap_options),
+	.only_for = FOR_INSTR,
+};
+
+static bool overlap(const struct call *call, struct sources *sources, struct output *out,
+                    struct error *err)
+{
+	const struct overlap_args *shared = call_args(call, &overlap_flags);
+	struct instr_overlap_options options =
+		*(const struct instr_overlap_options *)call_args(call, &instr_overlap_flags);
+	options.function = shared->function;
+	options.value_cutoff = shared->value_cutoff;
+	return instr_overlap_sources(&sources->files.items[0], &sources->files.items[1], &options,
+	                             &call->context, out, err);
+}
+
+const struct kind instr_kind = {.new_job = instr_new_job, .show = show, .overlap = overlap};

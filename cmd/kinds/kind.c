@@ -59,24 +59,3 @@ const struct kind *kind_gather(struct call *call, struct sources *sources, size_
 	call_warn_of_idle_flags(call, 1U << kind);
 	return check_roots_have_files(sources, err) ? kinds[kind] : NULL;
 }
-
-bool kind_overlap(struct call *call, const char *path, struct error *err)
-{
-	CLEANUP(sources_free) struct sources sources = {.arena = &call->arena};
-	const struct kind *kind = kind_gather(call, &sources, 2, err);
-	if (!kind)
-		return false;
-	for (size_t i = 0; kind != &gcda_kind && i < sources.roots.count; i++) {
-		if (sources.roots.items[i].is_folder)
-			return error_about(err, sources.roots.items[i].path, ERROR_USAGE,
-			                   "this is a folder; merge its profiles first");
-	}
-	if (!kind->overlap)
-		return error_set(err, ERROR_UNSUPPORTED,
-		                 "overlap does not take this kind of profile; try diff");
-	CLEANUP(output_discard) struct output out = {0};
-	if (!output_open(&out, path, err))
-		return false;
-	output_guard_terminal(&out);
-	return kind->overlap(call, &sources, &out, err) && output_commit(&out, err);
-}

@@ -34,9 +34,6 @@ const struct kind *kind_of(enum profile_kind kind);
 const struct kind *kind_gather(struct call *call, struct sources *sources, size_t operands,
                                struct error *err);
 
-// Gathers two operands and has their kind write their overlap to path.
-bool kind_overlap(struct call *call, const char *path, struct error *err);
-
 // The program behind recordings of perf and raw MemProf dumps
 
 extern const struct flag_group binary_flags;
@@ -57,10 +54,8 @@ const char *instr_unless_listing(const struct call *call);
 // Whether show was given --showcs.
 bool instr_shows_context_sensitive(const struct call *call);
 
-bool instr_show(const struct call *call, struct sources *sources, struct output *out,
-                struct error *err);
-bool instr_overlap(const struct call *call, struct sources *sources, struct output *out,
-                   struct error *err);
+// It takes MemProf inputs too.
+struct job *instr_new_job(const struct call *call, struct error *err);
 
 // Raw profiles whose function records are in the binary
 
@@ -84,20 +79,11 @@ extern const struct flag_group sample_read_flags, sample_merge_flags, sample_sho
 
 struct sample_read_options sample_read_options_of(const struct call *call);
 
-// From --profile-summary-cutoff-hot and --profile-summary-hot-count.
-bool sample_hot_threshold_of(const struct call *call, struct sample_threshold *threshold,
-                             struct error *err);
-
 extern const struct flag_group sample_supplement_flags;
 
 // Refuses a supplement for inputs that cannot take one.
-bool sample_supplement_check(const struct call *call, const struct kind *kind,
-                             const struct sources *sources, struct error *err);
-
-bool sample_run_show(const struct call *call, struct sources *sources, struct output *out,
-                     struct error *err);
-bool sample_run_overlap(const struct call *call, struct sources *sources, struct output *out,
-                        struct error *err);
+bool sample_supplement_check(const struct call *call, const struct sources *sources,
+                             struct error *err);
 
 // MemProf profiles
 

@@ -1,6 +1,5 @@
 #include "kinds/kind.h"
 
-#include "pipeline/memprof/memprof.h"
 #include "report/memprof/memprof.h"
 
 #define FIELD(name) offsetof(struct memprof_options, name)
@@ -35,12 +34,6 @@ struct memprof_options memprof_options_of(const struct call *call)
 	return options;
 }
 
-// One job takes both kinds of input.
-static struct job *new_job(const struct call *call, struct error *err)
-{
-	return instr_kind.new_job(call, err);
-}
-
 static bool show(const struct call *call, struct sources *sources, struct output *out,
                  struct error *err)
 {
@@ -59,4 +52,4 @@ static bool show(const struct call *call, struct sources *sources, struct output
 	return true;
 }
 
-const struct kind memprof_kind = {.new_job = new_job, .show = show};
+const struct kind memprof_kind = {.new_job = instr_new_job, .show = show};

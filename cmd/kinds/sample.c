@@ -1,6 +1,7 @@
 #include "kinds/kind.h"
 
-#include "pipeline/sample/sample.h"
+#include "format/encoding.h"
+#include "report/sample/sample.h"
 #include <inttypes.h>
 
 enum pass { PASS_LAST, PASS_BASE, PASS_1, PASS_2, PASS_3, PASSES };
@@ -76,13 +77,6 @@ static bool check_threshold(const struct call *call, const char *count_flag,
 	                 SUMMARY_SCALE - 1, threshold->cutoff);
 }
 
-bool sample_hot_threshold_of(const struct call *call, struct sample_threshold *threshold,
-                             struct error *err)
-{
-	*threshold = ((const struct read_args *)call_args(call, &sample_read_flags))->hot;
-	return check_threshold(call, "profile-summary-hot-count", threshold, err);
-}
-
 struct sample_merge_args {
 	struct sample_job_options options;
 	int layout;
@@ -101,27 +95,31 @@ static enum sample_encoding encoding_of(const struct merge_args *args)
 	                                      : encodings[args->format];
 }
 
-// Under --append, a total that exists may have another encoding than the default.
-static bool cannot_be(const struct call *call, enum sample_encoding encoding)
+// Under --append, the total's encoding takes the place of the default.
+static bool will_write(const struct call *call, enum sample_encoding encoding)
 {
+	static const enum encoding of_total[] = {[SAMPLE_EXTENSIBLE] = ENCODING_SAMPLE_EXTENSIBLE,
+	                                         [SAMPLE_TEXT] = ENCODING_SAMPLE_TEXT,
+	                                         [SAMPLE_GCC] = ENCODING_SAMPLE_GCC};
 	const struct merge_args *args = call_args(call, &merge_flags);
-	return encoding_of(args) != encoding &&
-	       (args->format != FORMAT_DEFAULT || !call->total.size);
+	return args->format == FORMAT_DEFAULT && call->total.size
+	               ? detect_encoding(call->total) == of_total[encoding]
+	               : encoding_of(args) == encoding;
 }
 
 static const char *unless_extensible(const struct call *call)
 {
-	return cannot_be(call, SAMPLE_EXTENSIBLE) ? "without --extbinary" : NULL;
+	return will_write(call, SAMPLE_EXTENSIBLE) ? NULL : "without --extbinary";
 }
 
 static const char *unless_extensible_or_text(const struct call *call)
 {
-	return cannot_be(call, SAMPLE_TEXT) ? unless_extensible(call) : NULL;
+	return will_write(call, SAMPLE_TEXT) ? NULL : unless_extensible(call);
 }
 
 static const char *unless_gcc(const struct call *call)
 {
-	return cannot_be(call, SAMPLE_GCC) ? "without --gcc" : NULL;
+	return will_write(call, SAMPLE_GCC) ? NULL : "without --gcc";
 }
 
 #define OPTION(name) offsetof(struct sample_merge_args, options.name)
@@ -216,11 +214,11 @@ const struct flag_group sample_supplement_flags = {
 	.only_for = FOR_INSTR,
 };
 
-bool sample_supplement_check(const struct call *call, const struct kind *kind,
-                             const struct sources *sources, struct error *err)
+bool sample_supplement_check(const struct call *call, const struct sources *sources,
+                             struct error *err)
 {
 	const struct supplement_options *options = call_args(call, &sample_supplement_flags);
-	if (!options->path || (kind == &instr_kind && !instr_raw_is_wanted(call) &&
+	if (!options->path || (call->kind == KIND_INSTR && !instr_raw_is_wanted(call) &&
 	                       sources->files.count == 1 && sources->files.items->weight == 1))
 		return true;
 	return error_set(err, ERROR_USAGE,
@@ -228,5 +226,103 @@ bool sample_supplement_check(const struct call *call, const struct kind *kind,
 	                 "weight 1, and no --raw");
 }
 
-const struct kind sample_kind = {
-	.new_job = new_job, .show = sample_run_show, .overlap = sample_run_overlap};
+static const struct flag show_rows[] = {
+	{"show-sec-info-only", NULL, FLAG_BOOL, 0, NULL,
+         "list only the sections of an extensible file"},
+	{0},
+};
+
+const struct flag_group sample_show_flags = {
+	.title = "Sample profiles",
+	.flags = show_rows,
+	.size = sizeof(bool),
+	.only_for = FOR_SAMPLE,
+	.idle = show_beside_format,
+};
+
+static bool show_sections(const struct call *call, struct sources *sources, struct output *out,
+                          struct error *err)
+{
+	if (sources->files.count != 1)
+		return error_set(err, ERROR_USAGE, "--show-sec-info-only takes one file");
+	CLEANUP(vector_free) sample_section_list sections = {0};
+	if (!sample_load_sections(sources->files.items, &sections, err))
+		return false;
+	if (sections.count)
+		sample_show_sections(&sections, out);
+	else
+		context_warn(&call->context, WARNING_GENERAL, sources->files.items->path,
+		             "only the extensible binary format has sections to list");
+	return true;
+}
+
+static bool show(const struct call *call, struct sources *sources, struct output *out,
+                 struct error *err)
+{
+	const struct show_args *args = call_args(call, &show_flags);
+	const char *function =
+		args->function && *args->function && !args->all_functions ? args->function : NULL;
+	if (args->format == SHOW_YAML)
+		return error_set(err, ERROR_USAGE,
+		                 "sample profiles are not shown as YAML; try --json");
+	if (*(const bool *)call_args(call, &sample_show_flags))
+		return show_sections(call, sources, out, err);
+	if (function && args->format == SHOW_JSON)
+		return error_set(err, ERROR_USAGE,
+		                 "the JSON of a sample profile lists every function, so it takes "
+		                 "no --function");
+	struct sample_read_options reading = sample_read_options_of(call);
+	CLEANUP(sample_names_release) struct sample_names *names = sample_names_new();
+	CLEANUP(sample_profile_free) struct sample_profile profile = {names};
+	if (!sample_load(&profile, sources->files.items, sources->files.count, &reading,
+	                 &call->context, err))
+		return false;
+	const struct sample_show_options options = {
+		.function = function,
+		.as_json = args->format == SHOW_JSON,
+		.demangles = args->demangle,
+		.symbols = args->symbol_list,
+		.summary = args->detailed_summary,
+		.hot_functions = args->hot_function_list,
+		.top_n = args->top_n,
+	};
+	sample_show(&profile, &options, call->context.pool, out);
+	return true;
+}
+
+static const struct flag overlap_rows[] = {
+	{"similarity-cutoff", NULL, FLAG_NUMBER, 0, "N",
+         "also report each function less alike than N millionths"},
+	{0},
+};
+
+const struct flag_group sample_overlap_flags = {.title = "Sample profiles",
+                                                .flags = overlap_rows,
+                                                .size = sizeof(uint64_t),
+                                                .only_for = FOR_SAMPLE};
+
+static bool overlap(const struct call *call, struct sources *sources, struct output *out,
+                    struct error *err)
+{
+	const struct overlap_args *args = call_args(call, &overlap_flags);
+	struct merge_source *files = sources->files.items;
+	struct sample_read_options reading = sample_read_options_of(call);
+	struct sample_overlap_options options = {
+		.base_path = files[0].path,
+		.test_path = files[1].path,
+		.function = args->function,
+		.similarity_cutoff = *(const uint64_t *)call_args(call, &sample_overlap_flags),
+		.value_cutoff = args->value_cutoff,
+		.hot = ((const struct read_args *)call_args(call, &sample_read_flags))->hot,
+	};
+	CLEANUP(sample_names_release) struct sample_names *names = sample_names_new();
+	CLEANUP(sample_profile_free) struct sample_profile base = {names};
+	CLEANUP(sample_profile_free) struct sample_profile test = {names};
+	if (!check_threshold(call, "profile-summary-hot-count", &options.hot, err) ||
+	    !sample_load_pair(&base, &test, files, &reading, &call->context, err))
+		return false;
+	sample_overlap(&base, &test, &options, out);
+	return true;
+}
+
+const struct kind sample_kind = {.new_job = new_job, .show = show, .overlap = overlap};

@@ -5,7 +5,6 @@
 #include "pipeline/coverage/tracefile.h"
 #include "pipeline/gcda/gcda.h"
 #include "pipeline/instr/instr.h"
-#include "pipeline/memprof/memprof.h"
 #include "pipeline/sample/sample.h"
 
 static struct job *new_instr_job(const struct kind_options *options, const struct context *context,
@@ -21,14 +20,6 @@ static struct job *new_instr_job(const struct kind_options *options, const struc
 	return instr_job_new(&chosen, context, err);
 }
 
-static bool load_instr_view(struct view *view, const struct view_request *request,
-                            const struct context *context, struct error *err)
-{
-	const struct instr_view_options options = {request->context_sensitive,
-	                                           request->every_record, request->lists_sites};
-	return instr_view_load(view, request->files, request->num_files, &options, context, err);
-}
-
 static struct job *new_sample_job(const struct kind_options *options, const struct context *context,
                                   struct error *err)
 {
@@ -41,38 +32,11 @@ static struct job *new_sample_job(const struct kind_options *options, const stru
 	return sample_job_new(&chosen, context, err);
 }
 
-static bool load_sample_view(struct view *view, const struct view_request *request,
-                             const struct context *context, struct error *err)
-{
-	const struct sample_read_options as_they_are = {.binary = request->binary};
-	return sample_view_load(view, request->files, request->num_files,
-	                        request->samples ? request->samples : &as_they_are,
-	                        request->pairing, context, err);
-}
-
-static bool load_memprof_view(struct view *view, const struct view_request *request,
-                              const struct context *context, struct error *err)
-{
-	CLEANUP(memprof_file_free) struct memprof_file file = {0};
-	if (!memprof_load_sum(&file, request->files, request->num_files, &request->binary, true,
-	                      context, err))
-		return false;
-	memprof_view(view, &file, request->pairing);
-	return true;
-}
-
 static struct job *new_gcda_job(const struct kind_options *options, const struct context *context,
                                 struct error *err)
 {
 	(void)err;
 	return gcda_job_new(context, options->only_checks);
-}
-
-static bool load_gcda_view(struct view *view, const struct view_request *request,
-                           const struct context *context, struct error *err)
-{
-	return gcda_view_load(view, request->files, request->num_files, &request->notes_folders,
-	                      context, err);
 }
 
 static struct job *new_tracefile_job(const struct kind_options *options,
@@ -90,11 +54,11 @@ static bool load_tracefile_view(struct view *view, const struct view_request *re
 }
 
 const struct kind_row kind_rows[KIND_COUNT] = {
-	[KIND_INSTR] = {{".profraw", ".profdata", ".proftext"}, new_instr_job, load_instr_view},
-	[KIND_SAMPLE] = {{".afdo"}, new_sample_job, load_sample_view},
+	[KIND_INSTR] = {{".profraw", ".profdata", ".proftext"}, new_instr_job, instr_view_load},
+	[KIND_SAMPLE] = {{".afdo"}, new_sample_job, sample_view_load},
 	// These may be merged with instrumentation profiles, so they share their job.
-	[KIND_MEMPROF] = {{".memprofraw", ".memprofdata"}, new_instr_job, load_memprof_view},
-	[KIND_GCDA] = {{".gcda"}, new_gcda_job, load_gcda_view, gcda_merge_folders},
+	[KIND_MEMPROF] = {{".memprofraw", ".memprofdata"}, new_instr_job, memprof_view_load},
+	[KIND_GCDA] = {{".gcda"}, new_gcda_job, gcda_view_load, gcda_merge_folders},
 	[KIND_COVERAGE] = {{".info", ".lcov"}, new_tracefile_job, load_tracefile_view},
 };
 
@@ -176,16 +140,12 @@ static const struct merge_source *first_gcda_in_folder(const struct sources *sou
 	return NULL;
 }
 
-static bool mentions(struct span text, const char *word)
-{
-	return os_find_bytes(text.data, text.size, word, strlen(word));
-}
-
 // Build folders hold YAML of many other sorts.
 static bool is_other_yaml(struct span bytes)
 {
 	return detect_encoding(bytes) == ENCODING_MEMPROF_YAML &&
-	       !mentions(bytes, "HeapProfileRecords") && !mentions(bytes, "DataAccessProfiles");
+	       !span_contains(bytes, span_of("HeapProfileRecords")) &&
+	       !span_contains(bytes, span_of("DataAccessProfiles"));
 }
 
 struct screening {
@@ -252,21 +212,18 @@ void sources_keep_profiles(struct sources *sources, enum profile_kind asked,
 		             screening.example);
 }
 
-// What was opened is kept, since a pipe cannot be read twice. Files of no known kind are not.
+// The file stays open, unless it is of no known kind and can be read again.
 static enum profile_kind open_for_kind(struct sources *sources, struct merge_source *file)
 {
-	struct input in = {0};
-	struct error err = {0};
-	bool opened = merge_source_open(file, &in, &err);
-	enum profile_kind kind = opened ? kind_of_content(in.bytes) : KIND_UNKNOWN;
-	if (opened && (kind || in.is_stream)) {
-		file->opened = arena_copy(sources->arena, &in, 1, sizeof in);
-		return kind;
+	sources_open_early(sources, file);
+	if (!file->opened)
+		return KIND_UNKNOWN;
+	enum profile_kind kind = kind_of_content(file->opened->bytes);
+	if (!kind && !file->opened->is_stream) {
+		input_close(file->opened);
+		file->opened = NULL;
 	}
-	if (!opened)
-		file->failure = arena_copy(sources->arena, &err, 1, sizeof err);
-	input_close(&in);
-	return KIND_UNKNOWN;
+	return kind;
 }
 
 static bool check_only_gcda(const struct sources *sources, const struct merge_source *gcda,

@@ -20,12 +20,19 @@ struct view_request {
 	size_t num_files;
 	bool context_sensitive; // Of a profile with two sets of records, take the second.
 	bool every_record;      // ... or both.
-	bool lists_sites;
+	bool lists_sites;       // Otherwise call targets and vtables get no names.
 	struct view_pairing pairing;
 	word_list notes_folders;                   // Where else the .gcno files may be.
 	struct binary_source binary;               // As in kind_options.
 	const struct sample_read_options *samples; // NULL takes the files as they are.
 };
+
+// The caller frees the view, also after a failure.
+typedef bool view_loader(struct view *view, const struct view_request *request,
+                         const struct context *context, struct error *err);
+
+// Each is in KIND/view.c, which says what a function and its weight are in that kind.
+view_loader instr_view_load, sample_view_load, memprof_view_load, gcda_view_load;
 
 struct merge_run;
 
@@ -34,9 +41,7 @@ struct kind_row {
 	// NULL with an error if the options are wrong.
 	struct job *(*new_job)(const struct kind_options *options, const struct context *context,
 	                       struct error *err);
-	// The caller frees the view, also after a failure.
-	bool (*load_view)(struct view *view, const struct view_request *request,
-	                  const struct context *context, struct error *err);
+	view_loader *load_view;
 	// If not NULL, folders merge into a folder, by this and without a job.
 	bool (*merge_folders)(struct merge_run *run, struct error *err);
 };

@@ -79,6 +79,11 @@ bool merge_begin(struct merge_run *run, struct error *err)
 		keep_shard(options, sources);
 	run->tally = merge_tally_for(&options->limits, count_inputs(sources));
 	run->has_work = !options->append || append_has_work(run, err);
+	const struct merge_source *first = sources->files.items;
+	// If the total cannot be read, the driver says why.
+	if (sources->files.count && first->is_total && !first->relative &&
+	    !input_open(&run->total, first->path, &(struct error){0}))
+		input_close(&run->total);
 	return !err->code;
 }
 
@@ -96,8 +101,7 @@ static bool run_job(struct job *job, struct merge_source *sources, size_t count,
 
 // A filter does not record whose data it drops. To learn whether the total lost any, merge it
 // alone.
-static bool options_spare_total(struct merge_run *run, merge_job_maker *new_job, void *state,
-                                struct span total)
+static bool options_spare_total(struct merge_run *run, merge_job_maker *new_job, void *state)
 {
 	struct losses losses = {0};
 	struct context loud = *run->context;
@@ -106,7 +110,7 @@ static bool options_spare_total(struct merge_run *run, merge_job_maker *new_job,
 	struct error err = {0};
 	CLEANUP(output_discard) struct output out;
 	output_to_memory(&out);
-	struct job *job = new_job(state, total, &err);
+	struct job *job = new_job(state, &err);
 	bool is_spared = job && run_job(job, &source, 1, &(struct merge_tally){0}, &out, &err) &&
 	                 !losses.by_option;
 	job_release(&job);
@@ -120,11 +124,7 @@ static bool write_file(struct merge_run *run, merge_job_maker *new_job, void *st
 {
 	struct merge_source *files = run->sources.files.items;
 	bool has_total = run->sources.files.count && files->is_total;
-	CLEANUP(input_close) struct input total = {0};
-	// If it cannot be read, the driver says why.
-	if (has_total && !input_open(&total, files->path, &(struct error){0}))
-		input_close(&total);
-	CLEANUP(job_release) struct job *job = new_job(state, total.bytes, err);
+	CLEANUP(job_release) struct job *job = new_job(state, err);
 	if (!job || !output_open(out, run->options->output, err))
 		return false;
 	if (!run->options->is_text && output_is_terminal(out))
@@ -136,7 +136,7 @@ static bool write_file(struct merge_run *run, merge_job_maker *new_job, void *st
 		return false;
 	merge_tally_losses(&run->tally, &run->losses, &run->sources);
 	if (has_total && files->outcome == SOURCE_WHOLE && run->losses.by_option &&
-	    !options_spare_total(run, new_job, state, total.bytes))
+	    !options_spare_total(run, new_job, state))
 		files->outcome = SOURCE_PARTIAL;
 	return true;
 }
@@ -154,12 +154,15 @@ bool merge_complete(struct merge_run *run, merge_job_maker *new_job, void *state
 	if (kind_rows[run->kind].merge_folders && has_folder(&run->sources))
 		return kind_rows[run->kind].merge_folders(run, err);
 	CLEANUP(output_discard) struct output out = {0};
-	return write_file(run, new_job, state, &out, err) && append_commit_file(run, &out, err);
+	bool is_written = write_file(run, new_job, state, &out, err);
+	input_close(&run->total); // Windows cannot replace a mapped file.
+	return is_written && append_commit_file(run, &out, err);
 }
 
 void merge_end(struct merge_run *run)
 {
 	run->context->losses = NULL;
+	input_close(&run->total);
 	vector_free(&run->already_added);
 	append_lock_release(&run->lock);
 	vector_free(&run->losses.paths);

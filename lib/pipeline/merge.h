@@ -31,6 +31,7 @@ struct merge_run {
 	bool has_work; // False if an append has nothing to add.
 	struct merge_tally tally;
 	struct losses losses;
+	struct input total; // Under --append, the output file so far. Closed if it cannot be read.
 	struct append_lock lock;
 	removals already_added; // The inputs of a call that was stopped after it had added them.
 };
@@ -45,8 +46,8 @@ bool merge_begin(struct merge_run *run, struct error *err);
 bool merge_equalize_shares(struct merge_run *run, const struct view_request *request,
                            struct error *err);
 
-// Makes a job for run->kind. total is the content of the output so far, and empty without one.
-typedef struct job *merge_job_maker(void *state, struct span total, struct error *err);
+// Makes a job for run->kind.
+typedef struct job *merge_job_maker(void *state, struct error *err);
 
 // Writes the output, and removes the inputs if asked to. Folders of .gcda files need no job.
 bool merge_complete(struct merge_run *run, merge_job_maker *new_job, void *state,

@@ -16,19 +16,6 @@ struct workload {
 
 typedef VECTOR(struct workload) workload_list;
 
-// A pipe can be read only once, so it stays open for the merge.
-static void hold_open(struct sources *sources, struct merge_source *file)
-{
-	struct input in = {0};
-	struct error err = {0};
-	if (file->opened || file->failure || file->relative || file->size)
-		return;
-	if (merge_source_open(file, &in, &err))
-		file->opened = arena_copy(sources->arena, &in, 1, sizeof in);
-	else
-		file->failure = arena_copy(sources->arena, &err, 1, sizeof err);
-}
-
 // A bad file counts nothing here, and the merge reports it.
 static double sum_counts(const struct merge_run *run, struct view_request request,
                          const struct merge_source *files, size_t count)
@@ -61,8 +48,11 @@ static workload_list list_workloads(struct merge_run *run, const struct view_req
 	for (size_t root = 0, at = 0; root < sources->roots.count; root++) {
 		struct workload workload = {sources->files.items + at};
 		for (; at < sources->files.count && sources->files.items[at].root == root;
-		     at++, workload.count++)
-			hold_open(sources, &sources->files.items[at]);
+		     at++, workload.count++) {
+			struct merge_source *file = &sources->files.items[at];
+			if (!file->relative && !file->size) // It may be a pipe.
+				sources_open_early(sources, file);
+		}
 		if (workload.count)
 			workload.length =
 				sum_counts(run, *request, workload.files, workload.count) /

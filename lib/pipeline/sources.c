@@ -204,6 +204,18 @@ bool sources_add_list(struct sources *sources, const char *list, struct error *e
 	return !err->code || error_in_file(err, list);
 }
 
+void sources_open_early(struct sources *sources, struct merge_source *file)
+{
+	struct input in = {0};
+	struct error err = {0};
+	if (merge_source_open(file, &in, &err)) {
+		file->opened = arena_copy(sources->arena, &in, 1, sizeof in);
+	} else {
+		file->failure = arena_copy(sources->arena, &err, 1, sizeof err);
+		input_close(&in);
+	}
+}
+
 bool merge_source_open(struct merge_source *source, struct input *in, struct error *err)
 {
 	if (source->failure)

@@ -73,6 +73,9 @@ bool sources_includes(const word_list *includes, const char *relative);
 void sources_filter(struct sources *sources,
                     bool (*keeps)(void *state, const struct merge_source *file), void *state);
 
+// Opens a file ahead of its reader, since a pipe cannot be read twice. Sets opened or failure.
+void sources_open_early(struct sources *sources, struct merge_source *file);
+
 // Opens a source, or takes over its content if it is open already.
 bool merge_source_open(struct merge_source *source, struct input *in, struct error *err);
 

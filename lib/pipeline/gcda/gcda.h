@@ -5,15 +5,8 @@
 #include "model/view.h"
 #include "pipeline/merge.h"
 
-// A merge of single files, the runs of one object, into one.
-struct gcda_job {
-	struct job job;
-	struct gcda_file sum;
-	bool only_checks;
-};
-
-// In the facts that it reads, the version is GCC's major release. A job that only checks also
-// refuses an arc counter below zero.
+// Merges single files, the runs of one object, into one. In the facts that it reads, the version is
+// GCC's major release. A job that only checks also refuses an arc counter below zero.
 struct job *gcda_job_new(const struct context *context, bool only_checks);
 
 // Sums the sources that have the same relative path, in their order and with their weights. A
@@ -41,12 +34,6 @@ bool gcda_find_notes(const char *folder, struct arena *arena, walk_files *notes,
 // From the .gcno file beside an object's first input, and from those of its name below the folders.
 bool gcda_name_functions(struct gcda_tree *tree, const word_list *folders, bool demangles,
                          const struct context *context, struct error *err);
-
-// A function's weight is the sum of its arc counters, and its hash is the checksum of its control
-// flow. Functions of a folder are called "OBJECT;NAME". Without a name that is "#IDENT".
-bool gcda_view_load(struct view *view, struct merge_source *sources, size_t count,
-                    const word_list *notes_folders, const struct context *context,
-                    struct error *err);
 
 // The functions that a build would count, from a .gcno file or a folder of them.
 bool gcda_view_of_notes(struct view *view, const char *path, struct error *err);

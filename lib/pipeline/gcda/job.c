@@ -1,9 +1,14 @@
 #include "pipeline/gcda/gcda.h"
 
 #include "format/gcda/gcda.h"
-#include "merge/gcda/gcda.h"
 #include "reader/gcda/gcda.h"
 #include "writer/gcda/gcda.h"
+
+struct gcda_job {
+	struct job job;
+	struct gcda_file sum;
+	bool only_checks;
+};
 
 static bool read_item(void *state, struct merge_item *item)
 {

@@ -1,3 +1,5 @@
+// .gcda files as a view. A function's weight is the sum of its arc counters, and its hash is the
+// checksum of its control flow. In a folder it is called "OBJECT;NAME", with "#IDENT" for no name.
 #include "pipeline/gcda/gcda.h"
 
 #include "base/buffer.h"
@@ -150,22 +152,21 @@ static void add_figures(struct view *view, const struct gcda_tree *tree)
 	view_add_figure(view, "runs", "Runs", runs);
 }
 
-bool gcda_view_load(struct view *view, struct merge_source *sources, size_t count,
-                    const word_list *notes_folders, const struct context *context,
-                    struct error *err)
+bool gcda_view_load(struct view *view, const struct view_request *request,
+                    const struct context *context, struct error *err)
 {
 	struct source *source = memory_zeroed(1, sizeof *source);
 	*view = (struct view){.provider = &provider, .source = source};
 	struct gcda_tree *tree = &source->tree;
-	if (!gcda_load(context, sources, count, tree, err) ||
-	    !gcda_name_functions(tree, notes_folders, false, context, err))
+	if (!gcda_load(context, request->files, request->num_files, tree, err) ||
+	    !gcda_name_functions(tree, &request->notes_folders, false, context, err))
 		return false;
 	size_t most = 0;
 	for (size_t i = 0; i < tree->count; i++)
 		most += tree->objects[i].file.num_functions;
 	source->functions = view->functions = ARENA_ARRAY(&view->arena, struct view_function, most);
 	// Two single files are a pair, whatever they are called.
-	bool stands_alone = tree->count == 1 && !sources->relative;
+	bool stands_alone = tree->count == 1 && !request->files->relative;
 	for (size_t i = 0; i < tree->count; i++)
 		add_object(view, &tree->objects[i].file,
 		           span_of(stands_alone ? "" : tree->objects[i].path));

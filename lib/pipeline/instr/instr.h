@@ -57,17 +57,7 @@ bool instr_show_sources(struct merge_source *sources, size_t count,
                         const struct instr_show_options *options, const struct context *context,
                         struct output *out, struct error *err);
 
-// view.c: instrumentation profiles as a view. A function's weight is the sum of its counters.
-
-struct instr_view_options {
-	// An IR profile may hold a second, context-sensitive set of records for the same functions.
-	bool context_sensitive, both_sets;
-	bool names_values; // Otherwise call targets and vtables have only their numbers.
-};
-
-bool instr_view_load(struct view *view, struct merge_source *sources, size_t count,
-                     const struct instr_view_options *options, const struct context *context,
-                     struct error *err);
+// view.c
 
 // The functions that instrumented programs would count, each once, to be compared with a profile.
 // Of a shape a program tells only the hash, so the profile's functions lose their layouts.

@@ -1,4 +1,6 @@
+// An instrumentation profile as a view. A function's weight is the sum of its counters.
 #include "pipeline/instr/instr.h"
+#include "pipeline/kinds.h"
 
 #include "model/instr/names.h"
 #include "model/instr/summary.h"
@@ -101,16 +103,16 @@ struct piece {
 
 struct building {
 	struct view *view;
-	const struct instr_view_options *options;
+	const struct view_request *request;
 	const struct instr_loaded *loaded;
 	struct piece *pieces;
 };
 
 static bool is_taken(const struct building *building, const struct instr_record *record)
 {
-	return building->options->both_sets ||
+	return building->request->every_record ||
 	       instr_is_in_set(record, building->loaded->file.profile.flags,
-	                       building->options->context_sensitive);
+	                       building->request->context_sensitive);
 }
 
 static void count_functions(void *shared, size_t index)
@@ -152,17 +154,17 @@ static void describe_piece(void *shared, size_t index)
 	building->pieces[index] = piece;
 }
 
-bool instr_view_load(struct view *view, struct merge_source *sources, size_t count,
-                     const struct instr_view_options *options, const struct context *context,
-                     struct error *err)
+bool instr_view_load(struct view *view, const struct view_request *request,
+                     const struct context *context, struct error *err)
 {
 	struct source *source = memory_zeroed(1, sizeof *source);
 	const struct instr_loaded *loaded = &source->loaded;
 	*view = (struct view){.provider = &provider, .source = source};
-	if (!instr_load_open(&source->loaded, sources, count, LOAD_SUMMED, context, err) ||
-	    !load_records(source, options->names_values, err))
+	if (!instr_load_open(&source->loaded, request->files, request->num_files, LOAD_SUMMED,
+	                     context, err) ||
+	    !load_records(source, request->lists_sites, err))
 		return false;
-	struct building building = {view, options, loaded,
+	struct building building = {view, request, loaded,
 	                            ARENA_ARRAY(&view->arena, struct piece, loaded->num_pieces)};
 	pool_for(context->pool, loaded->num_pieces, count_functions, &building);
 	view->is_ir = loaded->file.profile.flags & INSTR_IR;

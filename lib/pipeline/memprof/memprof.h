@@ -4,7 +4,6 @@
 #include "merge/memprof/memprof.h"
 #include "model/instr/file.h"
 #include "model/memprof/memprof.h"
-#include "model/view.h"
 #include "object/elf_file.h"
 #include "pipeline/driver.h"
 
@@ -70,9 +69,3 @@ bool memprof_merge_write(void *merge, uint64_t offset, struct buffer *section, s
 bool memprof_load_sum(struct memprof_file *file, struct merge_source *sources, size_t count,
                       const struct binary_source *binary, bool wants_names,
                       const struct context *context, struct error *err);
-
-// view.c: heap profiles as a view. Its functions are those that call the allocator. Each
-// has a count for each call stack: the bytes allocated there.
-
-// It takes over the file. A function whose name is unknown goes by its GUID.
-void memprof_view(struct view *view, struct memprof_file *file, struct view_pairing pairing);

@@ -1,6 +1,8 @@
+// A heap profile as a view. Its functions are those that call the allocator, and go by their GUID
+// if their name is unknown. Each has a count for each call stack: the bytes allocated there.
+#include "pipeline/kinds.h"
 #include "pipeline/memprof/memprof.h"
 
-#include "base/buffer.h"
 #include <inttypes.h>
 
 struct source {
@@ -45,15 +47,11 @@ static const struct view_provider provider = {.kind = KIND_MEMPROF,
 static struct span *name_frames(const struct memprof_profile *profile, struct arena *arena)
 {
 	struct span *names = ARENA_ARRAY(arena, struct span, profile->frames.count);
-	CLEANUP(buffer_free) struct buffer number = {0};
 	for (size_t i = 0; i < profile->frames.count; i++) {
 		uint64_t guid = profile->frames.items[i].function;
 		names[i] = memprof_name_of(profile, guid);
-		if (names[i].size)
-			continue;
-		number.size = 0;
-		buffer_printf(&number, "0x%" PRIx64, guid);
-		names[i] = arena_copy_span(arena, buffer_span(&number));
+		if (!names[i].size)
+			names[i] = span_of(arena_printf(arena, "0x%" PRIx64, guid));
 	}
 	return names;
 }
@@ -160,17 +158,20 @@ static void add_allocations(struct view *view)
 	}
 }
 
-void memprof_view(struct view *view, struct memprof_file *file, struct view_pairing pairing)
+bool memprof_view_load(struct view *view, const struct view_request *request,
+                       const struct context *context, struct error *err)
 {
-	struct source *source = memory_alloc(1, sizeof *source);
-	*source = (struct source){*file};
-	*file = (struct memprof_file){0};
+	struct source *source = memory_zeroed(1, sizeof *source);
 	*view = (struct view){.provider = &provider, .source = source};
+	if (!memprof_load_sum(&source->file, request->files, request->num_files, &request->binary,
+	                      true, context, err))
+		return false;
 	memprof_contexts(&source->file.profile, &source->contexts);
 	source->frame_names = name_frames(&source->file.profile, &view->arena);
-	add_functions(view, pairing);
+	add_functions(view, request->pairing);
 	add_allocations(view);
 	view->lacks_names = !source->file.profile.names.count;
 	view_sum_up(view);
 	add_figures(view, &source->contexts);
+	return true;
 }

@@ -80,10 +80,3 @@ bool sample_parse(const struct input *in, const struct sample_read_options *opti
 bool sample_job_sum(struct sample_profile *profile, struct merge_source *sources, size_t count,
                     const struct sample_read_options *options, const struct context *context,
                     struct error *err);
-
-// view.c: sample profiles as a view. A function is a top-level one, in all its contexts and
-// with all that was inlined into it. Its counts are those of its lines.
-
-bool sample_view_load(struct view *view, struct merge_source *sources, size_t count,
-                      const struct sample_read_options *options, struct view_pairing pairing,
-                      const struct context *context, struct error *err);

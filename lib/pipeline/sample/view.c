@@ -1,3 +1,6 @@
+// A sample profile as a view. A function is a top-level one, in all its contexts and with all that
+// was inlined into it. Its counts are those of its lines.
+#include "pipeline/kinds.h"
 #include "pipeline/sample/sample.h"
 
 #define PIECE_FUNCTIONS 128
@@ -204,16 +207,17 @@ static void add_functions(struct view *view, const struct sample_profile *profil
 		arena_adopt(&view->arena, &arenas[i]);
 }
 
-bool sample_view_load(struct view *view, struct merge_source *sources, size_t count,
-                      const struct sample_read_options *options, struct view_pairing pairing,
+bool sample_view_load(struct view *view, const struct view_request *request,
                       const struct context *context, struct error *err)
 {
+	const struct sample_read_options as_they_are = {.binary = request->binary};
 	struct sample_profile *profile = memory_zeroed(1, sizeof *profile);
 	profile->names = sample_names_new();
 	*view = (struct view){.provider = &provider, .source = profile};
-	if (!sample_load(profile, sources, count, options, context, err))
+	if (!sample_load(profile, request->files, request->num_files,
+	                 request->samples ? request->samples : &as_they_are, context, err))
 		return false;
-	add_functions(view, profile, pairing, context->pool);
+	add_functions(view, profile, request->pairing, context->pool);
 	view_sum_up(view);
 	view->lacks_names = profile->traits.hashed;
 	view->has_contexts = profile->traits.contexts;

@@ -179,19 +179,15 @@ static bool check_comparable(const struct view *base, const struct view *test,
                              const struct diff_options *options, struct error *err)
 {
 	const char *const paths[] = {options->base_path, options->test_path};
-	if (base->num_functions && test->num_functions &&
-	    base->has_contexts != test->has_contexts) {
-		error_set(err, ERROR_INCOMPATIBLE,
-		          "only this profile has contexts; flatten both with merge "
-		          "--convert-sample-profile-layout=flat");
-		return error_in_file(err, paths[test->has_contexts]);
-	}
-	if (options->remapping && (base->lacks_names || test->lacks_names)) {
-		error_set(err, ERROR_USAGE,
-		          "--symbol-remapping needs the names of the functions, which this profile "
-		          "lacks");
-		return error_in_file(err, paths[!base->lacks_names]);
-	}
+	if (base->num_functions && test->num_functions && base->has_contexts != test->has_contexts)
+		return error_about(err, paths[test->has_contexts], ERROR_INCOMPATIBLE,
+		                   "only this profile has contexts; flatten both with merge "
+		                   "--convert-sample-profile-layout=flat");
+	if (options->remapping && (base->lacks_names || test->lacks_names))
+		return error_about(
+			err, paths[!base->lacks_names], ERROR_USAGE,
+			"--symbol-remapping needs the names of the functions, which this profile "
+			"lacks");
 	return true;
 }
 

@@ -333,3 +333,12 @@ test_numbers_of_every_length_survive() {
 	as_text binary | cmp - text
 	sed 's/$/ \r/' text | as_text - | cmp - text
 }
+
+test_under_append_flags_are_judged_by_the_format_of_the_total() {
+	proftool merge --gcc "$S/line.1.txt" -o total.afdo
+	quietly proftool merge --append --afdo-version=2 "$S/line.1.txt" -o total.afdo
+	proftool merge --llvm=12 --extbinary "$S/line.1.txt" -o total.ext
+	quietly proftool merge --append --llvm=12 --compress-all-sections "$S/line.1.txt" -o total.ext
+	as_text "$S/line.1.txt" -o total.txt
+	warns 'has no effect' proftool merge --append --compress-all-sections "$S/line.1.txt" -o total.txt
+}
