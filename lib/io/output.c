@@ -9,6 +9,8 @@
 #include <stdatomic.h>
 
 #define SPARE_SLOTS 6
+#define MOST_SPARE_SLOTS 1024
+#define MOST_HELD_BYTES (8 * MIB)
 #define DRAIN_FROM (256 * KIB)
 #define LINK_LIMIT 40
 #define SIBLING_NAME_LIMIT 223 // It leaves room for a prefix and a suffix in a name of 255 bytes.
@@ -152,7 +154,7 @@ void output_write(struct output *out, struct span bytes)
 
 struct piece_slot {
 	struct buffer text;
-	bool is_filled;
+	atomic_bool is_filled;
 };
 
 // Pieces differ in size, so a thread leaves its piece in a slot and goes on to the next. Whoever
@@ -163,22 +165,32 @@ struct pieces {
 	void *shared;
 	size_t count;
 	struct piece_slot *slots;
-	size_t num_slots;
+	size_t num_slots, usual_lead;
 	VECTOR(struct buffer) spare; // The latest is the likeliest to be in a cache.
-	atomic_size_t num_taken, num_written;
+	atomic_size_t num_taken, num_written, held_bytes;
 	os_mutex lock;
 	os_condition slot_freed;
 };
+
+// While one large piece is being filled, the other threads may run further ahead. That gains
+// nothing while the writing is what is slow.
+static bool has_room(const struct pieces *pieces, size_t index)
+{
+	size_t oldest = atomic_load(&pieces->num_written);
+	if (index - oldest < pieces->usual_lead)
+		return true;
+	return index - oldest < pieces->num_slots && pieces->held_bytes < MOST_HELD_BYTES &&
+	       !pieces->slots[oldest % pieces->num_slots].is_filled;
+}
 
 static struct buffer await_slot(struct pieces *pieces, size_t index)
 {
 	struct activity filling = stats_set_mode(WORK_WAITING);
 	// A write is short, unless the reader of a pipe is slow.
-	for (int i = 0; i < 2000 && index - atomic_load(&pieces->num_written) >= pieces->num_slots;
-	     i++)
+	for (int i = 0; i < 2000 && !has_room(pieces, index); i++)
 		os_yield();
 	os_mutex_lock(&pieces->lock);
-	while (index - atomic_load(&pieces->num_written) >= pieces->num_slots)
+	while (!has_room(pieces, index))
 		os_condition_wait(&pieces->slot_freed, &pieces->lock);
 	struct buffer text = pieces->spare.count ? pieces->spare.items[--pieces->spare.count]
 	                                         : (struct buffer){0};
@@ -193,12 +205,15 @@ static void hand_in(struct pieces *pieces, size_t index, struct buffer text)
 	struct activity filling = stats_set_mode(WORK_SERIAL);
 	struct piece_slot *slot = &pieces->slots[index % pieces->num_slots];
 	os_mutex_lock(&pieces->lock);
-	*slot = (struct piece_slot){text, true};
+	slot->text = text;
+	slot->is_filled = true;
+	pieces->held_bytes += text.size;
 	while (index == atomic_load(&pieces->num_written) && slot->is_filled) {
 		os_mutex_unlock(&pieces->lock);
 		output_write(pieces->out, buffer_span(&slot->text));
 		os_mutex_lock(&pieces->lock);
 		*vector_push(&pieces->spare) = slot->text;
+		pieces->held_bytes -= slot->text.size;
 		slot->is_filled = false;
 		atomic_store(&pieces->num_written, ++index);
 		os_condition_wake_all(&pieces->slot_freed);
@@ -226,7 +241,8 @@ void output_pieces(struct output *out, struct pool *pool, size_t count,
 	                        .fill = fill,
 	                        .shared = shared,
 	                        .count = count,
-	                        .num_slots = MIN(count, pool_threads(pool)) + SPARE_SLOTS,
+	                        .num_slots = MIN(count, pool_threads(pool)) + MOST_SPARE_SLOTS,
+	                        .usual_lead = MIN(count, pool_threads(pool)) + SPARE_SLOTS,
 	                        .lock = OS_MUTEX_INIT,
 	                        .slot_freed = OS_CONDITION_INIT};
 	pieces.slots = memory_zeroed(pieces.num_slots, sizeof *pieces.slots);

@@ -123,6 +123,17 @@ static inline const struct region_branch *part_branches(const struct region_func
 	return function->branches + function->parts[part].first_branch;
 }
 
+// The uses of a file lie all over memory, and each is three loads away. A loop over them calls this
+// to start each load some turns ahead.
+static inline void prefetch_uses(const struct part_use *use, const struct part_use *end)
+{
+	if (end - use <= 12)
+		return;
+	prefetch(use[12].function);
+	prefetch(&use[8].function->parts[use[8].part]);
+	prefetch(part_regions(use[4].function, use[4].part));
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): they declare name.
 #define FOR_EACH_REGION(name, use)                                                           \
 	for (const struct region *name = part_regions((use).function, (use).part),           \
@@ -211,36 +222,36 @@ static inline struct line_walk line_walk_over(const struct segments *segments)
 	return (struct line_walk){first, first, first ? first + segments->list.count : NULL};
 }
 
-// Lines must be asked for in ascending order.
-static inline struct line_counts line_walk_to(struct line_walk *walk, uint32_t line)
+// Lines count from 1, and must be asked for in ascending order.
+static inline void line_walk_to(struct line_walk *walk, uint32_t line, struct line_counts *counts)
 {
-	while (walk->next != walk->end && place_line(walk->next->place) < line)
-		walk->next++;
-	if (walk->next == walk->end)
-		return (struct line_counts){UINT32_MAX, .begin = walk->end, .end = walk->end};
-	struct line_counts counts = {.last_line = line, .begin = walk->next};
-	if (walk->next != walk->first) {
-		counts.wrapped = walk->next - 1;
-		counts.is_mapped = counts.wrapped->has_count;
-		counts.count = counts.wrapped->count;
+	const struct segment *next = walk->next;
+	while (next != walk->end && place_line(next->place) < line)
+		next++;
+	*counts = (struct line_counts){UINT32_MAX, .begin = next, .end = next};
+	if (next == walk->end) {
+		walk->next = next;
+		return;
 	}
-	if (place_line(counts.begin->place) > line)
-		counts.last_line = place_line(counts.begin->place) - 1;
-	else if (counts.begin->is_entry && !counts.begin->has_count)
-		counts.is_mapped = false;
-	for (; walk->next != walk->end && place_line(walk->next->place) == line; walk->next++) {
-		const struct segment *segment = walk->next;
-		if (!segment->is_entry || !segment->has_count)
+	counts->last_line = MAX(line, place_line(next->place) - 1);
+	if (next != walk->first) {
+		counts->wrapped = next - 1;
+		counts->is_mapped = next[-1].has_count;
+		counts->count = next[-1].count;
+	}
+	if (place_line(next->place) == line && next->is_entry && !next->has_count)
+		counts->is_mapped = false;
+	for (; next != walk->end && place_line(next->place) == line; next++) {
+		if (!next->is_entry || !next->has_count)
 			continue;
-		counts.is_mapped = true;
-		if (!segment->is_gap) {
-			counts.num_starts++;
-			counts.count = MAX(counts.count, segment->count);
+		counts->is_mapped = true;
+		if (!next->is_gap) {
+			counts->num_starts++;
+			counts->count = MAX(counts->count, next->count);
 		}
 	}
-	counts.end = walk->next;
-	counts.count = counts.is_mapped ? counts.count : 0;
-	return counts;
+	counts->end = walk->next = next;
+	counts->count = counts->is_mapped ? counts->count : 0;
 }
 
 // Gives the next run of mapped lines, from *line to counts->last_line. Start with counts zeroed.
@@ -249,7 +260,7 @@ static inline bool line_walk_mapped(struct line_walk *walk, uint32_t *line,
 {
 	while (walk->next != walk->end) {
 		*line = counts->last_line + 1;
-		*counts = line_walk_to(walk, *line);
+		line_walk_to(walk, *line, counts);
 		if (counts->is_mapped)
 			return true;
 	}

@@ -35,6 +35,7 @@ static void gather_regions(struct segments *segments, const struct part_use *use
 {
 	CLEANUP(table_free) struct table by_start = {0};
 	for (const struct part_use *use = uses; use < uses + num_uses; use++) {
+		prefetch_uses(use, uses + num_uses);
 		const struct function_part *part = &use->function->parts[use->part];
 		const struct region *regions = use->function->regions + part->first_region;
 		size_t count = part[1].first_region - part->first_region;

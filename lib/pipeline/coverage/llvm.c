@@ -16,14 +16,14 @@ bool llvm_check_object(const struct input *in, struct profile_facts *facts, stru
 	CLEANUP(object_file_close) struct object_file file = {0};
 	CLEANUP(mapping_set_free) struct mapping_set set;
 	CLEANUP(vector_free) record_runs runs = {0};
-	mapping_set_init(&set, NULL);
+	mapping_set_init(&set, NULL, NULL);
 	object_file_read(&file, in->path, in->bytes, OBJECT_ANY_ARCH, err);
 	for (size_t i = 0; i < file.objects.count && !err->code; i++)
 		if (mapping_is_in(&file.objects.items[i]))
 			mapping_set_add(&set, &file.objects.items[i], in->path, 0, &runs, err);
 	if (!set.tables.count)
 		error_set(err, ERROR_INCOMPATIBLE, "it is no profile, and lacks " MAPPING_ADVICE);
-	if (err->code || !mapping_set_name_records(&set, NULL, err) || !decode_all(&set, err))
+	if (err->code || !mapping_set_name_records(&set, err) || !decode_all(&set, err))
 		return error_in_file(err, in->path);
 	*facts = (struct profile_facts){
 		.kind = KIND_COVERAGE, .format = "mapping", .functions = set.records.count};

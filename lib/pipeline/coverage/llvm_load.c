@@ -48,7 +48,7 @@ struct loading {
 	VECTOR(struct read_object) objects;
 	struct instr_loaded profile;
 	struct mapping_counts *counts; // By record, if count_runs gives them.
-	struct error profile_err, names_err;
+	struct error profile_err;
 	VECTOR(struct candidate) candidates;
 	uint32_t *candidate_of; // By record.
 	struct span_set paths;  // After the prefix maps.
@@ -111,14 +111,10 @@ static void read_profiles(struct loading *loading)
 static void read_side(void *shared, size_t side)
 {
 	struct loading *loading = shared;
-	if (!side) {
+	if (!side)
 		read_profiles(loading);
-		return;
-	}
-	pool_for(loading->context->pool, loading->objects.count, read_object, loading);
-	if (!loading->inputs->debug_folders.count)
-		mapping_set_name_records(&loading->set, loading->context->pool,
-		                         &loading->names_err);
+	else
+		pool_for(loading->context->pool, loading->objects.count, read_object, loading);
 }
 
 static bool find_object_by_id(struct loading *loading, struct span id, struct error *err)
@@ -197,14 +193,8 @@ static bool read_inputs(struct loading *loading, struct error *err)
 		return error_copy(err, &loading->profile_err);
 	struct error missing = {0};
 	match_build_ids(loading, &missing);
-	if (!check_objects(loading, err))
-		return false;
-	if (inputs->debug_folders.count)
-		mapping_set_name_records(&loading->set, loading->context->pool,
-		                         &loading->names_err);
-	if (loading->names_err.code || missing.code)
-		error_copy(err, missing.code ? &missing : &loading->names_err);
-	return !err->code;
+	return check_objects(loading, err) && (!missing.code || error_copy(err, &missing)) &&
+	       mapping_set_name_records(&loading->set, err);
 }
 
 static void list_candidates(struct loading *loading)
@@ -280,11 +270,15 @@ static void decode_turn(struct loading *loading, struct lane *lane, size_t first
 	struct mapping_counts counts[RECORDS_PER_TURN];
 	for (size_t i = 0; i < count; i++) {
 		counts[i] = find_counts(loading, &loading->candidates.items[first + i]);
-		prefetch(counts[i].counters);
+		prefetch(loading->candidates.items[first + i].record->name.data);
 	}
-	for (size_t i = 0; i < count && !lane->fault.code; i++)
+	for (size_t i = 0; i < count && !lane->fault.code; i++) {
+		const struct mapping_counts *next = &counts[MIN(i + 1, count - 1)];
+		for (size_t at = 0; at < next->num_counters; at += CACHE_LINE / sizeof(uint64_t))
+			prefetch(next->counters + at);
 		if (!decode_candidate(loading, first + i, counts[i], &lane->decoder, &lane->fault))
 			lane->faulty_index = first + i;
+	}
 }
 
 static void decode_lane(void *shared, size_t index)
@@ -481,7 +475,7 @@ static void keep_functions(struct loading *loading)
 		}
 	}
 	region_coverage_index(coverage, files, paths->count);
-	arena_adopt(&coverage->arena, &loading->set.names);
+	arena_adopt(&coverage->arena, &loading->set.names.texts);
 	coverage->counts_are_flags = loading->profile.file.profile.flags & INSTR_BYTE_COVERAGE;
 }
 
@@ -501,7 +495,7 @@ bool llvm_load(struct region_coverage *coverage, const struct llvm_inputs *input
                const struct context *context, struct error *err)
 {
 	CLEANUP(loading_free) struct loading loading = {inputs, context, coverage};
-	mapping_set_init(&loading.set, inputs->compilation_dir);
+	mapping_set_init(&loading.set, inputs->compilation_dir, context->pool);
 	if (!read_inputs(&loading, err))
 		return false;
 	if (inputs->count_runs) {

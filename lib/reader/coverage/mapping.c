@@ -9,6 +9,7 @@
 #define USUAL_RECORD_SIZE 128
 #define BATCH_RECORDS 256 // Their bytes stay in the cache until they are copied.
 #define PREFETCH_BYTES 2048
+#define PREFETCH_RECORDS 6
 
 // By the version in the file, which is one less than LLVM's documents say.
 static const struct mapping_version {
@@ -258,6 +259,13 @@ static uint32_t intern_record(struct scan *scan, const struct found_record *foun
 	return add_to_set(scan, found);
 }
 
+static void prefetch_slots(const struct scan *scan, size_t index)
+{
+	const struct found_record *found = &scan->batch.items[MIN(index, scan->batch.count - 1)];
+	table_prefetch(&scan->set->record_index, found->print.low);
+	table_prefetch(&scan->set->name_index, found->name_ref);
+}
+
 // Shared code mostly comes in the same order, so the record after the last is tried first.
 static void intern_batch(struct scan *scan)
 {
@@ -265,7 +273,12 @@ static void intern_batch(struct scan *scan)
 	os_mutex_lock(&scan->set->lock);
 	for (size_t i = 0; i < scan->batch.count; i++) {
 		const struct found_record *found = &scan->batch.items[i];
-		id = is_record(scan->set, id + 1, found) ? id + 1 : intern_record(scan, found);
+		if (is_record(scan->set, id + 1, found)) {
+			id++;
+		} else {
+			prefetch_slots(scan, i + PREFETCH_RECORDS);
+			id = intern_record(scan, found);
+		}
 		*vector_push(&scan->ids) = id;
 	}
 	os_mutex_unlock(&scan->set->lock);
@@ -391,31 +404,60 @@ static void reserve_records(struct mapping_set *set, const struct object *object
 	os_mutex_unlock(&set->lock);
 }
 
-bool mapping_set_add(struct mapping_set *set, const struct object *object, const char *path,
-                     size_t rank, record_runs *runs, struct error *err)
+static void scan_records(struct scan *scan, const struct object *object, record_runs *runs,
+                         struct error *err)
 {
 	const struct section_names *names = sections_of(object);
 	const struct object_section *section = NULL;
-	CLEANUP(scan_free) struct scan scan = {.set = set};
 	while ((section = object_find_section(object, names->units, section)))
-		find_units(&scan, object_cursor(object, section, err));
+		find_units(scan, object_cursor(object, section, err));
 	if (!err->code)
-		read_tables(&scan, err);
-	reserve_records(set, object);
-	for (size_t i = 0; i < scan.units.count; i++)
-		read_own_records(&scan, &scan.units.items[i]);
+		read_tables(scan, err);
+	reserve_records(scan->set, object);
+	for (size_t i = 0; i < scan->units.count; i++)
+		read_own_records(scan, &scan->units.items[i]);
 	while ((section = object_find_section(object, names->records, section)))
-		read_records(&scan, object_cursor(object, section, err));
-	if (err->code || !mapping_add_names(set, find_names(object, err), path, rank))
-		return error_in_file(err, path);
-	intern_batch(&scan);
-	list_records(&scan, runs);
-	return true;
+		read_records(scan, object_cursor(object, section, err));
+	if (err->code)
+		return;
+	intern_batch(scan);
+	list_records(scan, runs);
 }
 
-void mapping_set_init(struct mapping_set *set, const char *compilation_dir)
+struct adding {
+	struct mapping_set *set;
+	const struct object *object;
+	const char *path;
+	size_t rank;
+	record_runs *runs;
+	struct error records_err, names_err;
+};
+
+static void add_side(void *shared, size_t side)
 {
-	*set = (struct mapping_set){.lock = OS_MUTEX_INIT};
+	struct adding *adding = shared;
+	CLEANUP(scan_free) struct scan scan = {.set = adding->set};
+	if (!side)
+		scan_records(&scan, adding->object, adding->runs, &adding->records_err);
+	else
+		mapping_add_names(adding->set, find_names(adding->object, &adding->names_err),
+		                  adding->path, adding->rank);
+}
+
+bool mapping_set_add(struct mapping_set *set, const struct object *object, const char *path,
+                     size_t rank, record_runs *runs, struct error *err)
+{
+	struct adding adding = {set, object, path, rank, runs};
+	pool_for(set->pool, 2, add_side, &adding);
+	const struct error *fault =
+		adding.records_err.code ? &adding.records_err : &adding.names_err;
+	return !fault->code || error_copy(err, fault) || error_in_file(err, path);
+}
+
+void mapping_set_init(struct mapping_set *set, const char *compilation_dir, struct pool *pool)
+{
+	*set = (struct mapping_set){
+		.names.lock = OS_MUTEX_INIT, .pool = pool, .lock = OS_MUTEX_INIT};
 	if (compilation_dir && *compilation_dir)
 		set->compilation_dir = compilation_dir;
 }
@@ -424,13 +466,11 @@ void mapping_set_free(struct mapping_set *set)
 {
 	vector_free(&set->records);
 	span_set_free(&set->paths);
-	arena_free(&set->names);
+	mapping_names_free(&set->names);
 	table_free(&set->record_index);
 	table_free(&set->name_index);
 	vector_free(&set->keys);
 	table_free(&set->table_index);
-	table_free(&set->chunk_index);
 	vector_free(&set->tables);
-	vector_free(&set->chunks);
 	arena_free(&set->arena);
 }

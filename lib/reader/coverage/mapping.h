@@ -24,24 +24,35 @@ struct record_run {
 
 typedef VECTOR(struct record_run) record_runs;
 
+// The names of the functions. They have a lock of their own, to be read beside the records.
+struct mapping_names {
+	struct arena texts; // For the caller to take over.
+
+	os_mutex lock;
+	span_list list;
+	VECTOR(struct name_chunk *) chunks;
+	struct table index, chunk_index;
+	struct arena arena;
+};
+
 // Threads may add to it side by side, so the order of its lists is chance.
 struct mapping_set {
 	VECTOR(struct mapping_record) records;
 	struct span_set paths;
-	struct arena names; // The records' names, for the caller to take over.
+	struct mapping_names names;
 
 	const char *compilation_dir;
+	struct pool *pool;
 	os_mutex lock;
-	struct table record_index, name_index, table_index, chunk_index;
+	struct table record_index, name_index, table_index;
 	VECTOR(struct record_key) keys; // One for each record.
 	uint32_t num_objects;
 	VECTOR(struct file_table) tables;
-	VECTOR(struct name_chunk) chunks;
 	struct arena arena;
 };
 
 // compilation_dir replaces the one that the objects name, unless it is NULL.
-void mapping_set_init(struct mapping_set *set, const char *compilation_dir);
+void mapping_set_init(struct mapping_set *set, const char *compilation_dir, struct pool *pool);
 void mapping_set_free(struct mapping_set *set);
 
 // Ends an error that begins "it lacks".
@@ -60,7 +71,7 @@ bool mapping_set_add(struct mapping_set *set, const struct object *object, const
 // mapping_names.c
 
 // Call it when all objects are added.
-bool mapping_set_name_records(struct mapping_set *set, struct pool *pool, struct error *err);
+bool mapping_set_name_records(struct mapping_set *set, struct error *err);
 
 // mapping_regions.c: decodes a record, and works out its counts.
 

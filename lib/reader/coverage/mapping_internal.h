@@ -18,16 +18,10 @@ struct record_key {
 	bool is_stub;
 };
 
-// The names of one translation unit, as they are stored.
-struct name_chunk {
-	struct span bytes;
-	uint64_t print;
-	size_t rank; // The lowest among the objects that hold it, and that one's path.
-	const char *path;
-};
-
-// Copies the chunks that the set does not have yet.
-bool mapping_add_names(struct mapping_set *set, struct cursor names, const char *path, size_t rank);
+// Unpacks the chunks of names that the set has not seen. A chunk that is damaged inside is
+// reported only by mapping_set_name_records, when all its holders are known.
+void mapping_add_names(struct mapping_set *set, struct cursor c, const char *path, size_t rank);
+void mapping_names_free(struct mapping_names *names);
 
 // A region that bears on MC/DC, in the order of the record.
 struct decision_event {

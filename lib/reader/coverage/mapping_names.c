@@ -6,100 +6,140 @@
 #include "reader/instr/instr.h"
 
 #define CHUNKS_PER_TASK 8
+#define PREFETCH_AHEAD 8
 
+struct name_chunk {
+	uint64_t print;
+	size_t rank; // The lowest among the objects that hold it, and that one's path.
+	const char *path;
+	struct error *fault;
+};
+
+// A chunk where it lies.
 struct found_chunk {
 	struct span bytes;
 	struct fingerprint print;
+	struct name_chunk *known;
 };
 
-static struct name_chunk *intern_chunk(struct mapping_set *set, const struct found_chunk *found)
-{
-	struct table_probe probe = table_probe(&set->chunk_index, found->print.low);
-	for (uint32_t id; (id = table_next(&probe)) != TABLE_ABSENT;)
-		if (set->chunks.items[id].print == found->print.high)
-			return &set->chunks.items[id];
-	table_add(&set->chunk_index, found->print.low, (uint32_t)set->chunks.count);
-	struct name_chunk *chunk = vector_push(&set->chunks);
-	*chunk = (struct name_chunk){arena_copy_span(&set->arena, found->bytes), found->print.high,
-	                             .rank = SIZE_MAX};
-	return chunk;
-}
+struct unpacking {
+	struct mapping_names *names;
+	VECTOR(struct found_chunk) chunks;
+};
 
-bool mapping_add_names(struct mapping_set *set, struct cursor c, const char *path, size_t rank)
+static bool find_chunks(struct unpacking *unpacking, struct cursor c)
 {
 	const char *what = "the function names";
-	CLEANUP(vector_free) VECTOR(struct found_chunk) found = {0};
 	for (; cursor_left(&c); cursor_skip_zeros(&c)) {
 		size_t start = c.pos;
 		uint64_t plain_size = cursor_uleb(&c, what), packed_size = cursor_uleb(&c, what);
 		if (!cursor_take(&c, packed_size ? packed_size : plain_size, 1, what))
 			return false;
 		struct span bytes = {(const char *)c.data + start, c.pos - start};
-		*vector_push(&found) =
+		*vector_push(&unpacking->chunks) =
 			(struct found_chunk){bytes, fingerprint_of(bytes.data, bytes.size, 0)};
 	}
-	os_mutex_lock(&set->lock);
-	for (size_t i = 0; i < found.count; i++) {
-		struct name_chunk *chunk = intern_chunk(set, &found.items[i]);
-		if (rank < chunk->rank) {
-			chunk->rank = rank;
-			chunk->path = path;
-		}
-	}
-	os_mutex_unlock(&set->lock);
 	return true;
 }
 
-struct naming {
-	struct mapping_set *set;
-	size_t faulty_rank;
-	struct error fault;
-};
-
-static void note_fault(struct naming *naming, const struct name_chunk *chunk,
-                       const struct error *fault)
+static struct name_chunk *intern_chunk(struct mapping_names *names, struct fingerprint print)
 {
-	os_mutex_lock(&naming->set->lock);
-	if (chunk->rank < naming->faulty_rank) {
-		naming->faulty_rank = chunk->rank;
-		naming->fault = *fault;
-		naming->fault.place = PLACE_NONE; // It was an offset into the copy.
-		naming->fault.path = chunk->path;
-	}
-	os_mutex_unlock(&naming->set->lock);
+	struct table_probe probe = table_probe(&names->chunk_index, print.low);
+	for (uint32_t id; (id = table_next(&probe)) != TABLE_ABSENT;)
+		if (names->chunks.items[id]->print == print.high)
+			return names->chunks.items[id];
+	table_add(&names->chunk_index, print.low, (uint32_t)names->chunks.count);
+	struct name_chunk *chunk = ARENA_ARRAY(&names->arena, struct name_chunk, 1);
+	*chunk = (struct name_chunk){print.high, .rank = SIZE_MAX};
+	return *vector_push(&names->chunks) = chunk;
 }
 
-static void read_chunks(void *shared, size_t begin, size_t end)
+static void keep_new_chunks(struct unpacking *unpacking, const char *path, size_t rank)
 {
-	struct naming *naming = shared;
-	struct mapping_set *set = naming->set;
+	size_t kept = 0;
+	os_mutex_lock(&unpacking->names->lock);
+	for (size_t i = 0; i < unpacking->chunks.count; i++) {
+		struct found_chunk found = unpacking->chunks.items[i];
+		found.known = intern_chunk(unpacking->names, found.print);
+		if (!found.known->path)
+			unpacking->chunks.items[kept++] = found;
+		if (rank < found.known->rank) {
+			found.known->rank = rank;
+			found.known->path = path;
+		}
+	}
+	os_mutex_unlock(&unpacking->names->lock);
+	unpacking->chunks.count = kept;
+}
+
+static void keep_new_names(struct mapping_names *names, const span_list *found)
+{
+	CLEANUP(memory_release) uint64_t *refs = memory_alloc(found->count, sizeof *refs);
+	md5_names(found->items, found->count, refs);
+	os_mutex_lock(&names->lock);
+	for (size_t i = 0; i < found->count; i++) {
+		uint32_t next = (uint32_t)names->list.count;
+		table_prefetch(&names->index, refs[MIN(i + PREFETCH_AHEAD, found->count - 1)]);
+		if (table_intern(&names->index, refs[i], next) == next)
+			*vector_push(&names->list) =
+				arena_copy_span(&names->texts, found->items[i]);
+	}
+	os_mutex_unlock(&names->lock);
+}
+
+static void unpack_chunks(void *shared, size_t begin, size_t end)
+{
+	const struct unpacking *unpacking = shared;
+	struct mapping_names *names = unpacking->names;
 	CLEANUP(arena_free) struct arena scratch = {0};
-	CLEANUP(vector_free) span_list names = {0};
+	CLEANUP(vector_free) span_list found = {0};
 	for (size_t i = begin; i < end; i++) {
-		const struct name_chunk *chunk = &set->chunks.items[i];
+		const struct found_chunk *chunk = &unpacking->chunks.items[i];
 		struct error fault = {0};
-		if (!instr_name_list_read(cursor_over(chunk->bytes, &fault), &scratch, &names))
-			note_fault(naming, chunk, &fault);
+		if (instr_name_list_read(cursor_over(chunk->bytes, &fault), &scratch, &found))
+			continue;
+		fault.place = PLACE_NONE; // It was an offset into the chunk.
+		os_mutex_lock(&names->lock);
+		chunk->known->fault = arena_copy(&names->arena, &fault, 1, sizeof fault);
+		os_mutex_unlock(&names->lock);
 	}
-	uint64_t *refs = ARENA_ARRAY(&scratch, uint64_t, names.count);
-	md5_names(names.items, names.count, refs);
-	uint32_t *ids = ARENA_ARRAY(&scratch, uint32_t, names.count);
-	for (size_t i = 0; i < names.count; i++)
-		ids[i] = table_get(&set->name_index, refs[i]);
-	os_mutex_lock(&set->lock);
-	for (size_t i = 0; i < names.count; i++)
-		if (ids[i] != TABLE_ABSENT && !set->records.items[ids[i]].name.size)
-			set->records.items[ids[i]].name =
-				arena_copy_span(&set->names, names.items[i]);
-	os_mutex_unlock(&set->lock);
+	keep_new_names(names, &found);
 }
 
-bool mapping_set_name_records(struct mapping_set *set, struct pool *pool, struct error *err)
+void mapping_add_names(struct mapping_set *set, struct cursor c, const char *path, size_t rank)
 {
-	struct naming naming = {.set = set, .faulty_rank = SIZE_MAX};
-	struct mapping_record *records = set->records.items;
-	pool_for_ranges(pool, set->chunks.count, CHUNKS_PER_TASK, read_chunks, &naming);
-	for (size_t i = 0; i < set->records.count; i++)
-		records[i].name = records[set->keys.items[i].first_of_name].name;
-	return !naming.fault.code || error_copy(err, &naming.fault);
+	struct unpacking unpacking = {&set->names};
+	if (find_chunks(&unpacking, c)) {
+		keep_new_chunks(&unpacking, path, rank);
+		pool_for_ranges(set->pool, unpacking.chunks.count, CHUNKS_PER_TASK, unpack_chunks,
+		                &unpacking);
+	}
+	vector_free(&unpacking.chunks);
+}
+
+bool mapping_set_name_records(struct mapping_set *set, struct error *err)
+{
+	const struct mapping_names *names = &set->names;
+	for (size_t i = 0; i < set->records.count; i++) {
+		uint32_t id = table_get(&names->index, set->records.items[i].name_ref);
+		if (id != TABLE_ABSENT)
+			set->records.items[i].name = names->list.items[id];
+	}
+	const struct name_chunk *culprit = NULL;
+	for (size_t i = 0; i < names->chunks.count; i++) {
+		const struct name_chunk *chunk = names->chunks.items[i];
+		if (chunk->fault && (!culprit || chunk->rank < culprit->rank))
+			culprit = chunk;
+	}
+	return !culprit || error_copy(err, culprit->fault) || error_in_file(err, culprit->path);
+}
+
+void mapping_names_free(struct mapping_names *names)
+{
+	arena_free(&names->texts);
+	vector_free(&names->list);
+	vector_free(&names->chunks);
+	table_free(&names->index);
+	table_free(&names->chunk_index);
+	arena_free(&names->arena);
 }

@@ -241,12 +241,12 @@ static void read_region(struct decoding *d, uint32_t part, uint64_t *line)
 	if ((head & 7) == EXPANSION_BIT) {
 		read_expansion(d, part, line, head >> 3);
 	} else if (kind == STORED_CODE || kind == STORED_SKIPPED) {
-		struct region region = {.count = count_of(d, head), .part = part};
-		if (read_range(d, line, &region.start, &region.end))
-			region.kind = REGION_GAP;
+		struct region *region = vector_push(&d->decoder->regions);
+		*region = (struct region){.count = count_of(d, head), .part = part};
+		if (read_range(d, line, &region->start, &region->end))
+			region->kind = REGION_GAP;
 		else if (kind == STORED_SKIPPED)
-			region.kind = REGION_SKIPPED;
-		*vector_push(&d->decoder->regions) = region;
+			region->kind = REGION_SKIPPED;
 	} else if (kind == STORED_BRANCH || kind == STORED_CONDITION) {
 		read_branch(d, part, line, kind == STORED_CONDITION);
 	} else if (kind == STORED_DECISION) {

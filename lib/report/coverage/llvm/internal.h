@@ -99,6 +99,13 @@ struct short_count {
 };
 
 struct short_count listing_shorten(uint64_t count);
+
+static inline void listing_put_short(struct buffer *out, struct short_count count)
+{
+	buffer_put(out, count.text, sizeof count.text);
+	out->size -= sizeof count.text - count.size;
+}
+
 void listing_put_branch(const struct listing *listing, const struct region_branch *branch,
                         size_t depth);
 void listing_put_decision(const struct listing *listing, const struct decision *decision,

@@ -22,7 +22,7 @@ struct tracefile {
 	const struct llvm_export_options *options;
 };
 
-static void put_record(struct buffer *out, const char *tag, uint64_t number, char end)
+static inline void put_record(struct buffer *out, const char *tag, uint64_t number, char end)
 {
 	buffer_put_string(out, tag);
 	buffer_put_decimal(out, number);

@@ -9,11 +9,10 @@
 
 // Something to show below a line. On one line they come in the order of their types.
 struct inset {
-	uint32_t line;
-	enum { INSET_EXPANSION, INSET_INSTANCE, INSET_BRANCH, INSET_DECISION } type;
-	size_t order; // Branches and decisions with the same order share one view.
-	struct part_use use;
-	const void *item;
+	const void *item; // A function, a branch or a decision.
+	uint32_t part;    // Of a function.
+	enum { INSET_EXPANSION, INSET_INSTANCE, INSET_BRANCH, INSET_DECISION } type : 8;
+	bool joins_previous; // Branches and decisions that follow each other share one view.
 };
 
 // A file, a function's main part, or an expansion.
@@ -24,6 +23,7 @@ struct view {
 	bool is_whole_file;
 	struct segments segments;
 	VECTOR(struct inset) insets;
+	VECTOR(struct sort_item) order; // Of the insets, with keys from inset_key.
 };
 
 struct view_line {
@@ -39,6 +39,33 @@ static const struct source_text *text_of(const struct listing *listing, struct p
 	return &listing->texts[use.function->parts[use.part].file];
 }
 
+// Only expansions have a column.
+static uint64_t inset_key(uint64_t place, struct inset inset)
+{
+	uint64_t column = inset.type == INSET_EXPANSION ? place_column(place) : 0;
+	return (uint64_t)place_line(place) << 34 | (uint64_t)inset.type << 32 | column;
+}
+
+static uint32_t key_line(uint64_t key)
+{
+	return (uint32_t)(key >> 34);
+}
+
+static uint32_t key_column(uint64_t key)
+{
+	return (uint32_t)key;
+}
+
+static inline void add_inset(struct view *view, uint64_t place, struct inset inset)
+{
+	size_t count = view->insets.count;
+	uint64_t key = inset_key(place, inset);
+	inset.joins_previous =
+		inset.type >= INSET_BRANCH && count && view->order.items[count - 1].key == key;
+	*vector_push(&view->order) = (struct sort_item){key, (uint32_t)count};
+	*vector_push(&view->insets) = inset;
+}
+
 static void add_expansions(struct view *view, struct part_use use)
 {
 	FOR_EACH_REGION (region, use) {
@@ -48,33 +75,20 @@ static void add_expansions(struct view *view, struct part_use use)
 		const struct function_part *part = &use.function->parts[target.part];
 		if (part[0].first_region < part[1].first_region &&
 		    text_of(view->listing, target)->is_read)
-			*vector_push(&view->insets) =
-				(struct inset){place_line(region->start), INSET_EXPANSION,
-			                       place_column(region->start), target};
+			add_inset(view, region->start,
+			          (struct inset){use.function, target.part, INSET_EXPANSION});
 	}
-}
-
-// Neighbours of one type and line form a run.
-static void add_to_run(struct view *view, struct inset inset)
-{
-	const struct inset *last =
-		view->insets.count ? &view->insets.items[view->insets.count - 1] : NULL;
-	bool continues = last && last->type == inset.type && last->line == inset.line;
-	inset.order = continues ? last->order : view->insets.count;
-	*vector_push(&view->insets) = inset;
 }
 
 static void add_branches(struct view *view, struct part_use use)
 {
 	FOR_EACH_BRANCH (branch, use)
-		add_to_run(view,
-		           (struct inset){place_line(branch->start), INSET_BRANCH, .item = branch});
+		add_inset(view, branch->start, (struct inset){branch, .type = INSET_BRANCH});
 }
 
 static void add_decision(struct view *view, const struct decision *decision)
 {
-	add_to_run(view,
-	           (struct inset){place_line(decision->end), INSET_DECISION, .item = decision});
+	add_inset(view, decision->end, (struct inset){decision, .type = INSET_DECISION});
 }
 
 static void add_instances(struct view *view, const struct region_file *file)
@@ -86,20 +100,14 @@ static void add_instances(struct view *view, const struct region_file *file)
 		if (!(i && items[i - 1].key == items[i].key) &&
 		    !(i + 1 < instances.count && items[i + 1].key == items[i].key))
 			continue;
-		struct inset inset = {.type = INSET_INSTANCE, i, file->uses[items[i].index]};
-		struct part_use first = {inset.use.function, inset.use.function->regions->part};
+		struct part_use use = file->uses[items[i].index];
+		struct part_use first = {use.function, use.function->regions->part};
+		uint64_t end = 0;
+		prefetch(use.function->name.data);
 		FOR_EACH_REGION (region, first)
-			inset.line = MAX(inset.line, place_line(region->end));
-		*vector_push(&view->insets) = inset;
+			end = MAX(end, region->end);
+		add_inset(view, end, (struct inset){use.function, use.part, INSET_INSTANCE});
 	}
-}
-
-static int compare_insets(const void *left, const void *right)
-{
-	const struct inset *a = left, *b = right;
-	if (a->line != b->line)
-		return compare_u64(a->line, b->line);
-	return a->type != b->type ? compare_u64(a->type, b->type) : compare_u64(a->order, b->order);
 }
 
 static size_t gutter_width(const struct view *view)
@@ -111,9 +119,10 @@ static void put_rule(const struct view *view)
 {
 	struct buffer *out = view->listing->out;
 	listing_put_margin(view->listing, view->depth);
-	buffer_put_string(out, "  ");
-	buffer_put_repeated(out, '-', gutter_width(view) + 4);
-	buffer_put_char(out, '\n');
+	if (view->listing->options->shows_counts)
+		buffer_put_string(out, "  ------------------\n");
+	else
+		buffer_put_string(out, "  ----------\n");
 }
 
 // Like llvm-cov, it loses the sixth digit of a line's number.
@@ -136,10 +145,13 @@ static void put_gutter(const struct view *view, const struct view_line *line)
 	uint64_t count = line->counts.count;
 	struct short_count text =
 		listing_shorten(listing->options->counts_are_flags ? count > 0 : count);
-	buffer_put_repeated(out, ' ', COUNT_WIDTH - text.size);
-	style_put(out, listing->report->table.style,
-	          line->counts.num_starts > 1 ? TEXT_MAGENTA : TEXT_PLAIN,
-	          (struct span){text.text, text.size});
+	buffer_put_string(out, "       ");
+	out->size -= text.size;
+	if (listing->report->table.style.has_colour && line->counts.num_starts > 1)
+		style_put(out, listing->report->table.style, TEXT_MAGENTA,
+		          (struct span){text.text, text.size});
+	else
+		listing_put_short(out, text);
 	buffer_put_char(out, '|');
 }
 
@@ -196,7 +208,7 @@ static void put_markers(const struct view *view, const struct view_line *line)
 		struct short_count text = listing_shorten(segment->count);
 		buffer_put_repeated(out, ' ', column - MIN(column, next));
 		buffer_put_char(out, '^');
-		buffer_put(out, text.text, text.size);
+		listing_put_short(out, text);
 		next = column + 1 + text.size;
 	}
 	buffer_put_char(out, '\n');
@@ -237,26 +249,26 @@ static void put_instance(const struct listing *listing, struct part_use use, siz
 	put_part(listing, use, depth);
 }
 
-// previous is the inset before it on the same line, or NULL.
-static void put_inset(const struct view *view, const struct view_line *line,
-                      const struct inset *inset, const struct inset *previous)
+static void put_inset(const struct view *view, const struct view_line *line, struct sort_item item,
+                      bool is_first)
 {
 	const struct listing *listing = view->listing;
-	if (!previous || inset->type < INSET_BRANCH || compare_insets(previous, inset))
+	const struct inset *inset = &view->insets.items[item.index];
+	if (!inset->joins_previous)
 		put_rule(view);
 	switch (inset->type) {
 	case INSET_EXPANSION:
-		if (previous) {
+		if (!is_first) {
 			listing_put_margin(listing, view->depth);
 			buffer_put_repeated(listing->out, ' ',
 			                    gutter_width(view) + (view->depth > 0));
-			put_text(view, line, inset->order);
+			put_text(view, line, key_column(item.key));
 			put_rule(view);
 		}
-		put_part(listing, inset->use, view->depth + 2);
+		put_part(listing, (struct part_use){inset->item, inset->part}, view->depth + 2);
 		break;
 	case INSET_INSTANCE:
-		put_instance(listing, inset->use, view->depth + 1);
+		put_instance(listing, (struct part_use){inset->item, inset->part}, view->depth + 1);
 		break;
 	case INSET_BRANCH:
 		listing_put_branch(listing, inset->item, view->depth + 1);
@@ -268,15 +280,15 @@ static void put_inset(const struct view *view, const struct view_line *line,
 }
 
 static void put_line(const struct view *view, const struct view_line *line,
-                     const struct inset *insets, size_t count)
+                     const struct sort_item *insets, size_t count)
 {
 	listing_put_margin(view->listing, view->depth);
 	put_gutter(view, line);
-	put_text(view, line, count && insets->type == INSET_EXPANSION ? insets->order : 0);
+	put_text(view, line, count ? key_column(insets->key) : 0);
 	if (view->listing->options->shows_markers)
 		put_markers(view, line);
 	for (size_t i = 0; i < count; i++)
-		put_inset(view, line, &insets[i], i ? &insets[i - 1] : NULL);
+		put_inset(view, line, insets[i], !i);
 	if (count)
 		put_rule(view);
 }
@@ -290,23 +302,24 @@ static void put_view(struct view *view)
 		first = num_segments ? MAX(1, place_line(segments->place)) : 1;
 		last = num_segments ? MIN(last, place_line(segments[num_segments - 1].place)) : 0;
 	}
-	STABLE_SORT(view->insets.items, view->insets.count, compare_insets);
-	const struct inset *insets = view->insets.items;
+	sort_by_key(view->order.items, view->order.count);
+	const struct sort_item *insets = view->order.items;
 	struct line_walk walk = line_walk_over(&view->segments);
 	struct view_line line = {0};
 	for (size_t number = first, begin = 0, end; number <= last; number++, begin = end) {
 		line.number = (uint32_t)number;
 		line.text = view->text->lines.items[number - 1];
 		if (number > line.counts.last_line)
-			line.counts = line_walk_to(&walk, line.number);
-		while (begin < view->insets.count && insets[begin].line < number)
+			line_walk_to(&walk, line.number, &line.counts);
+		while (begin < view->insets.count && key_line(insets[begin].key) < number)
 			begin++;
-		for (end = begin; end < view->insets.count && insets[end].line == number;)
+		for (end = begin; end < view->insets.count && key_line(insets[end].key) == number;)
 			end++;
 		put_line(view, &line, end > begin ? insets + begin : NULL, end - begin);
 	}
 	segments_free(&view->segments);
 	vector_free(&view->insets);
+	vector_free(&view->order);
 }
 
 static void put_part(const struct listing *listing, struct part_use use, size_t depth)
@@ -340,9 +353,11 @@ void listing_put_file(const struct listing *listing, const struct region_file *f
 	FOR_EACH_USE (use, file)
 		if (options->shows_expansions && part_is_main(*use))
 			add_expansions(&view, *use);
-	FOR_EACH_USE (use, file)
+	FOR_EACH_USE (use, file) {
+		prefetch_uses(use, file->uses + file->num_uses);
 		if (options->branches)
 			add_branches(&view, *use);
+	}
 	FOR_EACH_USE (use, file) {
 		const struct decision *decision;
 		for (size_t next = 0;

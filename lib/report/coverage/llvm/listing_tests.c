@@ -3,23 +3,26 @@
 
 #include <inttypes.h>
 
-// Cut, and not rounded.
+// Cut, and not rounded. The characters gather in a number, as single bytes that are stored and then
+// read as one word stall the processor.
 struct short_count listing_shorten(uint64_t count)
 {
-	struct short_count result = {0};
 	size_t dropped = 0;
 	for (; count >= 1000; count /= 10)
 		dropped++;
-	size_t whole = dropped % 3 ? dropped % 3 : 3;
-	size_t digits = count >= 100 ? 3 : count >= 10 ? 2 : 1;
-	static const unsigned powers[] = {1, 10, 100};
-	for (size_t i = 0; i < digits; i++) {
-		if (i == whole)
-			result.text[result.size++] = '.';
-		result.text[result.size++] = (char)('0' + count / powers[digits - 1 - i] % 10);
+	uint64_t text = count / 100 | count / 10 % 10 << 8 | count % 10 << 16 | 0x303030;
+	size_t size = 1 + (size_t)(count >= 10) + (count >= 100);
+	text >>= 8 * (3 - size);
+	size_t whole_bits = 8 * (dropped % 3);
+	if (whole_bits) {
+		uint64_t whole = text & ((UINT64_C(1) << whole_bits) - 1);
+		text = whole | (uint64_t)'.' << whole_bits | (text - whole) << 8;
+		size++;
 	}
 	if (dropped)
-		result.text[result.size++] = "kMGTPE"[(dropped - 1) / 3];
+		text |= (uint64_t)(uint8_t)"kMGTPE"[(dropped - 1) / 3] << 8 * size++;
+	struct short_count result = {.size = size};
+	store_u64(result.text, text, HOST_IS_BIG_ENDIAN);
 	return result;
 }
 
@@ -40,7 +43,10 @@ static void put_side(const struct listing *listing, const struct region_branch *
 		buffer_put_string(out, "Folded");
 		return;
 	}
-	buffer_put_string(out, side == IF_TRUE ? "True: " : "False: ");
+	if (side == IF_TRUE)
+		buffer_put_string(out, "True: ");
+	else
+		buffer_put_string(out, "False: ");
 	if (listing->options->branches == BRANCHES_AS_PERCENTAGES) {
 		uint64_t total = branch->counts[IF_TRUE] + branch->counts[IF_FALSE];
 		buffer_printf(out, "%.2f%%", share_of(count, total) * 100);
@@ -48,7 +54,7 @@ static void put_side(const struct listing *listing, const struct region_branch *
 	}
 	struct short_count text =
 		listing_shorten(listing->options->counts_are_flags ? count > 0 : count);
-	buffer_put(out, text.text, text.size);
+	listing_put_short(out, text);
 }
 
 void listing_put_branch(const struct listing *listing, const struct region_branch *branch,

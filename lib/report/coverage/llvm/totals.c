@@ -41,10 +41,12 @@ struct coverage_totals llvm_function_totals(const struct region_function *functi
 
 void llvm_list_instances(const struct region_file *file, instance_list *instances)
 {
-	FOR_EACH_USE (use, file)
+	FOR_EACH_USE (use, file) {
+		prefetch_uses(use, file->uses + file->num_uses);
 		if (part_is_main(*use))
 			*vector_push(instances) = (struct sort_item){
 				function_head(use->function)->start, (uint32_t)(use - file->uses)};
+	}
 	sort_by_key(instances->items, instances->count);
 }
 
@@ -73,6 +75,15 @@ static void add_instance(struct coverage_totals *group, const struct coverage_to
 	}
 }
 
+static void prefetch_function(const struct region_function *function)
+{
+	size_t num_regions = function_num_regions(function);
+	for (size_t i = 0; i < num_regions; i += CACHE_LINE / sizeof(struct region))
+		prefetch(&function->regions[i]);
+	for (size_t i = 0; i < function_num_branches(function); i++)
+		prefetch(&function->branches[i]);
+}
+
 struct coverage_totals llvm_file_totals(const struct llvm_report *report,
                                         const struct region_file *file, struct segments *scratch)
 {
@@ -85,6 +96,9 @@ struct coverage_totals llvm_file_totals(const struct llvm_report *report,
 		for (; i < instances.count && instances.items[i].key == start; i++) {
 			const struct region_function *function =
 				file->uses[instances.items[i].index].function;
+			if (i + 1 < instances.count)
+				prefetch_function(
+					file->uses[instances.items[i + 1].index].function);
 			count += function->regions->count;
 			if (!is_chosen(report, function))
 				continue;
