@@ -76,7 +76,7 @@ static const char *slice_name(uint32_t machine, uint32_t subtype)
 		    variants[i].subtype == (subtype & SUBTYPE_MASK))
 			return variants[i].name;
 	const char *name = arch_of_object(&(struct object){
-		.format = OBJECT_MACHO, .machine = machine, .is_64_bit = machine >> 24 == 1});
+		.format = OBJECT_MACHO, .machine = machine});
 	return name ? name : "unknown";
 }
 

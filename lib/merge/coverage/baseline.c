@@ -75,7 +75,7 @@ size_t coverage_compare(struct coverage *coverage, const struct coverage *baseli
 			*vector_push(unmatched) = sources[i].path;
 	}
 	for (size_t i = 0; i < baseline->sources.count; i++)
-		if (!is_met[i])
+		if (!is_met[i] && !coverage_find(coverage, baseline->sources.items[i].path))
 			*vector_push(&coverage->gone) =
 				arena_copy_span(&coverage->arena, baseline->sources.items[i].path);
 	coverage->has_baseline = true;

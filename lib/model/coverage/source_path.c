@@ -85,6 +85,15 @@ bool source_path_starts_with(struct span path, struct span start)
 	return true;
 }
 
+bool source_paths_share_their_ends(struct span a, struct span b)
+{
+	while (a.size && b.size)
+		if (with_slash(a.data[--a.size]) != with_slash(b.data[--b.size]))
+			return false;
+	struct span rest = a.size ? a : b;
+	return !rest.size || with_slash(rest.data[rest.size - 1]) == '/';
+}
+
 bool source_path_matches(struct span path, const char *pattern, const char *root)
 {
 	CLEANUP(buffer_free) struct buffer glob = {0}, text = {0};

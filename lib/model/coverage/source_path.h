@@ -19,10 +19,13 @@ struct span source_path_below(struct span path, const char *folder);
 // The path comes from an input, so it must name a regular file: a pipe or a device might never end.
 bool source_text_open(struct input *in, const char *path, struct error *err);
 
-// For these three, a backslash equals a slash.
+// For the rest, a backslash equals a slash.
 
 void source_path_put_with_slashes(struct buffer *out, struct span path);
 bool source_path_starts_with(struct span path, struct span start);
+
+// Whether one path is the other, less some folders at its start.
+bool source_paths_share_their_ends(struct span a, struct span b);
 
 // A shell pattern without a slash is matched against the file's name. Any other is matched against
 // the path, and against its part below root, which may be NULL. With a slash at its end, it takes

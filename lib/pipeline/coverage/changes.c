@@ -23,17 +23,6 @@ static struct span file_name_of(struct span path)
 	return span_from(path, start);
 }
 
-// Whether one path is the other, less some folders at its start.
-static bool share_their_ends(struct span path, const char *name)
-{
-	CLEANUP(buffer_free) struct buffer a = {0}, b = {0};
-	buffer_put_char(&a, '/');
-	source_path_put_with_slashes(&a, path);
-	buffer_printf(&b, "/%s", name);
-	return span_ends_with(buffer_span(&a), buffer_span(&b)) ||
-	       span_ends_with(buffer_span(&b), buffer_span(&a));
-}
-
 // The source's own file; or else the longest end of its path that exists below the root.
 static bool locate(const struct coverage_source *source, const char *root, struct buffer *path)
 {
@@ -101,7 +90,7 @@ static struct candidate find_source(const struct matching *matching, const struc
 		&matching->by_file_name, table_key_of_bytes(file_name_of(span_of(file->name))));
 	for (uint32_t at; (at = table_next(&probe)) != TABLE_ABSENT;) {
 		source = &matching->coverage->sources.items[at];
-		if (!share_their_ends(source->path, file->name))
+		if (!source_paths_share_their_ends(source->path, span_of(file->name)))
 			continue;
 		struct candidate next = compare(matching, file, local, source);
 		if (next.likeness >= best.likeness) {

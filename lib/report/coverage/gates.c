@@ -69,6 +69,7 @@ void coverage_report_judge(struct coverage_report *report, const struct coverage
 	const struct coverage *coverage = report->coverage;
 	struct coverage_totals whole = {0}, counted = {0};
 	size_t earlier = report->verdicts.count, matches = 0;
+	struct span without_regions = {0}; // As GCC's sources are, beside those of a mapping.
 	for (size_t i = 0; i < coverage->sources.count; i++) {
 		const struct coverage_source *source = &coverage->sources.items[i];
 		if (gate->pattern &&
@@ -80,16 +81,24 @@ void coverage_report_judge(struct coverage_report *report, const struct coverage
 		if (coverage->has_patch)
 			totals = coverage_source_totals(source, true);
 		coverage_totals_add(&counted, &totals);
+		if (totals.of[MEASURE_LINES].total && source->functions.count && !source->regions.count)
+			without_regions = source_path_below(source->path, report->root);
 		struct coverage_ratio ratio = totals.of[gate->measure];
 		if (gate->is_for_each && ratio.covered < needed(gate, ratio.total))
 			judge_ratio(report, gate, source_path_below(source->path, report->root),
 			            ratio);
 	}
-	if (report->verdicts.count > earlier)
-		return;
 	struct gate_verdict verdict = {gate, span_of(gate->pattern ? gate->pattern : "")};
 	const char *name = coverage_measure_name(gate->measure);
 	struct buffer text = {0};
+	if (gate->measure == MEASURE_REGIONS && whole.of[MEASURE_REGIONS].total &&
+	    without_regions.size) {
+		buffer_put_string(&text, "it has no data on regions, so that gate cannot pass; a "
+		                         "',GLOB' narrows the gate to the sources that have");
+		add_verdict(report, (struct gate_verdict){gate, without_regions}, &text);
+	}
+	if (report->verdicts.count > earlier)
+		return;
 	if (counted.of[gate->measure].total) {
 		judge_ratio(report, gate, verdict.subject, counted.of[gate->measure]);
 		return;

@@ -51,6 +51,12 @@ test_a_gate_without_data_never_passes() {
 	refuses 'no coverage data' proftool cov report empty --fail-under-lines=0
 }
 
+test_a_gate_on_regions_does_not_pass_over_sources_without_any() {
+	printf '%s\n' SF:gcc.c FN:1,f DA:1,0 end_of_record >a
+	misses 'gcc.c: it has no data on regions' "$DATA/build/sha1" a --fail-under-regions=1
+	passes meets "$DATA/build/sha1" a --fail-under-regions=1,/src/
+}
+
 test_gates_for_a_folder_and_for_each_file_stand_in_a_file() {
 	{ trace "$PWD/lib/a.c" 1 1 1 && trace "$PWD/lib/b.c" 1 0 && trace "$PWD/cmd/c.c" 0; } >a
 	printf '%s\r\n' "# The library's own gate." '--fail-under-lines=80,lib/ # 4 of 5' >gates
