@@ -100,6 +100,21 @@ static void add_words(word_list *list, const char *const *words, size_t count)
 			*vector_push(list) = words[i];
 }
 
+// A second reader would find it empty, and an empty patch passes every gate.
+static bool check_standard_input(const struct call *call, struct error *err)
+{
+	const struct cov_build_args *args = call_args(call, &cov_build_flags);
+	const struct cov_input_args *inputs = call_args(call, &cov_input_flags);
+	CLEANUP(vector_free) word_list paths = {0};
+	add_words(&paths, call->operands.items, call->operands.count);
+	add_words(&paths, inputs->objects.items, inputs->objects.count);
+	add_words(&paths, (const char *[]){inputs->profile, args->patch, args->baseline}, 3);
+	size_t readers = 0;
+	for (size_t i = 0; i < paths.count; i++)
+		readers += !strcmp(paths.items[i], "-") || !strcmp(paths.items[i], "/dev/stdin");
+	return readers < 2 || error_set(err, ERROR_USAGE, "standard input can be read only once");
+}
+
 static bool load(struct build_run *run, struct error *err)
 {
 	struct call *call = run->call;
@@ -119,7 +134,7 @@ static bool load(struct build_run *run, struct error *err)
 		.baseline = args->baseline,
 	};
 	add_words(&options->own_files, (const char *[]){args->lcov_file, args->baseline}, 2);
-	if (!input_limits_of(call, &options->limits, err) ||
+	if (!check_standard_input(call, err) || !input_limits_of(call, &options->limits, err) ||
 	    !cov_source_rules(call, &options->rules, err) ||
 	    !source_path_check_equivalences(&files->equivalences, err))
 		return false;

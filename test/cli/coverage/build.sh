@@ -145,6 +145,8 @@ test_a_flag_that_does_nothing_here_earns_a_warning() {
 		--use-color show
 		--show-branches=percent show
 		--lcov=2 report
+		--include=a report
+		--compilation-dir=/ report
 	END
 	quietly proftool cov report a --summary-only --json-file=file >/dev/null
 	cmp file <(proftool cov report a --summary-only --json)

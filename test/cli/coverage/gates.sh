@@ -153,6 +153,7 @@ test_a_patch_that_is_broken_or_does_not_fit_is_an_error() {
 	make_change
 	refuses 'no unified diff' proftool cov report new --patch=<(echo '404: Not Found')
 	refuses 'truncated inside a hunk' proftool cov report new --patch=<(head -n -1 change)
+	refuses 'only once' proftool cov report - --patch=- <new
 	refuses twice proftool cov report new --patch=<(cat change change)
 	refuses 'neither in the coverage nor below' proftool cov report new --patch=<(sed s/b.c/q.c/ change)
 	sed -i 1d 'src/é b.c'
