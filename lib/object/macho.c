@@ -75,8 +75,8 @@ static const char *slice_name(uint32_t machine, uint32_t subtype)
 		if (variants[i].machine == machine &&
 		    variants[i].subtype == (subtype & SUBTYPE_MASK))
 			return variants[i].name;
-	const char *name = arch_of_object(&(struct object){
-		.format = OBJECT_MACHO, .machine = machine});
+	const char *name =
+		arch_of_object(&(struct object){.format = OBJECT_MACHO, .machine = machine});
 	return name ? name : "unknown";
 }
 

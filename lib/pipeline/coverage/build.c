@@ -134,11 +134,13 @@ static bool add_parts(struct build *build, struct coverage_sum *sums, struct err
 		             buffer_string(&build->census) + 1);
 	else if (options->includes.count)
 		context_warn(build->context, WARNING_GENERAL, NULL,
-		             "--include has no effect without a folder; --include-source chooses sources");
+		             "--include has no effect without a folder; --include-source chooses "
+		             "sources");
 	if (options->compilation_folder && count == build->found[FOUND_TRACEFILE].count &&
 	    !sums[FROM_MAPPINGS].coverage.sources.count)
-		context_warn(build->context, WARNING_GENERAL, NULL,
-		             "--compilation-dir has no effect on tracefiles; --prefix-map moves them");
+		context_warn(
+			build->context, WARNING_GENERAL, NULL,
+			"--compilation-dir has no effect on tracefiles; --prefix-map moves them");
 	return merge_tally_verdict(&build->tally, build->context, err) &&
 	       (build->runs >= options->limits.min_inputs ||
 	        error_set(err, ERROR_INCOMPATIBLE,

@@ -25,7 +25,7 @@ uint64_t llvm_names_key(struct span names);
 #define FOR_EACH_RECORD(id, object)                                           \
 	for (const struct record_run *run = (object)->runs.items;             \
 	     run && run < (object)->runs.items + (object)->runs.count; run++) \
-		for (uint32_t id = run->first; id < run->first + run->count; id++)
+		for (uint32_t id = run->first; (id) < run->first + run->count; (id)++)
 
 struct llvm_mappings {
 	const struct mapping_set *set;

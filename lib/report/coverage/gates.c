@@ -81,7 +81,8 @@ void coverage_report_judge(struct coverage_report *report, const struct coverage
 		if (coverage->has_patch)
 			totals = coverage_source_totals(source, true);
 		coverage_totals_add(&counted, &totals);
-		if (totals.of[MEASURE_LINES].total && source->functions.count && !source->regions.count)
+		if (totals.of[MEASURE_LINES].total && source->functions.count &&
+		    !source->regions.count)
 			without_regions = source_path_below(source->path, report->root);
 		struct coverage_ratio ratio = totals.of[gate->measure];
 		if (gate->is_for_each && ratio.covered < needed(gate, ratio.total))
