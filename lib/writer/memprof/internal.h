@@ -1,4 +1,4 @@
-// internal.h: what the files of this adder share.
+// internal.h: what the files of this folder share.
 #pragma once
 #include "base/buffer.h"
 #include "base/pool.h"
