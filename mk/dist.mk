@@ -10,7 +10,7 @@ static: $(BUILD)/static/proftool ## build build/static/proftool, which needs no 
 
 $(BUILD)/static/proftool: $(CMD_OBJECTS) $(LIB_OBJECTS)
 	@mkdir -p $(@D)
-	$(LINK_static)
+	$(call brief,link)$(LINK_static)
 	$(STRIP) $@
 
 dist: ## pack the last commit into build/proftool-VERSION.tar.gz
@@ -20,7 +20,7 @@ dist: ## pack the last commit into build/proftool-VERSION.tar.gz
 deb: ## build the Debian packages in build/
 	rm -rf $(BUILD)/deb
 	mkdir -p $(DEB_SOURCE)
-	cp -Rp Makefile README.md cmd docs lib man mk packaging packaging/debian scripts tools $(DEB_SOURCE)
+	cp -Rp Makefile README.md CHANGELOG.md cmd docs lib man mk packaging packaging/debian scripts tools $(DEB_SOURCE)
 	sed -i 's|@MAINTAINER@|$(DEB_MAINTAINER)|' $(DEB_SOURCE)/debian/control
 	printf 'proftool (%s) unstable; urgency=medium\n\n  * Release.\n\n -- %s  %s\n' \
 		$(VERSION) '$(DEB_MAINTAINER)' "$$(date -R)" >$(DEB_SOURCE)/debian/changelog

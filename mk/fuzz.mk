@@ -30,6 +30,6 @@ $(LIB_OBJECTS): OWN_CFLAGS += $(FUZZ_GUIDANCE)
 
 $(BUILD)/fuzz-%: $(BUILD)/test/fuzz/%.o $(BUILD)/test/fuzz/harness.o \
 		$(filter-out %/main.o,$(CMD_OBJECTS)) $(LIB_OBJECTS)
-	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS) $(LDLIBS)
+	$(call brief,link)$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS) $(LDLIBS)
 
 -include $(FUZZ_OBJECTS:.o=.d)

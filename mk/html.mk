@@ -5,4 +5,4 @@ $(BUILD)/generated/html_page.c: scripts/embed-page $(wildcard lib/report/html/pa
 	scripts/embed-page $(filter %.html,$^) >$@
 
 $(BUILD)/generated/html_page.o: $(BUILD)/generated/html_page.c | $(AFTER_DEPS)
-	$(COMPILE) -c -o $@ $<
+	$(call brief,compile)$(COMPILE) -c -o $@ $<

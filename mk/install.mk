@@ -23,7 +23,7 @@ COMPLETION_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard tools/comple
 installable: $(BUILD)/proftool library $(COMPLETIONS) ## build all that `make install` copies
 
 $(BUILD)/write-completions: $(COMPLETION_OBJECTS) $(filter-out %/main.o,$(CMD_OBJECTS)) $(LIB_OBJECTS)
-	$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
+	$(call brief,link)$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
 
 $(COMPLETIONS): $(BUILD)/completions/proftool.%: $(BUILD)/write-completions
 	@mkdir -p $(@D)

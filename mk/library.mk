@@ -23,8 +23,7 @@ endif
 library: $(LIBRARIES) ## build libproftool, static and shared
 
 $(BUILD)/internal.a: $(filter-out $(API_OBJECTS),$(LIB_OBJECTS))
-	rm -f $@
-	$(AR) qcs $@ $^
+	$(call brief,archive)rm -f $@ && $(AR) qcs $@ $^
 
 # One object with all that the API reaches, in which only the API's names are still global.
 # Apple's linker makes the hidden names local by itself.

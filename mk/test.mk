@@ -17,4 +17,4 @@ test: sanitized installable ## run the unit and command-line tests under ASan an
 $(UNIT_OBJECTS): WARNINGS := -Wall -Wno-missing-field-initializers
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out %/main.o,$(CMD_OBJECTS)) $(LIB_OBJECTS)
-	$(LINK) -o $@ $^ -lcriterion $(LIBS) $(LDLIBS)
+	$(call brief,link)$(LINK) -o $@ $^ -lcriterion $(LIBS) $(LDLIBS)
