@@ -4,7 +4,7 @@
 #include "kinds/kind.h"
 #include "pipeline/gcda/gcda.h"
 #include "pipeline/instr/instr.h"
-#include "reader/symbol_remapping.h"
+#include "reader/remapping.h"
 
 enum diff_format { DIFF_TEXT, DIFF_JSON, DIFF_MARKDOWN };
 

@@ -201,12 +201,17 @@ static int merge_inputs(struct call *call, struct error *err)
 	options.is_text |= merge.kind == KIND_COVERAGE;
 	call->kind = merge.kind;
 	call->total = merge.total.bytes;
-	// One merge may take inputs of both these kinds, so the flags of either apply.
-	const unsigned mixing = FOR_INSTR | FOR_MEMPROF, own = 1U << merge.kind;
-	call_warn_of_idle_flags(call, own & mixing ? mixing : own);
+	// One merge may take inputs of both these kinds, so their flags are judged after it.
+	bool may_mix = merge.kind == KIND_INSTR || merge.kind == KIND_MEMPROF;
+	if (!may_mix)
+		call_warn_of_idle_flags(call, 1U << merge.kind);
 	if (!sample_supplement_check(call, &merge.sources, err) ||
 	    !merge_complete(&merge, new_job, call, err))
 		return 1;
+	call->total = merge.total.bytes; // It is closed now.
+	if (may_mix)
+		call_warn_of_idle_flags(
+			call, FOR_INSTR | (merge.tally.parts & PART_MEMPROF ? FOR_MEMPROF : 0));
 	messages_sum_up(call);
 	merge_tally_report(&merge.tally, &call->context);
 	return 0;

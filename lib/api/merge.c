@@ -9,7 +9,7 @@
 #define API_OPTIONS (PROFTOOL_OPTION_SPARSE + 1)
 #define LLVM_KINDS (1U << KIND_INSTR | 1U << KIND_SAMPLE | 1U << KIND_MEMPROF)
 
-// What is lost when memory runs out.
+// The part of a merge that is released when memory runs out.
 struct sum {
 	const char *binary; // May be NULL.
 	struct job *job;    // NULL until an input that is not empty sets the kind.

@@ -1,7 +1,6 @@
 #include "format/encoding.h"
 
 #include "base/cursor.h"
-#include "format/magic.h"
 #include "format/sample/sample.h"
 #include "io/text.h"
 #include <ctype.h>

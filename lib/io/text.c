@@ -134,6 +134,16 @@ bool lines_next_content(struct lines *lines, struct span *line)
 	return false;
 }
 
+bool lines_next_trimmed(struct lines *lines, struct span *line)
+{
+	while (lines_next(lines, line)) {
+		*line = span_trim(*line);
+		if (line->size && line->data[0] != '#')
+			return true;
+	}
+	return false;
+}
+
 bool colour_is_welcome(void)
 {
 	const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");

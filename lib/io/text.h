@@ -47,6 +47,9 @@ bool lines_next(struct lines *lines, struct span *line);
 // Likewise, but skips lines that are empty or start with '#'.
 bool lines_next_content(struct lines *lines, struct span *line);
 
+// For files that users write: it trims each line first, so a comment may be indented.
+bool lines_next_trimmed(struct lines *lines, struct span *line);
+
 // The few terminal colours that reports and messages use.
 #define COLOUR_OFF "\033[0m"
 #define COLOUR_BOLD "\033[1m"

@@ -1,4 +1,4 @@
-// append.h: merge --append and --remove-inputs. Without them, each step here is the plain one.
+// append.h: merge --append and --remove-inputs. Without them, this only commits the output.
 // At every moment an input's counts are in the output, or in the input, or in both. While they are
 // in both, a note in the lock file tells the next call which inputs to delete.
 #pragma once

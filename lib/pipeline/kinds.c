@@ -203,7 +203,7 @@ void sources_keep_profiles(struct sources *sources, enum profile_kind asked,
 	pool_for(context->pool, sources->files.count, find_kind_in_folder, &screening);
 	forget_stray_recordings(&screening, asked);
 	sources_filter(sources, may_be_input, &screening);
-	// Where GCC leaves its files, others are the rule.
+	// A folder with .gcda files is a build folder, so other files are expected in it.
 	if (screening.passed_over && !screening.has_gcda && asked != KIND_GCDA)
 		context_warn(context, WARNING_NOTE, NULL, "passed over %zu %s %s",
 		             screening.passed_over,

@@ -196,11 +196,8 @@ bool sources_add_list(struct sources *sources, const char *list, struct error *e
 	if (!input_open(&in, list, err))
 		return false;
 	struct lines lines = lines_over(in.bytes, err);
-	for (struct span line; lines_next(&lines, &line);) {
-		line = span_trim(line);
-		if (line.size && line.data[0] != '#')
-			add_list_line(sources, line, lines.number, err);
-	}
+	for (struct span line; lines_next_trimmed(&lines, &line);)
+		add_list_line(sources, line, lines.number, err);
 	return !err->code || error_in_file(err, list);
 }
 

@@ -98,6 +98,7 @@ struct merge_tally {
 
 	uint64_t inputs, bad_inputs, empty_inputs, partial_inputs, bytes, bad_bytes;
 	uint64_t merged; // As min_inputs counts.
+	uint32_t parts;  // Of all sources.
 	size_t last_merged_root;
 	struct error first_error;
 	bool has_bad_total;

@@ -38,6 +38,7 @@ static void name_bad_input(const struct context *context, bool is_fatal, const s
 void merge_tally_input(struct merge_tally *tally, const struct context *context,
                        const struct merge_source *source, const struct error *err)
 {
+	tally->parts |= source->parts;
 	if (!source->is_total)
 		count_input(tally, source);
 	if (source->outcome == SOURCE_EMPTY && !source->is_total &&

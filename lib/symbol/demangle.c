@@ -89,8 +89,8 @@ static bool has_endless_pack(struct span symbol)
 }
 
 // In a Rust symbol, "FG" or "DG" and a number declare that many lifetimes. libiberty counts through
-// them even where it prints nothing. The letters also occur in names and hashes, so try a copy in
-// which they are no declaration: only if that parses were they none before.
+// them even where it prints nothing. The letters also occur in names and hashes. To tell which,
+// parse a copy with each such G changed to H: that fails only if one of them was a declaration.
 static bool has_endless_lifetimes(const char *symbol, struct buffer *out)
 {
 	static const char digits[] =

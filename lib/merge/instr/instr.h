@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "base/context.h"
 #include "base/error.h"
-#include "format/instr/internal.h"
+#include "format/instr/raw_sum.h"
 #include "format/llvm_release.h"
 #include "merge/filter.h"
 #include "model/instr/file.h"

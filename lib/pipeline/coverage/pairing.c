@@ -1,6 +1,6 @@
 #include "pipeline/coverage/internal.h"
 
-#include "format/magic.h"
+#include "format/encoding.h"
 #include "model/coverage/source_path.h"
 #include "pipeline/notes/notes.h"
 #include "pipeline/notes/stem.h"

@@ -4,7 +4,7 @@
 #include "pipeline/instr/internal.h"
 #include "pipeline/sample/sample.h"
 #include "reader/memprof/memprof.h"
-#include "reader/renames.h"
+#include "reader/remapping.h"
 #include "writer/instr/instr.h"
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
 #include "format/encoding.h"
 #include "io/text.h"
 #include "merge/sample/sample.h"
-#include "reader/renames.h"
+#include "reader/remapping.h"
 
 #define BATCH_BYTES (4 * MIB)
 

@@ -4,7 +4,6 @@
 
 #include "format/encoding.h"
 #include "format/gcda/gcda.h"
-#include "format/magic.h"
 #include <inttypes.h>
 
 #define COUNTER_SIZE 8

@@ -3,8 +3,8 @@
 #include "reader/gcda/gcda.h"
 
 #include "algo/sort.h"
+#include "format/encoding.h"
 #include "format/gcda/gcda.h"
-#include "format/magic.h"
 #include <inttypes.h>
 
 #define TAG_BLOCKS UINT32_C(0x01410000)

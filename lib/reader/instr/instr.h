@@ -6,7 +6,7 @@
 #include "base/cursor.h"
 #include "base/pool.h"
 #include "format/instr/instr.h"
-#include "format/instr/internal.h"
+#include "format/instr/raw_sum.h"
 #include "io/input.h"
 #include "model/facts.h"
 #include "model/instr/file.h"

@@ -1,6 +1,6 @@
 #include "reader/instr/internal.h"
 
-#include "format/magic.h"
+#include "format/encoding.h"
 #include <inttypes.h>
 
 struct sizes {

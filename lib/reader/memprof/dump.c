@@ -1,7 +1,7 @@
 #include "reader/memprof/internal.h"
 
 #include "base/cursor.h"
-#include "format/magic.h"
+#include "format/encoding.h"
 #include <inttypes.h>
 
 #define HEADER_SIZE 48

@@ -1,6 +1,6 @@
 #include "reader/perf/internal.h"
 
-#include "format/magic.h"
+#include "format/encoding.h"
 #include <inttypes.h>
 
 #define PIPE_HEADER_SIZE 16

@@ -1,7 +1,7 @@
 #include "writer/gcda/gcda.h"
 
+#include "format/encoding.h"
 #include "format/gcda/gcda.h"
-#include "format/magic.h"
 
 struct writer {
 	struct buffer *out;

@@ -1,6 +1,6 @@
 #include "writer/instr/instr.h"
 
-#include "format/magic.h"
+#include "format/encoding.h"
 #include "io/compress.h"
 #include "model/instr/file.h"
 #include "model/instr/summary.h"

@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 #include "base/context.h"
 #include "format/instr/instr.h"
-#include "format/instr/internal.h"
+#include "format/instr/raw_sum.h"
 #include "format/llvm_release.h"
 #include "io/output.h"
 #include "model/instr/instr.h"

@@ -1,4 +1,4 @@
-#include "format/magic.h"
+#include "format/encoding.h"
 #include "writer/sample/internal.h"
 
 #define ROOTS_IN_A_PIECE 64

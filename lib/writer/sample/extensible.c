@@ -1,4 +1,4 @@
-#include "format/magic.h"
+#include "format/encoding.h"
 #include "hash/md5.h"
 #include "io/compress.h"
 #include "writer/sample/internal.h"

@@ -1,5 +1,5 @@
 #include "algo/span_set.h"
-#include "format/magic.h"
+#include "format/encoding.h"
 #include "writer/sample/internal.h"
 #include <inttypes.h>
 

@@ -338,3 +338,10 @@ test_a_report_on_several_runs_passes_over_an_empty_one() {
 	warns 'killed.memprofraw: it is empty' proftool show --top-n "$M/basic.yaml" killed.memprofraw >got
 	cmp got wanted
 }
+
+test_its_flags_draw_a_warning_unless_an_input_has_its_data() {
+	functions 1 >counts
+	warns '--memprof-version has no effect' proftool merge --memprof-version=2 counts -o out
+	warns '--profiled-binary has no effect' proftool merge "$POOL" counts -o out
+	quietly proftool merge --memprof-version=2 counts "$M/cold.yaml" -o out
+}

@@ -1,7 +1,7 @@
 #include "merge/gcda/gcda.h"
 #include "algo/random.h"
+#include "format/encoding.h"
 #include "format/gcda/gcda.h"
-#include "format/magic.h"
 #include "io/input.h"
 #include "merge/gcda/internal.h"
 #include "reader/gcda/gcda.h"

@@ -1,6 +1,6 @@
 #include "instr_programs.h"
 
-#include "format/magic.h"
+#include "format/encoding.h"
 #include "hash/md5.h"
 #include <stdio.h>
 

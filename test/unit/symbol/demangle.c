@@ -1,5 +1,5 @@
 #include "symbol/demangle.h"
-#include "reader/symbol_remapping.h"
+#include "reader/remapping.h"
 
 #include <criterion/criterion.h>
 

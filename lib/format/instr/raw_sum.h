@@ -1,4 +1,4 @@
-// internal.h: raw profiles as they go into, and come out of, a sum that stays raw.
+// raw_sum.h: raw profiles as they go into, and come out of, a sum that stays raw.
 #pragma once
 #include "algo/table.h"
 #include "format/instr/instr.h"

@@ -1,4 +1,4 @@
-#include "reader/symbol_remapping.h"
+#include "reader/remapping.h"
 
 #include "io/input.h"
 #include "io/text.h"
@@ -33,12 +33,8 @@ static bool parse_rule(struct span line, uint64_t number, struct symbol_remappin
 bool symbol_remapping_parse(struct span text, struct symbol_remapping *remapping, struct error *err)
 {
 	struct lines lines = lines_over(text, err);
-	for (struct span line; lines_next(&lines, &line);) {
-		line = span_trim(line);
-		if (line.size && line.data[0] != '#' &&
-		    !parse_rule(line, lines.number, remapping, err))
-			return false;
-	}
+	for (struct span line; lines_next_trimmed(&lines, &line);)
+		parse_rule(line, lines.number, remapping, err);
 	return !err->code;
 }
 
@@ -47,4 +43,30 @@ bool symbol_remapping_read(const char *path, struct symbol_remapping *remapping,
 	CLEANUP(input_close) struct input in = {0};
 	return input_open(&in, path, err) &&
 	       (symbol_remapping_parse(in.bytes, remapping, err) || error_in_file(err, path));
+}
+
+static size_t word_length(struct span text)
+{
+	size_t length = 0;
+	while (length < text.size && text.data[length] != ' ' && text.data[length] != '\t')
+		length++;
+	return length;
+}
+
+bool renames_read(const char *path, struct renames *renames, struct error *err)
+{
+	CLEANUP(input_close) struct input in = {0};
+	if (!input_open(&in, path, err))
+		return false;
+	struct lines lines = lines_over(in.bytes, err);
+	for (struct span line; lines_next_trimmed(&lines, &line);) {
+		struct span old_name = {line.data, word_length(line)};
+		struct span new_name = span_trim(span_from(line, old_name.size));
+		if (!new_name.size || word_length(new_name) < new_name.size)
+			error_at_line(err, lines.number,
+			              "expected two names, the old and the new one");
+		else
+			renames_add(renames, old_name, new_name);
+	}
+	return !err->code || error_in_file(err, path);
 }
