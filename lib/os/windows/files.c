@@ -154,7 +154,9 @@ bool os_status_of(const char *path, struct os_status *status)
 
 bool os_status_of_open(int fd, struct os_status *status)
 {
-	return status_of_handle(handle_of(fd), status);
+	// A standard stream may be a handle that tells nothing of itself.
+	*status = (struct os_status){OS_OTHER};
+	return fd <= OS_STDERR || status_of_handle(handle_of(fd), status);
 }
 
 bool os_is_own(int fd)
