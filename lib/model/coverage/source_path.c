@@ -2,57 +2,112 @@
 
 #include "io/path.h"
 #include "os/os.h"
+#include <ctype.h>
+
+static char with_slash(char c)
+{
+	return (char)(c == '\\' ? '/' : c);
+}
+
+// The length of a leading "C:\", or of the "\\" before a server's name.
+static size_t windows_root_size(struct span path)
+{
+	if (path.size > 2 && path.data[1] == ':' && with_slash(path.data[2]) == '/')
+		return 3;
+	bool has_server = span_starts_with(path, span_of("\\\\")) ||
+	                  (OS_IS_WINDOWS && span_starts_with(path, span_of("//")));
+	return has_server ? 2 : 0;
+}
+
+bool source_path_is_of_windows(struct span path)
+{
+	return windows_root_size(path);
+}
 
 bool source_path_is_absolute(struct span path)
 {
-	bool has_drive = path.size > 2 && path.data[1] == ':' &&
-	                 (path.data[2] == '/' || path.data[2] == '\\');
-	return has_drive || (path.size && path.data[0] == '/');
+	return windows_root_size(path) || (path.size && path.data[0] == '/');
 }
 
-// The path in out begins at start, and ".." cannot remove what lies before *kept.
-static void put_parts(struct buffer *out, size_t start, size_t *kept, struct span path)
+struct cleaning {
+	struct buffer *out;
+	size_t start, root_end, kept; // ".." cannot remove what lies before kept.
+};
+
+static void put_root(struct cleaning *to, struct span root)
 {
-	if (out->size == start && span_take_prefix(&path, "/")) {
-		buffer_put_char(out, '/');
-		*kept = out->size;
-	}
+	for (size_t i = 0; i < root.size; i++)
+		buffer_put_char(to->out, with_slash((char)toupper((uint8_t)root.data[i])));
+	to->root_end = to->kept = to->out->size;
+}
+
+static void put_parts(struct cleaning *to, struct span path)
+{
+	struct buffer *out = to->out;
+	if (out->size == to->start && span_take_prefix(&path, "/"))
+		put_root(to, span_of("/"));
 	for (struct span part; path.size;) {
 		span_split(&path, '/', &part);
 		bool goes_up = span_equal(part, span_of(".."));
-		bool is_at_root = out->size == start + 1 && out->data[start] == '/';
-		if (goes_up && out->size > *kept) {
-			while (out->size > *kept && out->data[--out->size] != '/')
+		bool is_at_root = out->size == to->root_end && out->size > to->start;
+		if (goes_up && out->size > to->kept) {
+			while (out->size > to->kept && out->data[--out->size] != '/')
 				continue;
 		} else if (part.size && !span_equal(part, span_of(".")) &&
 		           !(goes_up && is_at_root)) {
-			if (out->size > start && !is_at_root)
+			if (out->size > to->root_end)
 				buffer_put_char(out, '/');
 			buffer_put_span(out, part);
-			*kept = goes_up ? out->size : *kept;
+			to->kept = goes_up ? out->size : to->kept;
 		}
 	}
 }
 
-void source_path_put_joined(struct buffer *out, struct span folder, struct span name)
-{
-	size_t start = out->size, kept = start;
-	if (!source_path_is_absolute(name))
-		put_parts(out, start, &kept, folder);
-	put_parts(out, start, &kept, name);
-}
-
 void source_path_put_clean(struct buffer *out, struct span path)
 {
-	source_path_put_joined(out, span_of(""), path);
+	put_parts(&(struct cleaning){out, out->size, out->size, out->size}, path);
+}
+
+void source_path_put_joined(struct buffer *out, struct span folder, struct span name)
+{
+	struct cleaning to = {out, out->size, out->size, out->size};
+	if (source_path_is_absolute(name)) {
+		folder = name;
+		name.size = 0;
+	}
+	size_t root_size = windows_root_size(folder);
+	if (!root_size) {
+		put_parts(&to, folder);
+		put_parts(&to, name);
+		return;
+	}
+	CLEANUP(buffer_free) struct buffer rest = {0};
+	source_path_put_with_slashes(&rest, span_from(folder, root_size));
+	buffer_put_char(&rest, '/');
+	source_path_put_with_slashes(&rest, name);
+	put_root(&to, (struct span){folder.data, root_size});
+	put_parts(&to, buffer_span(&rest));
+}
+
+// Windows tells neither the slashes nor the cases apart.
+static char as_compared(char c, bool is_of_windows)
+{
+	return is_of_windows ? with_slash((char)tolower((uint8_t)c)) : c;
 }
 
 struct span source_path_below(struct span path, const char *folder)
 {
-	struct span rest = path;
-	bool is_below = *folder && span_take_prefix(&rest, folder) &&
-	                (folder[strlen(folder) - 1] == '/' || span_take_prefix(&rest, "/"));
-	return is_below && rest.size ? rest : path;
+	bool is_of_windows = windows_root_size(path);
+	size_t size = strlen(folder);
+	if (!size)
+		return path;
+	size -= folder[size - 1] == '/';
+	if (path.size <= size + 1 || as_compared(path.data[size], is_of_windows) != '/')
+		return path;
+	for (size_t i = 0; i < size; i++)
+		if (as_compared(path.data[i], is_of_windows) != as_compared(folder[i], is_of_windows))
+			return path;
+	return span_from(path, size + 1);
 }
 
 bool source_text_open(struct input *in, const char *path, struct error *err)
@@ -64,11 +119,6 @@ bool source_text_open(struct input *in, const char *path, struct error *err)
 		return error_set(err, ERROR_IO, "it is no regular file") ||
 		       error_in_file(err, path);
 	return input_open(in, strcmp(path, "-") ? path : "./-", err);
-}
-
-static char with_slash(char c)
-{
-	return (char)(c == '\\' ? '/' : c);
 }
 
 void source_path_put_with_slashes(struct buffer *out, struct span path)
@@ -127,7 +177,7 @@ void source_path_put_plain(struct buffer *out, struct span path)
 {
 	CLEANUP(buffer_free) struct buffer slashed = {0};
 	source_path_put_with_slashes(&slashed, path);
-	source_path_put_clean(out, buffer_span(&slashed));
+	source_path_put_joined(out, span_of(""), buffer_span(&slashed));
 }
 
 static void put_clean_folder(struct buffer *out, struct span folder)

@@ -4,13 +4,17 @@
 #include "base/context.h"
 #include "io/input.h"
 
-// It starts with a slash, or with a drive letter.
+// It starts with a drive letter or a server's name.
+bool source_path_is_of_windows(struct span path);
+
+// It starts so, or with a slash.
 bool source_path_is_absolute(struct span path);
 
 // Appends path without "." and doubled or final slashes, and with ".." folded.
 void source_path_put_clean(struct buffer *out, struct span path);
 
-// Appends the clean form of name, taken from folder unless it is absolute.
+// Appends the clean form of name, taken from folder unless it is absolute. A path of Windows
+// gets forward slashes and a capital drive letter.
 void source_path_put_joined(struct buffer *out, struct span folder, struct span name);
 
 // What follows folder and a slash in path; or else all of path.

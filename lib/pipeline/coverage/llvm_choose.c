@@ -91,8 +91,14 @@ struct choosing {
 	size_t num_named;
 };
 
-static void note_place(struct choosing *choosing, struct span place, uint32_t file)
+static void note_place(struct choosing *choosing, struct span place, uint32_t file,
+                       struct arena *arena)
 {
+	if (source_path_is_of_windows(place)) {
+		CLEANUP(buffer_free) struct buffer plain = {0};
+		source_path_put_plain(&plain, place);
+		place = arena_copy_span(arena, buffer_span(&plain));
+	}
 	if (span_set_intern(&choosing->places, place, NULL) == choosing->file_at.count)
 		*vector_push(&choosing->file_at) = file;
 }
@@ -119,9 +125,9 @@ static bool choose_sources(struct choosing *choosing, const struct llvm_file_cho
 	const struct llvm_report *report = choosing->report;
 	for (uint32_t i = 0; i < report->coverage->num_files; i++)
 		if (report->disk_paths[i])
-			note_place(choosing, span_of(report->disk_paths[i]), i);
+			note_place(choosing, span_of(report->disk_paths[i]), i, arena);
 	for (uint32_t i = 0; i < report->coverage->num_files; i++)
-		note_place(choosing, report->coverage->files[i].path, i);
+		note_place(choosing, report->coverage->files[i].path, i, arena);
 	CLEANUP(memory_release) char *current_folder = os_current_folder();
 	choosing->current_folder = span_of(current_folder ? current_folder : "");
 	for (size_t i = 0; i < choice->sources.count; i++) {

@@ -132,3 +132,10 @@ test_cobertura_holds_names_as_text() {
 	contains xml '<line number="1" hits="2147483647" branch="true" condition-coverage="50% (1/2)"/>'
 	contains xml 'lines-covered="1" lines-valid="2" branches-covered="1" branches-valid="2"'
 }
+
+test_the_spellings_of_a_windows_path_are_one_source_below_the_root() {
+	{ section 'C:\w\src\a.c' DA:1,0 DA:2,0 && section 'c:/w/build\..\src/a.c' DA:1,1; } >a
+	section '\\server\w\b.c' DA:1,0 >b
+	equal "$(proftool cov report a --source-root='C:\W' --uncovered)" 'src\a.c:2: never run'
+	equal "$(proftool cov report b --source-root='\\server\w' --uncovered)" 'b.c:1: never run'
+}
