@@ -113,13 +113,13 @@ bool os_list_folder(const char *path, void (*visit)(void *state, const char *nam
 	return !reason;
 }
 
-static bool sync_with(int (*sync_call)(int fd), const char *folder)
+static bool sync_with(bool (*sync_call)(int fd), const char *folder)
 {
 	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (fd < 0)
 		return false;
 	// Some file systems cannot sync a folder, and say EINVAL.
-	int reason = sync_call(fd) && errno != EINVAL ? errno : 0;
+	int reason = !sync_call(fd) && errno != EINVAL ? errno : 0;
 	close(fd);
 	errno = reason;
 	return !reason;
@@ -127,17 +127,22 @@ static bool sync_with(int (*sync_call)(int fd), const char *folder)
 
 bool os_sync_folder(const char *path)
 {
-	return sync_with(fsync, path);
+	return sync_with(os_sync, path);
+}
+
+static bool sync_volume(int fd)
+{
+#ifdef __linux__
+	return !syncfs(fd);
+#else
+	sync();
+	return os_sync(fd);
+#endif
 }
 
 bool os_sync_tree(const char *path)
 {
-#ifdef __linux__
-	return sync_with(syncfs, path);
-#else
-	sync();
-	return os_sync_folder(path);
-#endif
+	return sync_with(sync_volume, path);
 }
 
 int os_open(const char *path, enum os_open_mode mode)
@@ -218,6 +223,10 @@ bool os_resize(int fd, uint64_t size)
 
 bool os_sync(int fd)
 {
+#ifdef F_FULLFSYNC // On macOS, fsync leaves the bytes in the drive's cache.
+	if (!fcntl(fd, F_FULLFSYNC))
+		return true;
+#endif
 	return !fsync(fd);
 }
 
