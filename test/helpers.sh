@@ -24,7 +24,7 @@ skip() {
 needs() {
 	local program
 	for program in "$@"; do
-		[ "$program" != strace ] || needs_posix
+		[[ $program != @(strace|script) ]] || needs_linux
 		command -v "$program" >/dev/null && continue
 		echo "$program is not installed"
 		[ -z "${CI:-}" ] || exit 1
@@ -95,6 +95,27 @@ needs_posix() {
 # record NAME HASH COUNT...: prints one function of a text profile.
 record() {
 	printf '%s\n' "$1" "$2" $(($# - 2)) "${@:3}" ''
+}
+
+needs_linux() {
+	needs_posix
+	[[ $OSTYPE == linux* ]] || skip 'it applies only to Linux'
+}
+
+mkfifo() {
+	needs_posix
+	command mkfifo "$@"
+}
+
+# The current folder as the program's system spells it.
+here() {
+	if [ -z "${WINDOWS_PROGRAM:-}" ]; then
+		pwd -P
+	elif command -v cygpath >/dev/null; then
+		cygpath -w "$PWD"
+	else
+		echo "Z:${PWD//\//\\}"
+	fi
 }
 
 # functions COUNT [COUNTERS]: prints a text profile of f0, f1 and so on, with each counter 1.

@@ -74,6 +74,7 @@ test_a_signal_while_threads_write_a_folder_leaves_no_temporary_file() {
 }
 
 test_a_full_device_and_a_size_limit_are_errors() {
+	needs_posix
 	prepare 1000
 	refuses '/dev/full: cannot write: No space left' proftool merge input -o /dev/full
 	(
@@ -142,6 +143,7 @@ test_an_output_that_is_a_mount_point_is_written_in_place() {
 }
 
 test_a_replaced_output_keeps_its_owner_and_permissions() {
+	needs_posix
 	prepare 10
 	chmod 640 out/result
 	chown 1:1 out/result 2>/dev/null || chgrp "$(id -G | awk '{ print $NF }')" out/result

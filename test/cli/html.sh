@@ -85,13 +85,15 @@ test_the_title_names_the_inputs_without_their_folders() {
 }
 
 test_names_stay_text() {
+	local file='<b>'
+	[ -z "${WINDOWS_PROGRAM:-}" ] || file='&lt;' # No name there may have angle brackets.
 	{
 		record '</script><script>alert(1)</script>' 5
 		record '<!--<script>' 4
 		record "\"quoted\" \\ 'name'" 3
 		record $'bad\xff\xc3 \x1b[2J' 2
-	} >'<b>'
-	page '<b>' --function=''
+	} >"$file"
+	page "$file" --function=''
 	lacks data '<'
 	contains data '\u003c/script>\u003cscript>alert(1)'
 	contains data "\\\"quoted\\\" \\\\ 'name'"

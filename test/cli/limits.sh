@@ -12,6 +12,7 @@ test_gzip_data_without_a_profile_is_refused_at_its_start() {
 }
 
 test_an_endless_stream_without_a_profile_is_refused() {
+	needs_posix
 	refuses '/dev/zero: not a profile' proftool merge /dev/zero -o out
 	refuses 'not a profile' proftool merge <(yes) -o out
 }

@@ -24,6 +24,7 @@ test_stats_count_the_bytes_of_each_phase_and_change_no_output() {
 }
 
 test_the_one_thread_share_is_whole_only_where_nothing_can_be_shared() {
+	needs_posix
 	printf 'f\n1\n1\n5\n' >small
 	proftool merge --stats small -o out 2>stats
 	contains stats 'one-thread share: 100.0%'

@@ -8,11 +8,6 @@ prepare() {
 	proftool merge input input input -o wanted
 }
 
-# The current folder as Windows spells it.
-here() {
-	if command -v cygpath >/dev/null; then cygpath -w "$PWD"; else echo "Z:${PWD//\//\\}"; fi
-}
-
 test_wildcards_are_expanded_in_operands_only() {
 	prepare
 	proftool merge 'runs\*\*.txt' | cmp - wanted
@@ -45,7 +40,8 @@ test_paths_may_be_long_and_in_any_script() {
 test_standard_streams_are_binary() {
 	prepare
 	printf 'f\n2573\n1\n26\n' | proftool merge - -o profile # These are CR, LF and Ctrl-Z.
-	proftool merge - <profile | cmp - profile
+	proftool merge - <profile >copy
+	cmp copy profile
 	proftool merge --text profile >text
 	lacks text $'\r'
 }
@@ -58,4 +54,25 @@ test_a_mapped_input_can_be_replaced_and_deleted() {
 	proftool merge --text work/total work/total -o work/total
 	proftool merge --text --weighted-input=4,big | cmp - work/total
 	equal "$(ls -A work)" total
+}
+
+test_sources_are_found_and_chosen_in_any_spelling() {
+	prepare
+	cp -r "$DATA/mapping/src" .
+	local folder calc=("$DATA/mapping/objects/calc22" -instr-profile "$DATA/mapping/profiles/calc22.profdata")
+	folder=$(here)
+	proftool cov show "${calc[@]}" -path-equivalence="/proj,${folder,}" 'src\shapes\..\calc\ops.c' >shown
+	contains shown '#include'
+	lacks shown main.c
+	printf '%s\n' "SF:${folder,}\\src\\calc\\ops.c" DA:1,0 end_of_record \
+		"SF:${folder//\\//}/src/calc/ops.c" DA:1,0 DA:2,1 end_of_record >trace
+	proftool cov report trace --uncovered --include-source='src\calc\*' >gaps
+	equal "$(cat gaps)" 'src/calc/ops.c:1: never run'
+}
+
+test_another_program_can_be_run() {
+	prepare
+	# Windows' find prints the lines that hold a text, and so loses some.
+	warns 'one line' proftool cov show "$DATA/mapping/objects/shapes22" -Xdemangler=find -Xdemangler=_Z \
+		-instr-profile "$DATA/mapping/profiles/shapes22.profdata" -path-equivalence=/proj,"$DATA/mapping" >shown
 }

@@ -58,7 +58,7 @@ test_a_gate_on_regions_does_not_pass_over_sources_without_any() {
 }
 
 test_gates_for_a_folder_and_for_each_file_stand_in_a_file() {
-	{ trace "$PWD/lib/a.c" 1 1 1 && trace "$PWD/lib/b.c" 1 0 && trace "$PWD/cmd/c.c" 0; } >a
+	{ trace "$(here)/lib/a.c" 1 1 1 && trace "$(here)/lib/b.c" 1 0 && trace "$(here)/cmd/c.c" 0; } >a
 	printf '%s\r\n' "# The library's own gate." '--fail-under-lines=80,lib/ # 4 of 5' >gates
 	passes 'lib/: lines: 80.00%' a @gates
 	misses 'lib/b.c: lines: 50.00%' a @gates --fail-under-lines='60,each:*.c'
@@ -193,7 +193,7 @@ test_relative_sources_are_read_below_the_root() {
 }
 
 test_gaps_are_runs_of_lines() {
-	trace "$PWD/a.c" 0 . 0 1 0 >a
+	trace "$(here)/a.c" 0 . 0 1 0 >a
 	equal "$(proftool cov report a --uncovered | xargs -d '\n')" 'a.c:1: never run, to line 3 a.c:5: never run'
 }
 

@@ -134,6 +134,7 @@ test_a_damaged_object_is_named_by_cov_and_by_check() {
 }
 
 test_a_demangler_renames_functions() {
+	needs_posix
 	local shapes=("$MAPPING/objects/shapes22" -instr-profile="$MAPPING/profiles/shapes22.profdata")
 	quietly proftool cov show "${shapes[@]}" "$HERE" -Xdemangler=sed -Xdemangler=s/^_Z/plain/ >got
 	contains got 'Unexecuted instantiation: plain7largest'
