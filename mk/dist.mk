@@ -2,9 +2,12 @@
 
 STRIP ?= strip
 DEB_MAINTAINER ?= The proftool project <proftool@maintainer.invalid>
+TARBALL := $(BUILD)/proftool-$(VERSION).tar.gz
+# Where the formula fetches the tarball from.
+DIST_URL ?= file://$(abspath $(BUILD))
 DEB_SOURCE := $(BUILD)/deb/proftool-$(VERSION)
 
-.PHONY: static dist deb
+.PHONY: static dist deb formula
 
 static: $(BUILD)/static/proftool ## build build/static/proftool, which needs no other file
 
@@ -15,7 +18,12 @@ $(BUILD)/static/proftool: $(CMD_OBJECTS) $(LIB_OBJECTS)
 
 dist: ## pack the last commit into build/proftool-VERSION.tar.gz
 	@mkdir -p $(BUILD)
-	git archive --prefix=proftool-$(VERSION)/ -o $(BUILD)/proftool-$(VERSION).tar.gz HEAD
+	git archive --prefix=proftool-$(VERSION)/ -o $(TARBALL) HEAD
+
+formula: dist ## write build/proftool.rb, the Homebrew formula for that tarball
+	sed -e 's|@URL@|$(DIST_URL)/$(notdir $(TARBALL))|' \
+		-e "s|@SHA256@|$$(shasum -a 256 $(TARBALL) | cut -d ' ' -f 1)|" \
+		packaging/proftool.rb.in >$(BUILD)/proftool.rb
 
 deb: ## build the Debian packages in build/
 	rm -rf $(BUILD)/deb

@@ -1,6 +1,6 @@
 # Builds for other systems, on Debian. Each installs what it needs.
 
-.PHONY: check-musl check-windows check-macos check-arm64
+.PHONY: check-musl check-windows check-macos check-arm64 check-workflows
 
 check-musl: ## build with musl, and run the command-line tests
 	scripts/test-on musl
@@ -14,6 +14,11 @@ check-macos: ## compile and link for macOS on arm64 and x86-64
 
 check-arm64: ## build for Linux on arm64, and test its NEON code under qemu
 	scripts/test-on arm64
+
+check-workflows: ## check .github/workflows with actionlint, from conda-forge
+	@PATH="$$PATH:$(BUILD)/actionlint/bin"; command -v actionlint >/dev/null || \
+		micromamba create -q -y -p $(abspath $(BUILD))/actionlint -c conda-forge actionlint; \
+	actionlint .github/workflows/*.yml
 
 $(BUILD)/vector-test: $(BUILD)/test/ports/vectors.o $(LIB_OBJECTS)
 	$(LINK_shared)

@@ -1,6 +1,6 @@
 .PHONY: deps demo bench
 
-deps: ## install the Debian packages that the build and the tests need
+deps: ## install what the build and the tests need, with apt, dnf, apk or Homebrew
 	@scripts/deps
 
 demo: $(BUILD)/proftool ## profile a small program, merge its runs and show the hottest functions

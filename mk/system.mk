@@ -7,8 +7,10 @@ IS_MACOS := $(findstring darwin,$(TARGET))$(findstring macos,$(TARGET))
 
 # elfutils has no build for these two.
 WITH_ELF ?= $(if $(IS_WINDOWS)$(IS_MACOS),0,1)
-# Neither macOS nor a sanitizer allows a static program.
-LINKAGE ?= $(if $(IS_MACOS)$(findstring -fsanitize,$(CFLAGS) $(LDFLAGS)),shared,static)
+# Neither macOS nor a sanitizer allows a static program, and Fedora has no archives to make one of.
+LINKAGE ?= $(if $(IS_MACOS)$(findstring -fsanitize,$(CFLAGS) $(LDFLAGS)),shared,$(BEST_LINKAGE))
+BEST_LINKAGE = $(shell echo 'int main(void) { return 0; }' | $(CC) $(LDFLAGS) $(STATIC) -o /dev/null \
+	-x c - $(STATIC_LIBS) >/dev/null 2>&1 && echo static || echo shared)
 
 ifneq ($(IS_WINDOWS),)
 EXE := .exe
@@ -32,9 +34,11 @@ endif
 
 # libiberty and libunistring have no file for pkg-config. Of xxHash, only the header is used.
 PACKAGES := $(if $(filter-out 0,$(WITH_ELF)),libdw libelf) libdeflate libzstd zlib libmd yaml-0.1
-OTHER_LIBS := -liberty -lunistring -lm
+OTHER_LIBS = $(OTHER_FOLDERS:%=-L%/lib) -liberty -lunistring -lm
+# With Homebrew, `make deps` builds libiberty, and the compiler must be told where the rest is.
+OTHER_FOLDERS = $(shell [ -d build/libiberty ] && echo build/libiberty && brew --prefix 2>/dev/null)
 # pkg-config is asked once, and not before `make deps` has installed it.
 LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := $$(patsubst -I%,-isystem %,$$(shell \
-	$(PKG_CONFIG) --cflags $(PACKAGES) libxxhash)))$(LIBRARY_FLAGS)
+	$(PKG_CONFIG) --cflags $(PACKAGES) libxxhash) $(OTHER_FOLDERS:%=-I%/include)))$(LIBRARY_FLAGS)
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(OTHER_LIBS)
 STATIC_LIBS = $(shell $(PKG_CONFIG) --static --libs $(PACKAGES)) $(OTHER_LIBS)

@@ -19,6 +19,14 @@ test_the_tarball_builds_and_installs_without_git() {
 	merges_and_shows prefix/bin/proftool
 }
 
+test_the_formula_is_ruby_and_names_its_tarball() {
+	needs git ruby
+	project_make formula BUILD="$PWD" DIST_URL=https://example.org/files
+	ruby -wc proftool.rb
+	contains proftool.rb "url \"https://example.org/files/proftool-$(version).tar.gz\""
+	contains proftool.rb "sha256 \"$(sha256sum proftool-*.tar.gz | cut -d ' ' -f 1)\""
+}
+
 test_the_debian_packages_work_and_pass_lintian() {
 	needs dpkg-buildpackage dh lintian
 	DEB_CFLAGS_APPEND=-O1 project_make deb

@@ -105,7 +105,8 @@ struct span source_path_below(struct span path, const char *folder)
 	if (path.size <= size + 1 || as_compared(path.data[size], is_of_windows) != '/')
 		return path;
 	for (size_t i = 0; i < size; i++)
-		if (as_compared(path.data[i], is_of_windows) != as_compared(folder[i], is_of_windows))
+		if (as_compared(path.data[i], is_of_windows) !=
+		    as_compared(folder[i], is_of_windows))
 			return path;
 	return span_from(path, size + 1);
 }
