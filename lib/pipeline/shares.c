@@ -61,7 +61,7 @@ static workload_list list_workloads(struct merge_run *run, const struct view_req
 			*vector_push(&workloads) = workload;
 		else
 			context_warn(run->context, WARNING_GENERAL, sources->roots.items[root].path,
-			             "it gets no share, as it has no counts");
+			             "it gets no share, as no counts can be read from it");
 	}
 	return workloads;
 }

@@ -93,16 +93,17 @@ static bool ran_inlined(struct inlined *inlined, const struct view_function *fun
 	return table_get(&inlined->keys, function->key) != TABLE_ABSENT;
 }
 
-// One of the two is NULL. A function that the other side has inlined is neither new nor gone.
-static void classify_single(struct diff *diff, const struct view_function *base,
-                            const struct view_function *test, struct inlined *other)
+// A function that the other side has inlined is neither added nor removed.
+static void classify_single(struct diff *diff, enum diff_class class,
+                            const struct view_function *function, struct inlined *other)
 {
-	bool is_inlined = ran_inlined(other, base ? base : test);
-	enum diff_class class = is_inlined ? DIFF_INLINED : base ? DIFF_REMOVED : DIFF_ADDED;
-	add_item(diff, class,
-	         (struct diff_item){base, test,
-	                            diff_share(&diff->base, base) + diff_share(&diff->test, test)});
-	add_to_tables(diff, base, test, is_inlined);
+	bool is_inlined = ran_inlined(other, function);
+	struct diff_item item =
+		class == DIFF_ADDED
+			? (struct diff_item){NULL, function, diff_share(&diff->test, function)}
+			: (struct diff_item){function, NULL, diff_share(&diff->base, function)};
+	add_item(diff, is_inlined ? DIFF_INLINED : class, item);
+	add_to_tables(diff, item.base, item.test, is_inlined);
 }
 
 static void classify(struct diff *diff, const struct diff_pairs *pairs)
@@ -114,14 +115,14 @@ static void classify(struct diff *diff, const struct diff_pairs *pairs)
 		if (!diff->test.chosen[i])
 			continue;
 		if (partner == DIFF_UNPAIRED)
-			classify_single(diff, NULL, &test->functions[i], &in_base);
+			classify_single(diff, DIFF_ADDED, &test->functions[i], &in_base);
 		else
 			classify_pair(diff, &base->functions[partner], &test->functions[i],
 			              pairs->base_states[partner] == PAIRED_BY_REMAPPING);
 	}
 	for (size_t i = 0; i < base->num_functions; i++)
 		if (pairs->base_states[i] == PAIRED_NOT && diff->base.chosen[i])
-			classify_single(diff, &base->functions[i], NULL, &in_test);
+			classify_single(diff, DIFF_REMOVED, &base->functions[i], &in_test);
 	table_free(&in_base.keys);
 	table_free(&in_test.keys);
 }
