@@ -19,7 +19,7 @@ fuzz: fuzzers ## fuzz each kind's readers and writers for a minute, seeded from 
 	@set -e; for target in $(FUZZ_TARGETS); do \
 		echo "Fuzzing $$target"; \
 		mkdir -p $(FUZZED)/corpus/$$target; \
-		case $$target in mapping) length=40000;; *) length=8192;; esac; \
+		case $$target in mapping|perf) length=40000;; *) length=8192;; esac; \
 		$(FUZZED)/fuzz-$$target $(FUZZ_OPTIONS) -max_len=$$length $(FUZZ_LIMIT) \
 			-artifact_prefix=$(FUZZED)/$$target- $(FUZZED)/corpus/$$target testdata/$$target; \
 	done

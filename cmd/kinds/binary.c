@@ -10,7 +10,7 @@ static const char *unless_debug_info_is_sought(const struct call *call)
 
 static const struct flag flags[] = {
 	{"binary", NULL, FLAG_PATH, FIELD(path), "FILE",
-         "the program or library, with its debug info"},
+         "the program or library, with its debug info", .is_single = true},
 	{"profiled-binary", NULL, FLAG_PATH, FIELD(path), "FILE", "the same as --binary=FILE"},
 	{"debug-file-directory", NULL, FLAG_LIST, FIELD(debug_folders), "FOLDER",
          "look for debug files in FOLDER/.build-id",

@@ -24,6 +24,17 @@ test_debug_info_in_each_form() {
 	done
 }
 
+test_split_debug_info() {
+	needs clang-22
+	for debug in -gsplit-dwarf -g; do
+		clang-22 -O2 -g "$debug" -fprofile-instr-generate -mllvm -profile-correlate=debug-info \
+			"$DATA/demo/primes.c" -o primes
+		LLVM_PROFILE_FILE=run.profraw ./primes 100 >/dev/null
+		proftool merge --text --debug-info=primes run.profraw -o "with$debug"
+	done
+	cmp with-gsplit-dwarf with-g
+}
+
 test_sections() {
 	correlates_alike --binary-file -O2 -fprofile-instr-generate -fcoverage-mapping \
 		-mllvm -profile-correlate=binary
