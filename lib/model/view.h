@@ -33,6 +33,8 @@ struct view_frame {
 	struct span name;
 	uint32_t line_offset, column;
 	bool is_inlined;
+	struct span file; // Empty if it is unknown, and then so is the line.
+	uint32_t line;
 };
 
 // One call stack that allocates, with the totals of all runs.

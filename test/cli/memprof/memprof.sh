@@ -271,6 +271,8 @@ test_top_n_lists_each_context_once_with_all_its_runs() {
 		    round_trip +1:10 (inlined) at src/pool.c:57
 		    main +7:3 at src/pool.c:68
 	END
+	proftool show --memory --html "$POOL" twice >page
+	grep -qE '"table", ?6, ?10, ?0, ?"pool.c", ?53' page
 	counts | proftool merge - twice -o named
 	proftool show --memory --top-n --function=build named >shown
 	contains shown '    build +'

@@ -16,7 +16,11 @@ const innerFunctions = profile.inner.map(([name, weight]) => ({ name, weight, la
 const allFunctions = functions.concat(innerFunctions);
 const INNER_TAG = profile.kind === "memprof" ? "caller" : "inlined";
 
-const frames = profile.contexts.frames.map(([name, line, column, isInlined]) => ({ name, line, column, isInlined }));
+const frames = profile.contexts.frames.map(([name, offset, column, isInlined, file, line]) => ({
+	name,
+	place: file ? `${file}:${line}:${column}` : `+${offset}:${column}`,
+	isInlined,
+}));
 const contexts = profile.contexts.rows.map(([bytes, allocations, lifetime, isCold, stack]) => ({
 	bytes,
 	allocations,
@@ -129,8 +133,8 @@ function drawFunctions(search) {
 }
 
 function contextDetails(context, search) {
-	const frameLine = ({ name, line, column, isInlined }) =>
-		element("li", "code", ...markFound(name, search), faint(` +${line}:${column}`, isInlined && ", inlined"));
+	const frameLine = ({ name, place, isInlined }) =>
+		element("li", "code", ...markFound(name, search), faint(` ${place}`, isInlined && ", inlined"));
 	return [
 		fill(element("ol", "stack"), context.stack.map(frameLine)),
 		facts([
