@@ -20,7 +20,7 @@ def call(*words: str | Path, cwd: Path) -> str:
     return subprocess.run(words, cwd=cwd, check=True, text=True, stdout=subprocess.PIPE).stdout
 
 
-def fetch_source(folder: Path) -> Path:
+def fetch_source(folder: Path, package: str, *unpacking: str) -> Path:
     """Uses package lists of its own, so it needs no root and leaves the system's alone."""
     source = folder / "source"
     if source.exists():
@@ -30,7 +30,7 @@ def fetch_source(folder: Path) -> Path:
     line = "deb-src $(REPO_URI) $(RELEASE) main"
     targets = call("apt-get", "indextargets", "--format", line, "Label: Debian", cwd=apt)
     if not targets:
-        raise SystemExit(f"{PACKAGE} comes from Debian's archive; run apt-get update on Debian")
+        raise SystemExit(f"{package} comes from Debian's archive; run apt-get update on Debian")
     (folder / "sources.list").write_text(min(targets.splitlines(), key=len) + "\n")
     apt_get = [
         "apt-get",
@@ -41,8 +41,8 @@ def fetch_source(folder: Path) -> Path:
         "-oDir::Cache::srcpkgcache=",
     ]
     call(*apt_get, "update", cwd=folder)
-    call(*apt_get, "source", "--download-only", PACKAGE, cwd=folder)
-    call("dpkg-source", "-x", next(folder.glob("*.dsc")), source, cwd=folder)
+    call(*apt_get, "source", "--download-only", package, cwd=folder)
+    call("dpkg-source", *unpacking, "-x", next(folder.glob("*.dsc")), source, cwd=folder)
     return source
 
 
@@ -63,7 +63,7 @@ def build(source: Path, folder: Path, flags: str, llvm: int) -> None:
 
 def make(work: Path, variant: str, llvm: int) -> tuple[Path, list[Path]]:
     """The program of that variant and its raw profiles. Both are kept for the next call."""
-    source = fetch_source(work)
+    source = fetch_source(work, PACKAGE)
     folder = work / f"{variant}-build"
     program = folder / "StandAlone" / "glslangValidator"
     shaders = sorted(path for path in (source / "Test").iterdir() if path.suffix in SHADERS)

@@ -205,8 +205,10 @@ static bool take_flag(struct parser *parser, const char *word, int id)
 	    span_to_integer(span_of(parser->argv[optind]), &number))
 		value = parser->argv[optind++];
 	for (size_t i = 0; given.flag->is_single && i < parser->call->given.count; i++)
-		if (parser->call->given.items[i].flag == given.flag && !parser->call->given.items[i].is_default)
-			return error_set(parser->err, ERROR_USAGE, "a run takes one --%s=%s", given.flag->name, given.flag->value);
+		if (parser->call->given.items[i].flag == given.flag &&
+		    !parser->call->given.items[i].is_default)
+			return error_set(parser->err, ERROR_USAGE, "a run takes one --%s=%s",
+			                 given.flag->name, given.flag->value);
 	given.num_operands = parser->call->operands.count;
 	*vector_push(&parser->call->given) = given;
 	return store(given.flag, value, args_of(parser->call, given.group) + given.flag->field,

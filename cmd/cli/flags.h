@@ -44,7 +44,7 @@ struct flag {
 	// May be NULL. Ends the sentence "--FLAG has no effect", or returns NULL if it has one.
 	const char *(*idle)(const struct call *call);
 	unsigned formats; // For show: IN_ bits, the formats besides text that it affects.
-	bool is_single; // Giving it twice is an error. Otherwise the last value wins.
+	bool is_single;   // Giving it twice is an error. Otherwise the last value wins.
 	bool brief;       // The one-screen --help lists it.
 };
 

@@ -139,8 +139,9 @@ static void add_allocations(struct view *view)
 	for (size_t i = 0; i < view->num_frames; i++) {
 		const struct memprof_frame *frame = &profile->frames.items[i];
 		struct memprof_location place = memprof_location_of(profile, frame);
-		view->frames[i] = (struct view_frame){source->frame_names[i], frame->line_offset,
-		                                      frame->column, frame->is_inline, place.file, place.line};
+		view->frames[i] = (struct view_frame){
+			source->frame_names[i], frame->line_offset, frame->column,
+			frame->is_inline,       place.file,         place.line};
 	}
 	view->num_allocations = source->contexts.count;
 	view->allocations =

@@ -56,7 +56,8 @@ void perf_tree_to_profile(const struct tree *tree, struct sample_profile *profil
 		}
 		struct sample_function *parent = &functions[node->parent];
 		// A line ran at least as often as it called. llvm-profgen mends only the outermost.
-		uint64_t least = tree->nodes.items[node->parent].parent == NO_NODE ? node->calls : 0;
+		uint64_t least =
+			tree->nodes.items[node->parent].parent == NO_NODE ? node->calls : 0;
 		if (node->is_function)
 			parent->callees[parent->num_callees++] = functions[i];
 		else

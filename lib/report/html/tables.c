@@ -1,8 +1,8 @@
 // tables.c: the profile page's functions, allocation contexts and indirect calls.
 #include "report/html/internal.h"
 
-#include "io/path.h"
 #include "algo/sort.h"
+#include "io/path.h"
 
 #define LISTED_SITES 100
 #define LISTED_TARGETS 4
@@ -56,7 +56,8 @@ static void put_frames(struct json *json, const struct view *view)
 		json_number(json, NULL, frame->line_offset);
 		json_number(json, NULL, frame->column);
 		json_number(json, NULL, frame->is_inlined);
-		html_name(json, NULL, span_of(frame->file.size ? path_file_name(frame->file.data) : ""));
+		html_name(json, NULL,
+		          span_of(frame->file.size ? path_file_name(frame->file.data) : ""));
 		json_number(json, NULL, frame->line);
 		json_end_array(json);
 	}
