@@ -122,6 +122,25 @@ static void warn_if_weightless(const struct call *call, const struct view *view,
 		             view->has_other_set ? hint : "");
 }
 
+// In a program of some size, some function never runs.
+#define LEAST_FOR_SPARSE 20
+
+static void doubt_staleness(const struct call *call, const struct diff *diff)
+{
+	const struct view *test = diff->test.view;
+	const char *path = diff->options->test_path;
+	bool looks_sparse = call->kind == KIND_INSTR && test->num_ran == test->num_functions &&
+	                    test->num_ran >= LEAST_FOR_SPARSE;
+	if (test->is_program && diff->figures[DIFF_MAX_STALE] == 100)
+		context_warn(&call->context, WARNING_GENERAL, path,
+		             "none of the counts fit; was it built with the compiler, flags and "
+		             "paths that made the profile?");
+	else if (looks_sparse && diff->lists[DIFF_REMOVED].base_weight)
+		context_warn(&call->context, WARNING_GENERAL, path,
+		             "it seems to be --sparse, so functions that only did not run count as "
+		             "removed and stale; give the instrumented program instead");
+}
+
 // Gives the exit status.
 static int report(const struct call *call, const struct view *base, struct view *test,
                   const struct symbol_remapping *remapping, struct error *err)
@@ -156,10 +175,7 @@ static int report(const struct call *call, const struct view *base, struct view 
 	if (!diff_views(&diff, base, test, &options, call->context.pool, err))
 		return 1;
 	question_warn(call, test, diff.base.count || diff.test.count);
-	if (test->is_program && diff.figures[DIFF_MAX_STALE] == 100)
-		context_warn(&call->context, WARNING_GENERAL, options.test_path,
-		             "none of the counts fit; was it built with the compiler, flags and "
-		             "paths that made the profile?");
+	doubt_staleness(call, &diff);
 	writers[args->format](&diff, &out);
 	if (!output_commit(&out, err))
 		return 1;

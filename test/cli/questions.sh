@@ -129,6 +129,14 @@ test_a_function_that_one_build_inlined_is_neither_stale_nor_untrained() {
 	contains report 'Stale:   10.000%'
 }
 
+test_a_sparse_test_is_no_proof_of_staleness() {
+	functions 30 >base
+	functions 29 >sparse
+	warns 'seems to be --sparse' proftool diff base sparse >report
+	(functions 29 && record idle 1 0) >whole
+	quietly proftool diff base whole >report
+}
+
 test_a_filter_narrows_the_overlap_and_parts_no_pair() {
 	(record same 1 10 && record _ZN3old1fEv 2 10) >base
 	(record same 1 10 && record _ZN5fresh1fEv 2 90) >new
