@@ -14,4 +14,4 @@ coverage: $(BUILD)/proftool ## report what the tests of `make test` cover, also 
 	$(COVERAGE_FILE) $(COVERED)/unit-tests
 	$(COVERAGE_FILE) test/run $(COVERED)/proftool test/cli
 	$(BUILD)/proftool cov report $(COVERED) --include-source='lib/*' --include-source='cmd/*' \
-		--html=$(BUILD)/coverage-pages
+		--html=$(BUILD)/coverage-pages --tab-size=8

@@ -38,7 +38,8 @@ int main(int count, char **) {
     n = twice(n);
   if (count > 7)
     return twice(0.5);
-  return 0;
+#define LARGER(a, b) (a > b ? a : b)
+  return LARGER(count, 9) - 9;
 }
 """
 
@@ -202,13 +203,26 @@ class CoveragePages(PageTest):
         row = proftool("cov", "report", *inputs).split("TOTAL")[1].split()
         for title, at in (("Regions", 0), ("Functions", 3), ("Lines", 6), ("Branches", 9)):
             self.expect_tile(title, f"{int(row[at]) - int(row[at + 1])} of {row[at]}")
-        self.expect(".unrun", "mark[0]")
+        self.expect(".unrun", "mark[0]", "a")
         self.expect(".outcomes .bad:nth-child(3n)", "never called")
         self.assertIn("double twice<double>(double)", self.browser.texts(OUTCOMES))
         self.choose(".line > a", "4")
         self.expect(".explanation h3", "Branches", "MC/DC")
         self.assertEqual(self.browser.texts(OUTCOMES)[3:6], ["\u2717", "count > 0", "never false"])
         self.assertIn("C2 n > 0", self.browser.texts(".outcomes:last-child span"))
+        self.choose(".line > a", "10")
+        self.expect(".chosen .remark", "1 of 2 branches missed in a macro")
+        self.assertEqual(self.browser.texts(OUTCOMES)[:3], ["\u2717", "inside LARGER", "never true"])
+
+    def test_gcc_and_a_tracefile_share_the_pages(self) -> None:
+        source("src/gcc.c", "int main(int n)\n{\n\tif (n > 1)\n\t\treturn 1;\n\treturn 0;\n}\n", "")
+        subprocess.run(["gcc", "--coverage", "src/gcc.c", "-o", "src/program"], check=True)
+        subprocess.run(["src/program"], check=True)
+        self.show(project(), "src", address="#file=gcc.c")
+        self.expect_tile("Lines", "3 of 4")
+        self.expect(".remark", "1 of 2 branches missed")
+        self.press("u")
+        self.expect_tile("Lines", "8 of 13")
 
     def test_hostile_text_stays_text(self) -> None:
         paths = [text.replace("/", "|").replace("\\", "|") + "#&=?.c" for text in HOSTILE]

@@ -7,6 +7,6 @@ test_the_profile_page_works_in_chromium() {
 }
 
 test_the_coverage_pages_work_in_chromium() {
-	needs chromium python3 clang++-22
+	needs chromium python3 clang++-22 gcc
 	python3 -B "$ROOT/test/peers/coverage_pages.py"
 }

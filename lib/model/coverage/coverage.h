@@ -30,6 +30,7 @@ enum coverage_branch_flag {
 	BRANCH_UNREACHED = 8,    // The test that leads to it never ran.
 	BRANCH_IF_TRUE = 16,     // Which side of a condition it is, where that is known.
 	BRANCH_IF_FALSE = 32,
+	BRANCH_IN_MACRO = 64, // Its line and column are those of the macro's use.
 };
 
 // One way out of a test. Its key is line, block, id and label.

@@ -20,6 +20,8 @@ struct placing {
 // selector has too.
 static struct span without_file(struct span name)
 {
+	if (!memchr(name.data, ':', name.size) && !memchr(name.data, ';', name.size))
+		return name;
 	const char *selector =
 		span_ends_with(name, span_of("]")) ? span_find_last(name, '[') : NULL;
 	size_t at = selector ? (size_t)(selector - name.data) : name.size;
@@ -206,6 +208,8 @@ static void add_branches(struct coverage_source *source, struct placed *all, siz
 			block = place_line(all[i - 1].trail[0]) == place_line(start) ? block + 1
 			                                                             : 0;
 		bool reached = branch->counts[IF_TRUE] || branch->counts[IF_FALSE];
+		unsigned of_both = (reached ? 0 : BRANCH_UNREACHED) |
+		                   (all[i].trail_size > 2 ? BRANCH_IN_MACRO : 0);
 		for (uint32_t side = 0; side < SIDES; side++) {
 			unsigned flags = side == IF_TRUE ? BRANCH_IF_TRUE : BRANCH_IF_FALSE;
 			if (!branch->folded[side])
@@ -214,8 +218,7 @@ static void add_branches(struct coverage_source *source, struct placed *all, siz
 					.block = block,
 					.id = side,
 					.column = short_column(start),
-					.flags = (uint16_t)(reached ? flags
-				                                    : flags | BRANCH_UNREACHED),
+					.flags = (uint16_t)(flags | of_both),
 					.count = branch->counts[side],
 				};
 		}
@@ -256,6 +259,7 @@ void region_file_unify(const struct region_file *file, struct coverage_source *s
 {
 	struct placing placing = {0};
 	for (const struct part_use *use = file->uses; use < file->uses + file->num_uses; use++) {
+		prefetch_uses(use, file->uses + file->num_uses);
 		if (use->function->parts[use->part].expanded_by == NOT_EXPANDED)
 			part_walk(*use, place_branches, &placing);
 		if (part_is_main(*use)) {

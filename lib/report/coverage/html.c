@@ -16,11 +16,12 @@
 #define NAME_DIGITS 16
 
 static const struct fault_row {
-	const char *key, *warning;
+	const char *key, *warning, *remedy;
 } fault_rows[SOURCE_FAULTS] = {
-	[SOURCE_IS_MISSING] = {"missing", "cannot be read, so its page has only counts"},
-	[SOURCE_HAS_CHANGED] = {"changed", "has changed since the build"},
-	[SOURCE_IS_NEWER] = {"newer", "is newer than the build, and may have changed"},
+	[SOURCE_IS_MISSING] = {"missing", "cannot be read, so its page has only counts",
+                               "; -path-equivalence says where the sources are"},
+	[SOURCE_HAS_CHANGED] = {"changed", "has changed since the build", ""},
+	[SOURCE_IS_NEWER] = {"newer", "is newer than the build, and may have changed", ""},
 };
 
 // What index.html needs to know of a source.
@@ -264,18 +265,20 @@ static void remove_stale_scripts(const struct site *site, const struct context *
 static void warn_of_fault(const struct site *site, enum source_fault fault,
                           const struct context *context)
 {
-	const char *what = fault_rows[fault].warning, *first = NULL;
+	const struct fault_row *row = &fault_rows[fault];
+	const char *first = NULL;
 	size_t count = 0;
 	for (size_t i = 0; i < site->coverage->sources.count; i++) {
 		const struct coverage_source *source = &site->coverage->sources.items[i];
 		if (site->sources[i].fault == fault && !count++)
-			first = source->disk_path ? source->disk_path : source->path.data;
+			first = coverage_source_place(source);
 	}
 	if (count == 1)
-		context_warn(context, WARNING_GENERAL, first, "this source %s", what);
+		context_warn(context, WARNING_GENERAL, first, "this source %s%s", row->warning,
+		             row->remedy);
 	else if (count)
-		context_warn(context, WARNING_GENERAL, first, "this source %s (and %zu more)", what,
-		             count - 1);
+		context_warn(context, WARNING_GENERAL, first, "this source %s (and %zu more)%s",
+		             row->warning, count - 1, row->remedy);
 }
 
 bool coverage_html_write(const struct coverage *coverage,

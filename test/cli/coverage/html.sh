@@ -79,6 +79,7 @@ test_a_source_that_cannot_be_read_is_named() {
 	rm a.c b.c
 	mkfifo b.c
 	warns 'a.c: this source cannot be read, so its page has only counts (and 1 more)' pages all.info
+	contains stderr -path-equivalence
 	contains "$(script_of '"lines":[1,1]')" 'no regular file'
 }
 

@@ -1,7 +1,7 @@
 // What is known of each line of a source, and how it is put into words.
 
 // These are the bits of enum coverage_branch_flag.
-const BRANCH = { exception: 1, fallThrough: 2, ignored: 4, unreached: 8, ifTrue: 16, ifFalse: 32 };
+const BRANCH = { exception: 1, fallThrough: 2, ignored: 4, unreached: 8, ifTrue: 16, ifFalse: 32, inMacro: 64 };
 
 const isMissed = (record) => !record.count && !record.isIgnored;
 
@@ -18,11 +18,13 @@ function offsetOf(text, column) {
 }
 
 // Only a condition's start is recorded. It is taken to end at the next operator of its own depth.
-function conditionAt(text, column) {
+// For one in a macro, the macro's name stands.
+function conditionAt({ text }, { column, isInMacro }) {
 	const start = offsetOf(text, column);
 	const rest = text.slice(start);
+	if (isInMacro) return [start, start + /^\S?\w*/.exec(rest)[0].length];
 	let [depth, size] = [0, rest.length];
-	for (const { 0: token, index } of rest.matchAll(/"(?:\\.|[^"\\])*"|'\\?.'|::|&&|\|\||\/[/*]|[()[\]?:;{,]/g)) {
+	for (const { 0: token, index } of rest.matchAll(/"(?:\\.|[^"\\])*"|'\\?.'|::|&&|\|\||\/[/*]|[()[\]?:;{},]/g)) {
 		if (token === "(" || token === "[") depth++;
 		else if (token === ")" || token === "]" ? !depth-- : !depth && !/^(["']|::)/.test(token)) {
 			size = index;
@@ -67,10 +69,11 @@ function linesOf(data) {
 	for (const [number, count] of groupsOf(2, data.lines)) lineAt(number).count = count;
 	for (const [number, name, count] of data.functions) add(number, "functions", { name, count });
 	for (const [number, column, flags, count, label] of data.branches)
-		add(number, "branches", { column, flags, count, label, isIgnored: flags & BRANCH.ignored });
+		add(number, "branches", { column, flags, count, label, isIgnored: flags & BRANCH.ignored, isInMacro: flags & BRANCH.inMacro });
 	for (const [number, columnLine, column, index, outcome, isIgnored, count, label] of data.conditions) {
 		const line = lines[(columnLine || number) - 1] ?? { text: "" };
-		add(number, "conditions", { line, column, index, outcome, isIgnored, count, label });
+		const isInMacro = line.branches?.find((branch) => branch.column === column)?.isInMacro;
+		add(number, "conditions", { line, column, index, outcome, isIgnored, isInMacro, count, label });
 	}
 	for (const stretch of groupsOf(4, data.unrun)) addUnrunParts(lines, stretch);
 	const all = lines.concat([...beyond.values()].sort((a, b) => a.number - b.number));
@@ -105,17 +108,23 @@ function remarkOn({ count, isLost, unrun, functions = [], branches = [], conditi
 		return list.some(isMissed) && `${list.filter(isMissed).length} of ${counted.length} ${noun} missed`;
 	};
 	const [missed, ...moreMissed] = branches.filter(isMissed);
+	const isPlain = missed && !moreMissed.length && sideOf(missed) && !missed.isInMacro;
+	const where = missed?.isInMacro && moreMissed.every((branch) => branch.isInMacro) ? " in a macro" : "";
 	const remarks = [
 		isLost && "ran in the baseline",
 		functions.length && functions.every(isMissed) ? "never called" : share(functions, "instantiations"),
-		count !== 0 && (missed && !moreMissed.length && sideOf(missed) ? `never ${sideOf(missed)}` : share(branches, "branches")),
+		count !== 0 && missed && (isPlain ? `never ${sideOf(missed)}` : share(branches, "branches") + where),
 		count !== 0 && conditions.some(isMissed) && "MC/DC incomplete",
 	];
 	return remarks.filter(Boolean).join(" \u00b7 ") || (unrun ? "ran in part" : "");
 }
 
 const times = (count) => (count === 1 ? "once" : `${formatCount(count)} times`);
-const conditionText = (line, { column, label }) => label ?? (column ? line.text.slice(...conditionAt(line.text, column)) : "");
+
+function conditionText(line, record) {
+	const text = record.label ?? (record.column ? line.text.slice(...conditionAt(line, record)) : "");
+	return text && record.isInMacro ? `inside ${text}` : text;
+}
 
 function branchOutcome(line, branch, index) {
 	const name = conditionText(line, branch) || `branch ${index + 1}`;

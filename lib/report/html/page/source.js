@@ -16,8 +16,8 @@ let source; // The one that was last shown.
 function lineStyles(line) {
 	const oneSided = line.count ? (line.branches ?? []).filter((branch) => isMissed(branch) && branch.column) : [];
 	return [
-		...(source.isColoured ? tokensOf(line).tokens : []),
-		...oneSided.map((branch) => [...conditionAt(line.text, branch.column), "one-sided"]),
+		...(source.tokenPattern ? tokensOf(line, source.tokenPattern).tokens : []),
+		...oneSided.map((branch) => [...conditionAt(line, branch), "one-sided"]),
 		...(line.unrun ?? []).map((part) => [...part, "unrun"]),
 	];
 }
@@ -92,11 +92,11 @@ function buildSource(file, data) {
 		file,
 		lines,
 		chunks,
-		isColoured: C_FAMILY.test(root + file.path),
+		tokenPattern: tokenPatternFor(root + file.path),
 		node: element("div", "", noticeOf(file, data), listing, legend()),
 		watcher: new IntersectionObserver(onApproach, { rootMargin: "1500px" }),
 	};
-	if (source.isColoured) findBlockComments(lines);
+	if (source.tokenPattern) findBlockComments(lines, source.tokenPattern);
 	for (const chunk of chunks) source.watcher.observe(chunk.node);
 	chunks.slice(0, chunks.length > EAGER_CHUNKS ? 1 : EAGER_CHUNKS).forEach(fillChunk);
 }
