@@ -5,10 +5,6 @@
 #include "reader/memprof/memprof.h"
 #include <yaml.h>
 
-// data_access.c: reads the part of a MemProf section that says which globals were touched.
-
-bool memprof_data_access_read(struct cursor *c, struct memprof_profile *profile);
-
 // dump.c: the dumps of a raw MemProf file, with call stacks still as addresses.
 
 struct dump_stack {

@@ -1,8 +1,10 @@
 #include "reader/memprof/memprof.h"
 
 #include "format/memprof/memprof.h"
-#include "reader/memprof/internal.h"
+#include "reader/instr/instr.h"
 #include <inttypes.h>
+
+#define DATA_ACCESS "the data-access profile"
 
 // Version 0 has no number. It starts with an offset, which lies past its own three.
 #define LEAST_OFFSET 24
@@ -237,6 +239,68 @@ static void read_table_form(struct reader *r)
 	read_table(r, &record_table, records);
 }
 
+// The list holds the strings that records refer to, and then the cold symbols.
+static void read_strings(struct cursor *c, struct memprof_profile *profile, span_list *strings)
+{
+	size_t start = c->pos;
+	uint64_t num_strings = cursor_u64(c, DATA_ACCESS), num_cold = cursor_u64(c, DATA_ACCESS);
+	uint64_t size = cursor_u64(c, DATA_ACCESS);
+	CLEANUP(arena_free) struct arena scratch = {0};
+	struct cursor list = cursor_section(c, size, DATA_ACCESS);
+	cursor_take(c, padding_to_8(size), 1, DATA_ACCESS);
+	if (!cursor_ok(c) || !instr_name_list_read(list, &scratch, strings))
+		return;
+	if (num_strings > strings->count || num_cold != strings->count - num_strings) {
+		error_at_offset(c->err, start,
+		                DATA_ACCESS " has %zu names, which is not what it claims",
+		                strings->count);
+		return;
+	}
+	for (size_t i = 0; i < strings->count; i++) {
+		strings->items[i] = arena_copy_span(&profile->arena, strings->items[i]);
+		if (i >= num_strings)
+			span_set_intern(&profile->data_access.cold_symbols, strings->items[i],
+			                NULL);
+	}
+	strings->count = (size_t)num_strings;
+}
+
+static struct span string_at(struct cursor *c, const span_list *strings, uint64_t index)
+{
+	if (cursor_ok(c) && index < strings->count)
+		return strings->items[index];
+	error_at_offset(c->err, c->pos, DATA_ACCESS " has no name number %" PRIu64, index);
+	return span_of("");
+}
+
+static void read_datum(struct cursor *c, const span_list *strings, struct memprof_profile *profile)
+{
+	struct memprof_datum datum = {0};
+	uint64_t id = cursor_u64(c, DATA_ACCESS);
+	datum.is_literal = cursor_u8(c, DATA_ACCESS);
+	if (datum.is_literal)
+		datum.hash = id;
+	else
+		datum.symbol = string_at(c, strings, id);
+	datum.access_count = cursor_u64(c, DATA_ACCESS);
+	for (uint64_t left = cursor_u64(c, DATA_ACCESS); left && cursor_ok(c); left--) {
+		struct memprof_location *location = vector_push(&datum.locations);
+		location->file = string_at(c, strings, cursor_u64(c, DATA_ACCESS));
+		location->line = cursor_u32(c, DATA_ACCESS);
+	}
+	memprof_add_datum(&profile->data_access, &datum);
+}
+
+static void read_data_access(struct cursor *c, struct memprof_profile *profile)
+{
+	CLEANUP(vector_free) span_list strings = {0};
+	read_strings(c, profile, &strings);
+	for (uint64_t n = cursor_u64(c, DATA_ACCESS); n && cursor_ok(c); n--)
+		memprof_add_cold_hash(&profile->data_access, cursor_u64(c, DATA_ACCESS));
+	for (uint64_t n = cursor_u64(c, DATA_ACCESS); n && cursor_ok(c); n--)
+		read_datum(c, &strings, profile);
+}
+
 // The bytes from here to an offset, which must be a whole number of items.
 static struct cursor take_array(struct cursor *c, uint64_t end, size_t width, const char *what)
 {
@@ -260,8 +324,8 @@ static void read_array_form(struct reader *r, struct memprof_file *file)
 		read_frame(r, position, &frames);
 	r->cells = take_array(c, chains, 4, "the call stack array");
 	read_table(r, &record_table, records);
-	if (data && cursor_seek(c, data, "the data-access profile"))
-		memprof_data_access_read(c, r->profile);
+	if (data && cursor_seek(c, data, DATA_ACCESS))
+		read_data_access(c, r->profile);
 }
 
 bool memprof_section_read(struct span bytes, uint64_t offset, struct memprof_file *file,
