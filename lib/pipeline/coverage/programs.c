@@ -1,12 +1,5 @@
 #include "pipeline/coverage/programs.h"
 
-static bool shares_its_name(const struct programs *programs, uint64_t name_ref)
-{
-	struct table_probe probe = table_probe(&programs->records_by_name, name_ref);
-	table_next(&probe);
-	return table_next(&probe) != TABLE_ABSENT;
-}
-
 static uint64_t holding(uint32_t program, uint32_t record)
 {
 	return (uint64_t)program << 32 | record;
@@ -40,12 +33,19 @@ void programs_init(struct programs *programs, const struct llvm_mappings *mappin
 		(struct programs){set, memory_alloc(mappings->num_objects, sizeof *programs->list),
 	                          mappings->num_objects};
 	table_reserve(&programs->records_by_name, set->records.count);
-	for (uint32_t id = 0; id < set->records.count; id++)
-		table_add(&programs->records_by_name, set->records.items[id].name_ref, id);
+	for (uint32_t id = 0; id < set->records.count; id++) {
+		uint64_t name_ref = set->records.items[id].name_ref;
+		if (table_intern(&programs->records_by_name, name_ref, id) == id)
+			continue;
+		table_add(&programs->records_by_name, name_ref, id);
+		table_intern(&programs->shared_names, name_ref, 0);
+	}
+	// Nearly every look-up misses, which is quick only in a sparse table.
+	table_reserve(&programs->shared_names, 8 * programs->shared_names.count);
 	CLEANUP(memory_release)
 	bool *is_shared = memory_alloc(set->records.count, sizeof *is_shared);
 	for (uint32_t id = 0; id < set->records.count; id++)
-		is_shared[id] = shares_its_name(programs, set->records.items[id].name_ref);
+		is_shared[id] = programs_share_name(programs, set->records.items[id].name_ref);
 
 	for (uint32_t i = 0; i < programs->count; i++) {
 		const struct llvm_object *object = &mappings->objects[i];
@@ -70,6 +70,7 @@ void programs_free(struct programs *programs)
 	table_free(&programs->by_id);
 	table_free(&programs->by_names);
 	table_free(&programs->records_by_name);
+	table_free(&programs->shared_names);
 	table_free(&programs->holders);
 }
 
@@ -88,7 +89,7 @@ struct record_search programs_search(const struct programs *programs, uint64_t n
 {
 	return (struct record_search){
 		programs, table_probe(&programs->records_by_name, name_ref), holders,
-		num_holders && shares_its_name(programs, name_ref) ? num_holders : 0};
+		num_holders && programs_share_name(programs, name_ref) ? num_holders : 0};
 }
 
 uint32_t record_search_next(struct record_search *search)

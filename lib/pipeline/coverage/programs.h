@@ -17,11 +17,17 @@ struct programs {
 	bool some_lack_ids;
 	struct table by_id, by_names; // Of the originals.
 	struct table records_by_name;
+	struct table shared_names; // Those that several records have.
 	struct table holders; // For each record that shares its name, the originals that hold it.
 };
 
 void programs_init(struct programs *programs, const struct llvm_mappings *mappings);
 void programs_free(struct programs *programs);
+
+static inline bool programs_share_name(const struct programs *programs, uint64_t name_ref)
+{
+	return table_get(&programs->shared_names, name_ref) != TABLE_ABSENT;
+}
 
 // These two give TABLE_ABSENT if there is no such program.
 

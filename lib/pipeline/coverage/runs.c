@@ -18,6 +18,7 @@ struct read_run {
 	struct instr_file file;
 	VECTOR(struct credit) credits;
 	VECTOR(uint32_t) programs; // Those that it is known to have run.
+	VECTOR(const struct instr_part *) summed_parts;
 	size_t unfit_modules;
 	bool is_anonymous; // It was merged, and does not tell from which programs.
 	uint64_t digest;
@@ -29,6 +30,7 @@ struct counting {
 	struct instr_reader *reader;
 	struct mapping_counts *counts;
 	struct arena *arena;
+	VECTOR(uint64_t) sums; // Of summed parts, in the order of the reader's dictionary.
 	bool has_anonymous_run;
 	struct survey {
 		struct digested *digests;
@@ -47,19 +49,55 @@ static bool has_run(const struct instr_record *record)
 	return bits;
 }
 
-static void credit_part(const struct counting *counting, const struct instr_part *part,
-                        const uint32_t *programs, size_t num_programs, struct read_run *run)
+static struct instr_record record_at(const struct dictionary_function *function,
+                                     unaligned_u64 *counters)
 {
-	for (size_t i = 0; i < part->num_records; i++) {
-		const struct instr_record *record = &part->records[i];
-		if (!has_run(record))
-			continue;
-		struct record_search search = programs_search(&counting->programs, record->name_ref,
-		                                              programs, num_programs);
-		for (uint32_t id; (id = record_search_next(&search)) != TABLE_ABSENT;)
-			if (counting->programs.set->records.items[id].hash == record->hash)
-				*vector_push(&run->credits) = (struct credit){record, id};
+	return (struct instr_record){.name_ref = function->name_ref,
+	                             .hash = function->hash,
+	                             .counters = counters,
+	                             .num_counters = instr_shape_counters(function->shape)};
+}
+
+static void credit_record(const struct counting *counting, const struct instr_record *record,
+                          const uint32_t *programs, size_t num_programs, struct read_run *run)
+{
+	if (!has_run(record))
+		return;
+	struct record_search search =
+		programs_search(&counting->programs, record->name_ref, programs, num_programs);
+	for (uint32_t id; (id = record_search_next(&search)) != TABLE_ABSENT;)
+		if (counting->programs.set->records.items[id].hash == record->hash)
+			*vector_push(&run->credits) = (struct credit){record, id};
+}
+
+static void credit_part(const struct counting *counting, struct instr_part *part,
+                        const uint32_t *programs, size_t num_programs, struct merge_item *item)
+{
+	instr_part_list(part, &item->arena);
+	for (size_t i = 0; i < part->num_records; i++)
+		credit_record(counting, &part->records[i], programs, num_programs, item->parsed);
+}
+
+// A shortcut for a part with nothing but counters. Most names have one record in all programs, so
+// whole ranges of runs can be summed first. Only the others are credited run by run.
+static void credit_shared_names(const struct counting *counting, const struct instr_part *part,
+                                uint32_t program, struct merge_item *item)
+{
+	dictionary_enter(part->dictionary);
+	for (size_t k = 0; k < part->num_ranges; k++) {
+		const struct instr_range *range = &part->ranges[k];
+		const struct dictionary_function *functions = part->dictionary->functions + range->function;
+		for (size_t i = 0; i < range->num_records && !part->is_zero[k]; i++) {
+			if (!programs_share_name(&counting->programs, functions[i].name_ref))
+				continue;
+			struct instr_record record =
+				record_at(&functions[i], part->counters + range->offset +
+				                                 (functions[i].first_counter - range->first_counter));
+			credit_record(counting, arena_copy(&item->arena, &record, 1, sizeof record),
+			              &program, 1, item->parsed);
+		}
 	}
+	dictionary_leave(part->dictionary);
 }
 
 // A raw file has one module for the program, and one for each shared library.
@@ -73,23 +111,32 @@ static bool credit_raw(const struct counting *counting, struct merge_item *item,
 		instr_binary_ids_read(modules[i].module.ids, &ids);
 		struct span id = ids.count ? ids.items[0] : span_of("");
 		const struct cursor *names = &modules[i].module.names;
+		struct instr_part *part = &run->file.parts[i];
+		if (programs_find_id(&counting->programs, id) == TABLE_ABSENT || part->num_details ||
+		    run->file.optional_parts)
+			instr_part_list(part, &item->arena);
 		uint32_t program = programs_match(
 			&counting->programs, id,
 			(struct span){(const char *)raw_section(names), cursor_left(names)},
-			modules[i].part, &item->err);
+			part, &item->err);
 		if (program == TABLE_ABSENT) {
 			run->unfit_modules += table_get(&counting->build->probe_ids,
 			                                table_key_of_bytes(id)) == TABLE_ABSENT;
 			continue;
 		}
 		*vector_push(&run->programs) = program;
-		credit_part(counting, modules[i].part, &program, 1, run);
+		if (part->dictionary && part->is_zero) {
+			*vector_push(&run->summed_parts) = part;
+			credit_shared_names(counting, part, program, item);
+		} else {
+			credit_part(counting, part, &program, 1, item);
+		}
 	}
 	return !item->err.code;
 }
 
 // In a merged profile, programs can no longer be told apart but by their functions.
-static void credit_merged(const struct counting *counting, struct read_run *run)
+static void credit_merged(const struct counting *counting, struct merge_item *item, struct read_run *run)
 {
 	const struct instr_profile *profile = &run->file.profile;
 	for (size_t i = 0; i < profile->num_binary_ids; i++) {
@@ -103,7 +150,7 @@ static void credit_merged(const struct counting *counting, struct read_run *run)
 	for (size_t i = 0; i < run->file.num_parts && (run->is_anonymous || run->programs.count);
 	     i++)
 		credit_part(counting, &run->file.parts[i], run->programs.items,
-		            run->is_anonymous ? 0 : run->programs.count, run);
+		            run->is_anonymous ? 0 : run->programs.count, item);
 	if (run->is_anonymous)
 		run->unfit_modules = !run->credits.count;
 }
@@ -131,14 +178,14 @@ static bool read_run(void *state, struct merge_item *item)
 		return error_set(&item->err, ERROR_INCOMPATIBLE,
 		                 "its function records are in the binary; merge it first, with "
 		                 "--binary-file or --debug-info");
-	for (size_t i = 0; i < run->file.num_parts; i++)
+	for (size_t i = 0; i < run->file.num_parts && counting->survey; i++)
 		instr_part_list(&run->file.parts[i], &item->arena);
 	if (counting->survey)
 		run->digest = digest_of(&run->file);
 	if (run->file.encoding == INSTR_RAW)
 		return credit_raw(counting, item, run);
 	if (run->file.encoding != INSTR_EMPTY)
-		credit_merged(counting, run);
+		credit_merged(counting, item, run);
 	return true;
 }
 
@@ -157,6 +204,39 @@ static void add_credit(struct counting *counting, struct credit credit)
 			saturating_sum(sum->counters[i], from->counters[i]);
 	for (size_t i = 0; i < MIN(sum->bitmap.size, bitmap_size); i++)
 		((uint8_t *)sum->bitmap.data)[i] |= from->extras->bitmap[i];
+}
+
+static void sum_ranges(struct counting *counting, const struct instr_part *part)
+{
+	for (size_t i = 0; i < part->num_ranges; i++) {
+		const struct instr_range *range = &part->ranges[i];
+		if (part->is_zero[i])
+			continue;
+		while (counting->sums.count < (size_t)range->first_counter + range->num_counters)
+			*vector_push(&counting->sums) = 0;
+		uint64_t *sums = counting->sums.items + range->first_counter;
+		for (size_t k = 0; k < range->num_counters; k++)
+			sums[k] = saturating_sum(sums[k], part->counters[range->offset + k]);
+	}
+}
+
+// Once all runs are read.
+static void credit_sums(struct counting *counting)
+{
+	struct instr_dictionary *dictionary = instr_reader_dictionary(counting->reader);
+	struct read_run all = {0};
+	for (size_t i = 0, count = dictionary_size(dictionary).functions; i < count; i++) {
+		const struct dictionary_function *function = &dictionary->functions[i];
+		if (function->first_counter >= counting->sums.count ||
+		    programs_share_name(&counting->programs, function->name_ref))
+			continue;
+		struct instr_record record =
+			record_at(function, counting->sums.items + function->first_counter);
+		credit_record(counting, &record, NULL, 0, &all);
+		while (all.credits.count)
+			add_credit(counting, all.credits.items[--all.credits.count]);
+	}
+	vector_free(&all.credits);
 }
 
 static void note_in_survey(struct counting *counting, const struct merge_item *item)
@@ -187,6 +267,8 @@ static void add_runs(void *state, struct merge_item *const *items, size_t count)
 			counting->counts[run->credits.items[k].to].has_old_bitmap =
 				run->file.has_old_bitmaps && !run->file.has_new_bitmaps;
 		}
+		for (size_t k = 0; k < run->summed_parts.count; k++)
+			sum_ranges(counting, run->summed_parts.items[k]);
 		for (size_t k = 0; k < run->programs.count; k++)
 			counting->programs.list[run->programs.items[k]].has_run = true;
 		counting->has_anonymous_run |= run->is_anonymous && run->credits.count;
@@ -221,6 +303,7 @@ static void release_run(void *state, struct merge_item *item)
 	if (run) {
 		vector_free(&run->credits);
 		vector_free(&run->programs);
+		vector_free(&run->summed_parts);
 	}
 }
 
@@ -328,11 +411,14 @@ static bool count_runs(void *state, const struct llvm_mappings *mappings,
 	bool ok = drop_repeated_profiles(&counting, err) &&
 	          merge_drive(build->context, &steps, &counting, files->items, files->count,
 	                      &build->tally, err);
+	if (ok)
+		credit_sums(&counting);
 	if (ok && counting.has_anonymous_run)
 		programs_infer_runs(&counting.programs, counts);
 	if (ok)
 		name_unrun_programs(&counting);
 	build_count(build, files->count, "profile", "profiles");
+	vector_free(&counting.sums);
 	programs_free(&counting.programs);
 	instr_reader_free(counting.reader);
 	return ok;
