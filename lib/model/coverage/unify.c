@@ -22,6 +22,9 @@ static struct span without_file(struct span name)
 {
 	if (!memchr(name.data, ':', name.size) && !memchr(name.data, ';', name.size))
 		return name;
+	if (!name.size ||
+	    (!memchr(name.data, ':', name.size) && !memchr(name.data, ';', name.size)))
+		return name;
 	const char *selector =
 		span_ends_with(name, span_of("]")) ? span_find_last(name, '[') : NULL;
 	size_t at = selector ? (size_t)(selector - name.data) : name.size;

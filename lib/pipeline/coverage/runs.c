@@ -86,13 +86,15 @@ static void credit_shared_names(const struct counting *counting, const struct in
 	dictionary_enter(part->dictionary);
 	for (size_t k = 0; k < part->num_ranges; k++) {
 		const struct instr_range *range = &part->ranges[k];
-		const struct dictionary_function *functions = part->dictionary->functions + range->function;
+		const struct dictionary_function *functions =
+			part->dictionary->functions + range->function;
 		for (size_t i = 0; i < range->num_records && !part->is_zero[k]; i++) {
 			if (!programs_share_name(&counting->programs, functions[i].name_ref))
 				continue;
 			struct instr_record record =
 				record_at(&functions[i], part->counters + range->offset +
-				                                 (functions[i].first_counter - range->first_counter));
+			                                         (functions[i].first_counter -
+			                                          range->first_counter));
 			credit_record(counting, arena_copy(&item->arena, &record, 1, sizeof record),
 			              &program, 1, item->parsed);
 		}
@@ -112,13 +114,13 @@ static bool credit_raw(const struct counting *counting, struct merge_item *item,
 		struct span id = ids.count ? ids.items[0] : span_of("");
 		const struct cursor *names = &modules[i].module.names;
 		struct instr_part *part = &run->file.parts[i];
-		if (programs_find_id(&counting->programs, id) == TABLE_ABSENT || part->num_details ||
-		    run->file.optional_parts)
+		if (programs_find_id(&counting->programs, id) == TABLE_ABSENT ||
+		    part->num_details || run->file.optional_parts)
 			instr_part_list(part, &item->arena);
 		uint32_t program = programs_match(
 			&counting->programs, id,
-			(struct span){(const char *)raw_section(names), cursor_left(names)},
-			part, &item->err);
+			(struct span){(const char *)raw_section(names), cursor_left(names)}, part,
+			&item->err);
 		if (program == TABLE_ABSENT) {
 			run->unfit_modules += table_get(&counting->build->probe_ids,
 			                                table_key_of_bytes(id)) == TABLE_ABSENT;
@@ -136,7 +138,8 @@ static bool credit_raw(const struct counting *counting, struct merge_item *item,
 }
 
 // In a merged profile, programs can no longer be told apart but by their functions.
-static void credit_merged(const struct counting *counting, struct merge_item *item, struct read_run *run)
+static void credit_merged(const struct counting *counting, struct merge_item *item,
+                          struct read_run *run)
 {
 	const struct instr_profile *profile = &run->file.profile;
 	for (size_t i = 0; i < profile->num_binary_ids; i++) {
@@ -432,9 +435,12 @@ bool build_add_mappings(struct build *build, struct coverage_sum *sum, struct er
 	struct llvm_object *objects = ARENA_ARRAY(build->arena, struct llvm_object, files->count);
 	for (size_t i = 0; i < files->count; i++)
 		objects[i] = (struct llvm_object){files->items[i].path, OBJECT_ANY_ARCH};
-	const struct llvm_inputs inputs = {objects, files->count,
+	const struct llvm_inputs inputs = {objects,
+	                                   files->count,
+	                                   .rules = sum->rules,
 	                                   .compilation_dir = build->options->compilation_folder,
-	                                   .count_runs = count_runs, .state = build};
+	                                   .count_runs = count_runs,
+	                                   .state = build};
 	if (!files->count)
 		return count_runs(
 			build,
@@ -449,7 +455,13 @@ bool build_add_mappings(struct build *build, struct coverage_sum *sum, struct er
 			             "it has no coverage mapping, and is passed over");
 	CLEANUP(coverage_free) struct coverage part = {0};
 	llvm_unify(&regions, &part, build->context->pool);
-	coverage_sum_queue(sum, &part, 1, err);
-	coverage_sum_flush(sum, build->context->pool);
-	return !err->code;
+	for (size_t i = 0; i < part.sources.count; i++) {
+		if (source_rules_keep(sum->rules, part.sources.items[i].path))
+			continue;
+		coverage_source_free(&part.sources.items[i]);
+		sum->left_out_sources = true;
+	}
+	coverage_sort(&part);
+	coverage_join(&sum->coverage, &part, SAME_COMPILER, NULL);
+	return true;
 }

@@ -201,3 +201,10 @@ test_on_llvm_covs_command_line_cobertura_holds_its_tracefile() {
 	proftool cov export -format=lcov "${inputs[@]}" >all.info
 	cmp <(proftool cov export -format=cobertura "${inputs[@]}") <(proftool cov export -format=cobertura all.info)
 }
+
+test_the_sources_of_mappings_are_mapped_and_then_filtered() {
+	lay_out
+	proftool cov export -format=lcov build runs --prefix-map=/src=lib --include-source='lib/h*' >all.info 2>/dev/null
+	equal "$(grep ^SF: all.info)" SF:lib/half.c
+	refuses 'leave no source' proftool cov report build runs --exclude-source='*.c'
+}
