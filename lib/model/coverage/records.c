@@ -90,7 +90,7 @@ static void adopt_function(void *record, uint64_t weight, struct arena *arena)
 	function->name = arena_copy_span(arena, function->name);
 }
 
-static int order_branches(const void *first, const void *second)
+INLINED int order_branches(const void *first, const void *second)
 {
 	const struct coverage_branch *a = first, *b = second;
 	int order = compare_u64(pair(a->line, a->block), pair(b->line, b->block));

@@ -4,13 +4,15 @@
 #include <stdlib.h>
 
 #define MD5_SIZE ((size_t)16)
+#define LONGEST_PLAIN_RECORD 40 // "BRDA:" and four numbers of eight bytes.
 
 struct parser {
 	struct tracefile *file;
 	struct lines lines;
 	struct span test;
 	struct coverage_source *source; // Of the open section, or NULL.
-	// Both last for one section.
+	// These last for one section.
+	size_t next_function; // The one that an FNDA record is likeliest to name.
 	VECTOR(struct coverage_function) places; // Of FNL records.
 	struct table place_by_number;
 	struct table next_branch_by_line; // Of BA records: indexes into next_branch.
@@ -125,7 +127,15 @@ static bool read_function(struct parser *p, struct span rest)
 static bool read_function_count(struct parser *p, struct span rest)
 {
 	struct coverage_function function = {0};
-	return take_count(p, &rest, &function.count) && add_function(p, function, rest);
+	if (!take_count(p, &rest, &function.count))
+		return false;
+	if (p->next_function >= p->source->functions.count)
+		return add_function(p, function, rest);
+	struct coverage_function *next = &p->source->functions.items[p->next_function++];
+	if (next->count || !span_equal(next->name, rest))
+		return add_function(p, function, rest);
+	next->count = function.count;
+	return true;
 }
 
 static bool read_function_place(struct parser *p, struct span rest)
@@ -293,6 +303,7 @@ static bool open_section(struct parser *p, struct span path)
 	if (!path.size || memchr(path.data, '\0', path.size))
 		return error_at_line(p->lines.err, p->lines.number, "SF: has no valid path");
 	p->source = coverage_source_for(&p->file->coverage, p->test, path);
+	p->next_function = p->source->functions.count;
 	return true;
 }
 
@@ -353,12 +364,75 @@ static bool read_any_record(struct parser *p, struct span line)
 	return true;
 }
 
-// Nine records in ten are these two. If one is malformed, read_any_record says how.
+// If one of these is malformed, read_any_record says how.
 static inline bool read_common_record(struct parser *p, struct span line)
 {
-	if (span_starts_with(line, span_of("DA:")))
-		return read_line(p, span_from(line, 3));
-	return span_starts_with(line, span_of("BRDA:")) && read_branch(p, span_from(line, 5));
+	if (span_take_prefix(&line, "FN:"))
+		return read_function(p, line);
+	if (span_take_prefix(&line, "FNDA:"))
+		return read_function_count(p, line);
+	if (span_take_prefix(&line, "DA:"))
+		return read_line(p, line);
+	return span_take_prefix(&line, "BRDA:") && read_branch(p, line);
+}
+
+// Takes one to seven digits and the given byte after them, without a branch on their number. Each
+// step joins the neighbouring groups of digits.
+static inline bool take_short_number(const char **at, char end, uint32_t *number)
+{
+	const uint64_t ones = UINT64_MAX / 255;
+	uint64_t digits = load_u64(*at, HOST_IS_BIG_ENDIAN) ^ ones * '0';
+	uint64_t others = ((digits + ones * (0x80 - 10)) | digits) & ones * 0x80;
+	size_t size = (size_t)__builtin_ctzll(others | UINT64_C(1) << 63) / 8;
+	if (!size || (*at)[size] != end)
+		return false;
+	digits <<= 64 - 8 * size;
+	digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+	digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000ffff0000ffff);
+	*number = (uint32_t)(digits * 10000 + (digits >> 32));
+	*at += size + 1;
+	return true;
+}
+
+// These two give the start of the next record, or NULL.
+
+static inline const char *read_plain_line(struct coverage_source *source, const char *at)
+{
+	uint32_t line, count;
+	if (!take_short_number(&at, ',', &line) || !take_short_number(&at, '\n', &count))
+		return NULL;
+	*vector_push(&source->lines) = (struct coverage_line){line, count};
+	return at;
+}
+
+static inline const char *read_plain_branch(struct coverage_source *source, const char *at)
+{
+	uint32_t line, block, id, count = 0;
+	if (!take_short_number(&at, ',', &line) || !take_short_number(&at, ',', &block) ||
+	    !take_short_number(&at, ',', &id))
+		return NULL;
+	bool is_unreached = !memcmp(at, "-\n", 2);
+	if (!is_unreached && !take_short_number(&at, '\n', &count))
+		return NULL;
+	*vector_push(&source->branches) = (struct coverage_branch){
+		line, block, id, .flags = is_unreached ? BRANCH_UNREACHED : 0, .count = count};
+	return is_unreached ? at + 2 : at;
+}
+
+// Nine records in ten are lines and branches that hold only small numbers. It stops at any other.
+static void read_plain_records(struct parser *p)
+{
+	const char *at = p->lines.rest.data, *end = at + p->lines.rest.size;
+	uint64_t taken = 0;
+	for (const char *next; end - at >= LONGEST_PLAIN_RECORD; at = next, taken++) {
+		next = !memcmp(at, "DA:", 3)     ? read_plain_line(p->source, at + 3)
+		       : !memcmp(at, "BRDA:", 5) ? read_plain_branch(p->source, at + 5)
+		                                 : NULL;
+		if (!next)
+			break;
+	}
+	p->lines.rest = (struct span){at, (size_t)(end - at)};
+	p->lines.number += taken;
 }
 
 static bool check_digests(const struct coverage_source *source, struct error *err)
@@ -376,9 +450,12 @@ static bool check_digests(const struct coverage_source *source, struct error *er
 bool tracefile_read(struct span text, struct tracefile *file, struct error *err)
 {
 	struct parser p = {.file = file, .lines = lines_over(text, err), .test = span_of("")};
-	for (struct span line; lines_next(&p.lines, &line);)
+	for (struct span line; lines_next(&p.lines, &line);) {
 		if (!p.source || !read_common_record(&p, line))
 			read_any_record(&p, line);
+		if (p.source && p.lines.terminator == '\n')
+			read_plain_records(&p);
+	}
 	if (p.source)
 		error_at_line(err, p.lines.number, "truncated inside the section of %.*s",
 		              SPAN_ARG(p.source->path));
