@@ -2,6 +2,8 @@
 
 #include "algo/sort.h"
 
+#define LONGEST_UNPARTITIONED 16
+
 // A function with its object, in the order of the objects and their notes.
 struct member {
 	const struct notes_function *function;
@@ -30,11 +32,62 @@ struct start {
 	uint32_t column, member;
 };
 
-static int order_starts(const void *first, const void *second)
+static int order_by_line(const void *a, const void *b)
 {
-	const struct start *a = first, *b = second;
-	return a->line != b->line ? compare_u64(a->line, b->line)
-	                          : compare_u64(a->column, b->column);
+	return compare_u64(((const struct start *)a)->line, ((const struct start *)b)->line);
+}
+
+static int order_by_column(const void *a, const void *b)
+{
+	return compare_u64(((const struct start *)a)->column, ((const struct start *)b)->column);
+}
+
+static void swap_starts(struct start *a, struct start *b)
+{
+	struct start held = *a;
+	*a = *b;
+	*b = held;
+}
+
+static struct start *median_of(struct start *a, struct start *b, struct start *c)
+{
+	if (a->column < b->column)
+		return b->column < c->column ? b : a->column < c->column ? c : a;
+	return a->column < c->column ? a : b->column < c->column ? c : b;
+}
+
+// gcov sorts a line's functions with a quicksort, whose partitions mix up those that share a
+// column. The same partitions, and then any stable sort, give the same order.
+static void partition_as_gcov(struct start *begin, struct start *end, int levels)
+{
+	while (end - begin > LONGEST_UNPARTITIONED && levels-- > 0) {
+		swap_starts(begin, median_of(begin + 1, begin + (end - begin) / 2, end - 1));
+		struct start *low = begin + 1;
+		for (struct start *high = end - 1;; swap_starts(low++, high--)) {
+			while (low->column < begin->column)
+				low++;
+			while (high->column > begin->column)
+				high--;
+			if (low >= high)
+				break;
+		}
+		partition_as_gcov(low, end, levels);
+		end = low;
+	}
+}
+
+static void sort_starts(struct start *starts, size_t count, const member_list *members)
+{
+	STABLE_SORT(starts, count, order_by_line);
+	for (size_t begin = 0, end = 0; begin < count; begin = end) {
+		while (end < count && starts[end].line == starts[begin].line)
+			end++;
+		if (members->items[starts[begin].member].object->notes->writer != BY_GCC)
+			continue;
+		partition_as_gcov(starts + begin, starts + end,
+		                  2 * (63 - __builtin_clzll(end - begin)));
+		STABLE_SORT(starts + begin, end - begin, order_by_column);
+	}
 }
 
 static void place_functions(member_list *members, struct source_lines *sources, struct arena *arena)
@@ -43,12 +96,11 @@ static void place_functions(member_list *members, struct source_lines *sources, 
 	CLEANUP(memory_release) struct start *starts = memory_alloc(count, sizeof *starts);
 	for (size_t i = 0; i < count; i++) {
 		const struct member *member = &members->items[i];
-		bool has_columns = member->object->notes->writer == BY_GCC;
 		starts[i] =
 			(struct start){(uint64_t)source_of(member) << 32 | member->function->line,
-		                       has_columns ? member->function->column : 0, (uint32_t)i};
+		                       member->function->column, (uint32_t)i};
 	}
-	STABLE_SORT(starts, count, order_starts);
+	sort_starts(starts, count, members);
 	struct source_function *functions = ARENA_ARRAY(arena, struct source_function, count);
 	for (size_t i = 0; i < count; i++) {
 		struct member *member = &members->items[starts[i].member];

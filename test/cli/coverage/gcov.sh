@@ -133,3 +133,8 @@ test_a_stale_or_lone_gcda_file_fails_the_report_unless_allowed() {
 	mv obj/main.gcda obj/lone.gcda
 	refuses 'obj/lone.gcda: no .gcno file' capture obj
 }
+
+test_many_instances_come_in_the_order_of_gcov_12() {
+	proftool gcov -jt "$DATA/gcov/many.gcda" | grep -o '"function_name":"[^"]*Li[0-9]*E' >names
+	equal "$(uniq names | sed 's/.*Li//; s/E//' | xargs)" '11 20 19 18 17 16 15 14 13 12 1 10 9 8 7 6 5 4 3 2 0'
+}
