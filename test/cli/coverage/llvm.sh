@@ -113,6 +113,13 @@ test_branch_counts_keep_64_bits() {
 	contains got BRDA:3,0,0,1924145348608
 }
 
+test_a_count_that_wrapped_below_zero_gives_no_share_above_all() {
+	printf '%s\n' collatz 1051236960735462233 10 3 237 83 83 83 0 0 240 0 0 >raced.proftext
+	proftool cov show "$CALC" -instr-profile=raced.proftext "$HERE" -show-branches=percent >got
+	contains got 'Branch (82:9): [True: 0.00%, False: 100.00%]'
+	contains got 'Branch (82:26): [True: 0.00%, False: 100.00%]'
+}
+
 test_errors_name_the_remedy() {
 	refuses -fcoverage-mapping lcov_of "$MAPPING/objects/uninstrumented" -empty-profile
 	warns 'passed over' lcov_of "$MAPPING/objects/uninstrumented" -object "$CALC" "$COUNTS" >got

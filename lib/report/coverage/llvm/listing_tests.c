@@ -48,8 +48,9 @@ static void put_side(const struct listing *listing, const struct region_branch *
 	else
 		buffer_put_string(out, "False: ");
 	if (listing->options->branches == BRANCHES_AS_PERCENTAGES) {
-		uint64_t total = branch->counts[IF_TRUE] + branch->counts[IF_FALSE];
-		buffer_printf(out, "%.2f%%", share_of(count, total) * 100);
+		// A count that racing threads wrapped below zero would overflow a sum of integers.
+		double total = (double)branch->counts[IF_TRUE] + (double)branch->counts[IF_FALSE];
+		buffer_printf(out, "%.2f%%", count ? (double)count / total * 100 : 0);
 		return;
 	}
 	struct short_count text =
