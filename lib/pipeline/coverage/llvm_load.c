@@ -107,11 +107,12 @@ static void read_profiles(struct loading *loading)
 		instr_load_index(profile);
 }
 
-// Only the profiles' side warns, so the warnings keep their order.
+// Only the profiles' side warns, so the warnings keep their order. The objects go first, which is
+// to the main thread: their tables are the larger ones, and its heap has huge pages.
 static void read_side(void *shared, size_t side)
 {
 	struct loading *loading = shared;
-	if (!side)
+	if (side)
 		read_profiles(loading);
 	else
 		pool_for(loading->context->pool, loading->objects.count, read_object, loading);
