@@ -2,21 +2,14 @@
 
 #include "base/buffer.h"
 #include "cli/cli.h"
-#include <getopt.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
-#define FIRST_OPTION_ID 256
-#define OPERAND_ID 1
-
-// getopt's options, and beside each the flag that it stands for.
+// getopt_long_only is of no use here: each C library has its own idea of "-" and of abbreviations.
 struct parser {
 	struct call *call;
-	VECTOR(struct option) options;
-	VECTOR(struct given_flag) flags;
-	char **argv;
-	int argc;
+	const char *const *next, *const *end; // The words that are left.
+	bool are_defaults;
 	struct error *err;
 };
 
@@ -73,34 +66,6 @@ void call_free(struct call *call)
 	vector_free(&call->operands);
 	vector_free(&call->given);
 	arena_free(&call->arena);
-}
-
-// Aliases are long options too: with "o:" in the short list, the typo -outptu=x would write to
-// "utptu=x".
-static void add_option(struct parser *parser, const char *name, struct given_flag flag)
-{
-	int argument = required_argument;
-	if (flag.flag->type == FLAG_BOOL || flag.flag->type == FLAG_NUMBER_OR_BARE ||
-	    flag.flag->type == FLAG_WORD)
-		argument = optional_argument;
-	*vector_push(&parser->options) =
-		(struct option){name, argument, NULL, FIRST_OPTION_ID + (int)parser->flags.count};
-	*vector_push(&parser->flags) = flag;
-}
-
-static void add_options(struct parser *parser, bool are_defaults)
-{
-	const struct flag_group *group;
-	for (size_t i = 0; (group = group_at(parser->call->command, i)); i++) {
-		for (const struct flag *flag = group->flags; flag->name; flag++) {
-			add_option(parser, flag->name,
-			           (struct given_flag){group, flag, are_defaults});
-			if (flag->alias)
-				add_option(parser, flag->alias,
-				           (struct given_flag){group, flag, are_defaults});
-		}
-	}
-	*vector_push(&parser->options) = (struct option){0};
 }
 
 static int index_among(const char *const *choices, const char *value)
@@ -167,8 +132,14 @@ static bool store(const struct flag *flag, const char *value, void *field, struc
 static bool refuse_unknown(const struct parser *parser, const char *word, struct span name)
 {
 	struct suggestion best = suggestion_for(name);
-	for (size_t i = 0; i < parser->flags.count; i++)
-		suggestion_consider(&best, parser->options.items[i].name);
+	const struct flag_group *group;
+	for (size_t i = 0; (group = group_at(parser->call->command, i)); i++) {
+		for (const struct flag *flag = group->flags; flag->name; flag++) {
+			suggestion_consider(&best, flag->name);
+			if (flag->alias)
+				suggestion_consider(&best, flag->alias);
+		}
+	}
 	if (best.word)
 		return error_set(parser->err, ERROR_USAGE,
 		                 "unknown flag '%s'; did you mean '%s%s'?", word,
@@ -177,33 +148,43 @@ static bool refuse_unknown(const struct parser *parser, const char *word, struct
 	                 word, parser->call->command->name);
 }
 
-// To merge, --binary is LLVM's output format, and --binary=FILE is a later row.
-static size_t row_for_value(const struct parser *parser, size_t row)
+// Abbreviations are refused, since a flag added later could make them ambiguous. Of two rows with
+// one name, the second is for a value: to merge, --binary is a format, but --binary=FILE a program.
+static struct given_flag find_flag(const struct parser *parser, struct span name, bool has_value)
 {
-	const struct option *options = parser->options.items;
-	for (size_t later = row + 1; later < parser->flags.count; later++)
-		if (!strcmp(options[later].name, options[row].name))
-			return later;
-	return row;
+	struct given_flag found = {0};
+	const struct flag_group *group;
+	for (size_t i = 0; (group = group_at(parser->call->command, i)); i++)
+		for (const struct flag *flag = group->flags; flag->name; flag++)
+			if ((has_value || !found.flag) &&
+			    (span_equal(name, span_of(flag->name)) ||
+			     (flag->alias && span_equal(name, span_of(flag->alias)))))
+				found = (struct given_flag){group, flag, parser->are_defaults};
+	return found;
 }
 
-static bool take_flag(struct parser *parser, const char *word, int id)
+static bool takes_next_word(const struct parser *parser, const struct flag *flag)
+{
+	uint64_t number;
+	if (flag->type == FLAG_NUMBER_OR_BARE)
+		return parser->next < parser->end &&
+		       span_to_integer(span_of(*parser->next), &number);
+	return flag->type != FLAG_BOOL && flag->type != FLAG_WORD;
+}
+
+static bool take_flag(struct parser *parser, const char *word)
 {
 	const char *bare = word + (word[1] == '-' ? 2 : 1);
 	struct span name = {bare, strcspn(bare, "=")};
-	int row = (id == ':' ? optopt : id) - FIRST_OPTION_ID;
-	// Abbreviations are refused, since a flag added later could make them ambiguous.
-	if (row < 0 || !span_equal(name, span_of(parser->options.items[row].name)))
+	const char *value = bare[name.size] ? bare + name.size + 1 : NULL;
+	struct given_flag given = find_flag(parser, name, value);
+	if (!given.flag)
 		return refuse_unknown(parser, word, name);
-	if (id == ':')
-		return error_set(parser->err, ERROR_USAGE, "%s needs a value", word);
-	const char *value = optarg;
-	struct given_flag given =
-		parser->flags.items[value ? row_for_value(parser, (size_t)row) : (size_t)row];
-	uint64_t number;
-	if (given.flag->type == FLAG_NUMBER_OR_BARE && !value && optind < parser->argc &&
-	    span_to_integer(span_of(parser->argv[optind]), &number))
-		value = parser->argv[optind++];
+	if (!value && takes_next_word(parser, given.flag)) {
+		if (parser->next == parser->end)
+			return error_set(parser->err, ERROR_USAGE, "%s needs a value", word);
+		value = *parser->next++;
+	}
 	for (size_t i = 0; given.flag->is_single && i < parser->call->given.count; i++)
 		if (parser->call->given.items[i].flag == given.flag &&
 		    !parser->call->given.items[i].is_default)
@@ -216,49 +197,30 @@ static bool take_flag(struct parser *parser, const char *word, int id)
 }
 
 // -j4, as make has it, stands for -j=4.
-static char *with_attached_number(struct call *call, const char *word)
+static const char *with_attached_number(struct call *call, const char *word)
 {
 	uint64_t number;
 	if (strncmp(word, "-j", 2) != 0 || !span_to_decimal(span_of(word + 2), &number))
-		return (char *)word;
-	return (char *)arena_printf(&call->arena, "-j=%s", word + 2);
-}
-
-static bool parse_words(struct parser *parser)
-{
-	optind = 0;
-	for (;;) {
-		char **next = &parser->argv[optind ? optind : 1]; // "-" below keeps argv in order.
-		const char *word = *next = *next ? with_attached_number(parser->call, *next) : NULL;
-		int id = getopt_long_only(parser->argc, parser->argv, "-:", parser->options.items,
-		                          NULL);
-		if (id == -1 || !word)
-			break;
-		if (id == OPERAND_ID)
-			*vector_push(&parser->call->operands) = word;
-		else if (!take_flag(parser, word, id))
-			return false;
-	}
-	for (; optind < parser->argc; optind++)
-		*vector_push(&parser->call->operands) = parser->argv[optind];
-	return true;
+		return word;
+	return arena_printf(&call->arena, "-j=%s", word + 2);
 }
 
 bool call_parse(struct call *call, const char *const *words, size_t count, bool are_defaults,
                 struct error *err)
 {
-	if (count >= INT_MAX)
-		return error_set(err, ERROR_USAGE, "too many arguments");
-	struct parser parser = {.call = call, .argc = (int)count + 1, .err = err};
-	parser.argv = ARENA_ZEROED(&call->arena, char *, count + 2);
-	parser.argv[0] = "proftool";
-	for (size_t i = 0; i < count; i++)
-		parser.argv[i + 1] = (char *)words[i];
-	add_options(&parser, are_defaults);
-	bool ok = parse_words(&parser);
-	vector_free(&parser.options);
-	vector_free(&parser.flags);
-	return ok;
+	if (!count)
+		return true;
+	struct parser parser = {call, words, words + count, are_defaults, err};
+	for (bool flags_have_ended = false; parser.next < parser.end;) {
+		const char *word = *parser.next++;
+		if (flags_have_ended || word[0] != '-' || !word[1])
+			*vector_push(&call->operands) = word;
+		else if (!strcmp(word, "--"))
+			flags_have_ended = true;
+		else if (!take_flag(&parser, with_attached_number(call, word)))
+			return false;
+	}
+	return true;
 }
 
 bool call_has(const struct call *call, const char *name)

@@ -37,10 +37,15 @@ bool call_parse_gnu(struct call *call, const word_list *words, int mask, const s
 	for (size_t at = 1;; at = (size_t)optind) {
 		int id = getopt_long((int)words->count, (char *const *)words->items,
 		                     buffer_string(&letters), options.items, NULL);
+		// musl stops at "-".
+		if (id == -1 && at < words->count && !strcmp(words->items[at], "-")) {
+			id = OPERAND_ID;
+			optind++;
+		}
 		if (id == -1)
 			break;
 		if (id == OPERAND_ID) {
-			*vector_push(&call->operands) = optarg;
+			*vector_push(&call->operands) = words->items[at];
 			continue;
 		}
 		const struct option *option = options.items;

@@ -76,3 +76,8 @@ test_the_name_of_a_link_chooses_the_tool_and_the_nearest_known_release() {
 	./x86_64-w64-mingw32-gcov-tool-12.exe rewrite -s 2 "$DATA/gcda/runs/a" -o doubled
 	test -s doubled/gcc12-pgo.gcda
 }
+
+test_flags_may_follow_a_lone_dash_but_not_two() {
+	functions 1 | tee ./-o | proftool merge - -o total
+	proftool merge -- -o | cmp - total
+}
