@@ -115,31 +115,37 @@ static void list_if_verbose(const struct call *call, const struct gcda_tree *tre
 	}
 }
 
-static bool sum_folders(struct call *call, struct gcda_tree *tree, struct error *err)
+static const char *output_of(const struct call *call, const char *by_default)
 {
-	CLEANUP(sources_free) struct sources sources = {.arena = &call->arena};
+	const struct gcov_tool_args *args = call_args(call, &gcov_tool_flags);
+	return args->output ? args->output : by_default;
+}
+
+static bool sum_folders(struct call *call, const char *output, struct gcda_tree *tree,
+                        struct error *err)
+{
+	CLEANUP(sources_free) struct sources sources = {.arena = &call->arena, .output = output};
 	return gather_folders(call, &sources, err) &&
 	       gcda_tree_merge(&call->context, GCDA_AS_GCOV_TOOL, sources.files.items,
 	                       sources.files.count, NULL, tree, err);
 }
 
-static bool replace_output(struct call *call, const struct gcda_tree *tree, const char *by_default,
+static bool replace_output(struct call *call, const struct gcda_tree *tree, const char *output,
                            struct error *err)
 {
-	const struct gcov_tool_args *args = call_args(call, &gcov_tool_flags);
 	if (!tree->count)
 		context_warn(&call->context, WARNING_GENERAL, NULL,
 		             "no input has a .gcda file with data");
 	list_if_verbose(call, tree);
-	struct gcda_destination to = {args->output ? args->output : by_default,
-	                              .deletes_others = true};
+	struct gcda_destination to = {output, .deletes_others = true};
 	return gcda_store(&call->context, tree, to, &call->arena, err);
 }
 
 static bool merge(struct call *call, struct error *err)
 {
 	CLEANUP(gcda_tree_free) struct gcda_tree tree = {0};
-	return sum_folders(call, &tree, err) && replace_output(call, &tree, "merged_profile", err);
+	const char *output = output_of(call, "merged_profile");
+	return sum_folders(call, output, &tree, err) && replace_output(call, &tree, output, err);
 }
 
 static bool merge_stream(struct call *call, struct error *err)
@@ -168,13 +174,14 @@ static bool rewrite(struct call *call, struct error *err)
 		return refuse_value("normalize", "a whole number of 0 or more", args->normalize,
 		                    err);
 	CLEANUP(gcda_tree_free) struct gcda_tree tree = {0};
-	if (!sum_folders(call, &tree, err))
+	const char *output = output_of(call, "rewrite_profile");
+	if (!sum_folders(call, output, &tree, err))
 		return false;
 	if (args->normalize && !args->scale)
 		scale = gcda_scale_to_max(&tree, new_max);
 	for (size_t i = 0; i < tree.count; i++)
 		gcda_scale(&tree.objects[i].file, &scale);
-	return replace_output(call, &tree, "rewrite_profile", err);
+	return replace_output(call, &tree, output, err);
 }
 
 static bool overlap(struct call *call, struct error *err)

@@ -57,6 +57,14 @@ static void keep_shard(const struct merge_options *options, struct sources *sour
 	sources_filter(sources, is_in_shard, &shard);
 }
 
+static bool has_folder(const struct sources *sources)
+{
+	for (size_t i = 0; i < sources->roots.count; i++)
+		if (sources->roots.items[i].is_folder)
+			return true;
+	return false;
+}
+
 bool merge_begin(struct merge_run *run, struct error *err)
 {
 	const struct merge_options *options = run->options;
@@ -67,6 +75,9 @@ bool merge_begin(struct merge_run *run, struct error *err)
 	if (!append_begin(run, err) || !gather(options, sources, err) ||
 	    !append_pick_inputs(run, err))
 		return false;
+	if (options->includes.count && !has_folder(sources))
+		context_warn(run->context, WARNING_GENERAL, NULL,
+		             "--include has no effect without a folder");
 	// Before sharding, so that all shards agree, even one that gets no input.
 	run->kind = sources_settle_kind(sources, options->kind, run->context, err);
 	if (!run->kind)
@@ -139,14 +150,6 @@ static bool write_file(struct merge_run *run, merge_job_maker *new_job, void *st
 	    !options_spare_total(run, new_job, state))
 		files->outcome = SOURCE_PARTIAL;
 	return true;
-}
-
-static bool has_folder(const struct sources *sources)
-{
-	for (size_t i = 0; i < sources->roots.count; i++)
-		if (sources->roots.items[i].is_folder)
-			return true;
-	return false;
 }
 
 bool merge_complete(struct merge_run *run, merge_job_maker *new_job, void *state, struct error *err)

@@ -66,6 +66,7 @@ test_include_picks_files_in_folders_only() {
 	quietly proftool merge --include='deep/*' --include='a.*' runs -o out
 	equal "$(counts out | xargs)" "a 1 b 1 c 1"
 	refuses 'match --include' proftool merge --include='*.none' runs -o out
+	warns 'no effect without a folder' proftool merge --include='*.none' named -o out
 }
 
 test_a_total_in_the_input_folder_counts_once_and_stays() {

@@ -30,7 +30,7 @@ static uint64_t build_of(const struct gcda_file *file)
 
 // The parent of several shards looks like one run, whose subfolders hold the same objects. Summing
 // them would be a guess, since a build may also compile one source for several targets.
-static void warn_of_shards(const struct context *context, const struct gcda_tree *tree)
+void gcda_warn_of_shards(const struct context *context, const struct gcda_tree *tree)
 {
 	if (tree->count < 2)
 		return;
@@ -82,7 +82,7 @@ bool gcda_merge_folders(struct merge_run *run, struct error *err)
 	                     sources->files.count, &run->tally, &tree, err))
 		return false;
 	merge_tally_losses(&run->tally, &run->losses, sources);
-	warn_of_shards(run->context, &tree);
+	gcda_warn_of_shards(run->context, &tree);
 	struct gcda_destination to = {options->output, .append = is_append ? run : NULL};
 	stats_set_phase(PHASE_WRITE);
 	return gcda_store(run->context, &tree, to, sources->arena, err);

@@ -19,6 +19,9 @@ bool gcda_tree_merge(const struct context *context, enum gcda_mode mode,
 // Writes the sum of the run's folders into its output folder, and removes the inputs if asked to.
 bool gcda_merge_folders(struct merge_run *run, struct error *err);
 
+// Warns if subfolders of one input look like runs of the same objects, which were not summed.
+void gcda_warn_of_shards(const struct context *context, const struct gcda_tree *tree);
+
 // The sum of the sources, for a report. Any bad one is an error, and so is an arc counter below
 // zero.
 bool gcda_load(const struct context *context, struct merge_source *sources, size_t count,

@@ -166,7 +166,10 @@ bool gcda_tree_merge(const struct context *context, enum gcda_mode mode,
 bool gcda_load(const struct context *context, struct merge_source *sources, size_t count,
                struct gcda_tree *tree, struct error *err)
 {
-	return gcda_tree_merge(context, GCDA_AS_RUNTIME, sources, count, NULL, tree, err);
+	if (!gcda_tree_merge(context, GCDA_AS_RUNTIME, sources, count, NULL, tree, err))
+		return false;
+	gcda_warn_of_shards(context, tree);
+	return true;
 }
 
 bool gcda_load_pair(const struct context *context, struct merge_source *sources, size_t count,

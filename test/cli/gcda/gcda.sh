@@ -198,6 +198,7 @@ test_the_parent_of_shards_is_told_how_to_sum_them() {
 	cp -r "$RUNS"/{a,b} jobs/all
 	warns "give each as an input: jobs/all/*" proftool merge jobs -o copy
 	quietly proftool merge jobs/all/* "$RUNS/c" -o sum
+	warns "give each as an input: jobs/all/*" proftool show jobs >shown
 }
 
 test_one_source_in_two_targets_is_no_sign_of_shards() {

@@ -16,6 +16,15 @@ has_arcs() {
 	contains report "arcs: [$2]"
 }
 
+test_an_output_below_an_input_is_not_read_again() {
+	make_loop
+	for _ in 1 2; do
+		quietly proftool gcov-tool merge loop loop -o loop/sum
+	done
+	equal "$(find loop/sum -type f)" loop/sum/loop.gcda
+	has_arcs loop/sum '2, 150, 50, 200'
+}
+
 test_merge_folds_the_second_folder_into_the_first() {
 	quietly proftool gcov-tool merge "$RUNS/b" "$RUNS/a"
 	quietly proftool gcov-tool merge "$RUNS/c" merged_profile --output=merged_profile
