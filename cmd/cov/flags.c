@@ -89,6 +89,17 @@ static const char *without_pages(const struct call *call)
 	return cov_format_of(call) == COV_HTML || call_has(call, "html") ? NULL : "without HTML";
 }
 
+static const char *on_pages(const struct call *call)
+{
+	return cov_format_of(call) == COV_HTML ? "on HTML" : NULL;
+}
+
+static const char *as_percent_on_pages(const struct call *call)
+{
+	const struct cov_show_args *args = call_args(call, &cov_show_flags);
+	return args->branches && on_pages(call) ? "on HTML, which gives counts" : NULL;
+}
+
 static const char *without_folder(const struct call *call)
 {
 	return call_has(call, "output-dir") || call_has(call, "html")
@@ -253,16 +264,17 @@ static const struct flag show_flags[] = {
 	{"show-instantiations", NULL, FLAG_BOOL, SHOW(shows_instantiations), NULL,
          "show each instance of a template (default)", .formats = FORM_LLVM},
 	{"show-branches", NULL, FLAG_CHOICE, SHOW(branches), "STYLE",
-         "show each branch, with a count or percent", .choices = branch_styles, .brief = true},
+         "show each branch, with a count or percent", .choices = branch_styles,
+         .idle = as_percent_on_pages, .brief = true},
 	{"show-mcdc", NULL, FLAG_BOOL, SHOW(shows_mcdc), NULL,
          "show the test vectors of each decision", .brief = true, .formats = FORM_LLVM},
 	{"binary-counters", NULL, FLAG_BOOL, SHOW(has_binary_counters), NULL,
-         "show counts as 0 or 1", .formats = FORM_LLVM},
+         "show counts as 0 or 1", .idle = on_pages, .formats = FORM_LLVM},
 	{"output-dir", "o", FLAG_PATH, SHOW(folder), "FOLDER",
          "write a file for each source, and an index", .brief = true},
 	{"show-created-time", NULL, FLAG_BOOL, SHOW(shows_created_time), NULL,
          "head each file with the profile's time (default)", .needs = {"output-dir"},
-         .formats = FORM_LLVM},
+         .idle = on_pages, .formats = FORM_LLVM},
 	{"show-directory-coverage", NULL, FLAG_BOOL, SHOW(shows_folders), NULL,
          "write an index for each folder", .needs = {"output-dir"}, .formats = FORM_LLVM},
 	{0},

@@ -127,6 +127,13 @@ class CoveragePages(PageTest):
         self.choose(NAMES, "unused")
         self.expect(CHOSEN, "7")
 
+    def test_a_chain_of_folders_is_one_step(self) -> None:
+        self.show(project() + source("src/usr/include/c++/vector", "a();\n", "DA:1,1"))
+        self.choose(NAMES, "usr/include/c++/")
+        self.expect(NAMES, "vector")
+        self.press("u")
+        self.expect("#trail > *", "All files")
+
     def test_search_finds_files_and_functions(self) -> None:
         self.show(project(), address="#view=functions")
         self.search("print")

@@ -36,10 +36,21 @@ static bool fits_checksum(struct span line, struct span checksum)
 	return span_starts_with(checksum, (struct span){start, sizeof start});
 }
 
+// The region of a file that a function includes ends at the start of the line after its last.
+static bool reaches_past_end(const struct coverage_source *source, size_t num_lines)
+{
+	uint32_t last = source->lines.count ? source->lines.items[source->lines.count - 1].line : 0;
+	for (size_t i = 0; last == num_lines + 1 && i < source->regions.count; i++)
+		if (source->regions.items[i].end_line == last &&
+		    source->regions.items[i].end_column == 1)
+			return false;
+	return last > num_lines;
+}
+
 // NULL if nothing proves that the text differs from the one that was compiled.
 static const char *why_changed(const struct coverage_source *source, const text_lines *text)
 {
-	if (source->lines.count && source->lines.items[source->lines.count - 1].line > text->count)
+	if (reaches_past_end(source, text->count))
 		return "it has fewer lines than were counted";
 	for (size_t i = 0; i < source->checksums.count; i++) {
 		const struct coverage_checksum *checksum = &source->checksums.items[i];

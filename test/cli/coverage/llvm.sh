@@ -160,8 +160,21 @@ test_an_output_folder_has_each_source_and_an_index() {
 	contains out/coverage/proj/src/calc/ops.c.txt 'Created: '
 	contains out/index.txt /proj/src/calc/
 	cmp out/index.txt out/coverage/proj/src/calc/index.txt
-	proftool cov show "$CALC" "$COUNTS" "$HERE" -o pages -format=html
-	test -s pages/index.html
+}
+
+test_pages_warn_only_of_flags_that_they_cannot_heed() {
+	local pages=(proftool cov show "$CALC" "$COUNTS" "$HERE" -o pages -format=html)
+	"${pages[@]}" -show-branches=count -show-mcdc -show-line-counts-or-regions 2>stderr
+	lacks stderr 'no effect'
+	for flag in -show-branches=percent -binary-counters -show-created-time; do
+		warns 'no effect on HTML' "${pages[@]}" $flag
+	done
+}
+
+test_an_included_file_does_not_seem_to_have_changed() {
+	proftool cov show "$CALC" "$COUNTS" "$HERE" -o pages -format=html 2>stderr
+	contains pages/index.html ops.def
+	lacks pages/index.html '"fault":"changed"'
 }
 
 test_no_source_path_leads_out_of_the_output_folder() {

@@ -31,11 +31,15 @@ function sumTotals(all) {
 	return sum;
 }
 
-// The folder that holds all files, with its slash. Paths are shown and addressed from there.
-const root = report.files.reduce((common, { path }) => {
-	while (!path.startsWith(common)) common = common.replace(/[^/]*\/$/, "");
+// The deepest folder that holds all these files, with its slash.
+function commonFolder(inside) {
+	let common = inside[0]?.path.replace(/[^/]*$/, "") ?? "";
+	for (const { path } of inside) while (!path.startsWith(common)) common = common.replace(/[^/]*\/$/, "");
 	return common;
-}, report.files[0]?.path.replace(/[^/]*$/, "") ?? "");
+}
+
+// Paths are shown and addressed from there.
+const root = commonFolder(report.files);
 
 const files = report.files.map((file) => ({
 	...file,
@@ -155,9 +159,13 @@ function drawCoverage(isNewStep) {
 	drawGaps();
 }
 
+// It passes over folders that hold only one folder, as the way down does.
 function goUp() {
-	const path = address.file ?? address.folder ?? "";
-	go(address.q ? { q: null } : { ...NOWHERE, folder: path.replace(/[^/]*\/?$/, "") });
+	const parentOf = (path) => path.replace(/[^/]*\/?$/, "");
+	const isPassage = (folder) => commonFolder(files.filter(({ path }) => path.startsWith(folder))) !== folder;
+	let folder = parentOf(address.file ?? address.folder ?? "");
+	while (folder && isPassage(folder)) folder = parentOf(folder);
+	go(address.q ? { q: null } : { ...NOWHERE, folder });
 }
 
 function startCoverage() {

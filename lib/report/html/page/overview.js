@@ -26,8 +26,10 @@ function folderEntries(chosenFiles) {
 		else if (folders.has(path)) folders.get(path).push(file);
 		else folders.set(path, [file]);
 	}
-	for (const [path, inside] of folders)
-		entries.push({ path, isFolder: true, size: inside.length, totals: sumTotals(inside.map((f) => f.totals)) });
+	for (const inside of folders.values()) {
+		const totals = sumTotals(inside.map((file) => file.totals));
+		entries.push({ path: commonFolder(inside), isFolder: true, size: inside.length, totals });
+	}
 	return entries;
 }
 
