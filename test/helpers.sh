@@ -160,3 +160,10 @@ needs_elf() {
 recipe() {
 	sed -n "/^## $2/,/^## [^$]/p" "$ROOT/docs/$1" | awk '/^```/ { blocks++; next } blocks == 1'
 }
+
+# Skips a test unless perf can record here, and the other programs are installed.
+needs_recording() {
+	needs perf "$@"
+	perf record -N -e cpu-clock:u -o trial.data true >trial.log 2>&1 ||
+		skip "perf cannot record here: $(grep -v '^Error:$' trial.log | head -n 1)"
+}

@@ -13,14 +13,19 @@ install_here() {
 	export LD_LIBRARY_PATH=$PWD/prefix/lib
 }
 
+# commands_under HEADING FILE: puts the code of that section in ./commands.
+commands_under() {
+	awk -v heading="$1" '/^##+ / { here = $0 == heading } /^```/ { code = !code; next } here && code' \
+		"$2" >commands
+	test -s commands
+}
+
 # run_example HEADING: runs the commands under that heading of examples/README.md, in a copy.
 run_example() {
 	cp -r "$ROOT/examples" .
 	rm -rf examples/*/build
 	ln -s "$DATA" testdata
-	awk -v heading="## $1" '/^## / { here = $0 == heading } /^```/ { code = !code; next } here && code' \
-		"$ROOT/examples/README.md" >commands
-	test -s commands
+	commands_under "## $1" "$ROOT/examples/README.md"
 	(cd examples && env -u MAKEFLAGS -u MAKELEVEL bash -e ../commands)
 }
 

@@ -1,14 +1,11 @@
 # shellcheck shell=bash
-# The README's commands, run as they are written there.
+# What `make demo` runs. test/peers/readme.sh runs the README's jobs.
 
-test_the_commands_under_use_work_after_the_demo() {
-	mkdir build
-	ln -s "$PROFTOOL" build/proftool
+test_the_demo_merges_and_ends_with_a_coverage_report() {
+	needs_posix
 	ln -s "$DATA" testdata
-	"$ROOT/scripts/demo" build/proftool build/demo >demo.txt
+	"$ROOT/scripts/demo" "$PROFTOOL" demo >demo.txt
 	contains demo.txt 'Top 10 functions'
-	awk '/^```/ { blocks++; next } blocks == 3' "$ROOT/README.md" >commands
-	quietly bash -e commands >said
-	contains said 'Top 10 functions'
-	[ -s build/demo/report.html ]
+	tail -n 1 demo.txt | grep -qE '^TOTAL +4 +0 +100.00%'
+	[ -s demo/pages/index.html ]
 }

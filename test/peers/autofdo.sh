@@ -3,12 +3,6 @@
 # shellcheck source=test/install_helpers.sh
 source "$ROOT/test/install_helpers.sh"
 
-needs_recording() {
-	needs perf "$@"
-	perf record -N -e cpu-clock:u -o trial.data true >trial.log 2>&1 ||
-		skip "perf cannot record here: $(grep -v '^Error:$' trial.log | head -n 1)"
-}
-
 # is_hot FUNCTION BUILD_FOLDER COMPILER FLAGS...: both compilers give hot code its own section.
 is_hot() {
 	"${@:3}" -O2 -g -ffunction-sections -S -o "$2/app.s"
