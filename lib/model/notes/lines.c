@@ -24,7 +24,7 @@ struct counter {
 	struct block_state *states;
 	int64_t *rests;          // For each arc, the count that no loop has claimed yet.
 	struct notes_arc **path; // Of the search.
-	uint64_t searches, steps;
+	uint64_t searches, steps, listed_arcs;
 };
 
 static uint64_t key_of(struct notes_place place)
@@ -205,6 +205,8 @@ static void count_line(struct counter *counter, const struct touch *begin, const
 			line->is_unexceptional |= !block->is_exceptional;
 			line->has_unrun_block |= !block->is_exceptional && !block->count;
 		}
+		counter->steps += touch->is_counted ? block->num_arcs : 0;
+		counter->listed_arcs += touch->ends_here ? block->num_arcs : 0;
 		if (touch->ends_here)
 			line->blocks[line->num_blocks++] = block;
 		line->has_flow |= touch->is_counted;
@@ -226,7 +228,7 @@ static void count_function(struct counter *counter)
 	struct arena *arena = &counter->notes->arena;
 	const struct notes_block **ends = ARENA_ARRAY(arena, const struct notes_block *, num_ends);
 	function->lines = ARENA_ARRAY(arena, struct line_entry, num_lines);
-	for (size_t begin = 0, end = 0; begin < count; begin = end) {
+	for (size_t begin = 0, end = 0; begin < count && counter->steps <= LOOP_SEARCH_LIMIT; begin = end) {
 		uint64_t place = touches[begin].place;
 		while (end < count && touches[end].place == place)
 			end++;
@@ -245,12 +247,19 @@ bool notes_count_lines(struct notes *notes, struct error *err)
 		notes, .states = ARENA_ZEROED(arena, struct block_state, notes->most_blocks),
 		.rests = ARENA_ARRAY(arena, int64_t, notes->most_arcs),
 		.path = ARENA_ARRAY(arena, struct notes_arc *, notes->most_blocks)};
+	uint64_t arcs = 0;
 	for (size_t f = 0; f < notes->num_functions; f++) {
 		counter.function = &notes->functions[f];
+		arcs += counter.function->num_arcs;
 		if (!counter.function->is_artificial)
 			count_function(&counter);
 	}
 	vector_free(&counter.touches);
+	if (counter.listed_arcs > arcs + REPEATED_ARCS_LIMIT)
+		return error_set(err, ERROR_UNSUPPORTED,
+		                 "its blocks end on so many lines that the repeats of their arcs pass "
+		                 "the limit of %d",
+		                 REPEATED_ARCS_LIMIT);
 	return counter.steps <= LOOP_SEARCH_LIMIT ||
 	       error_set(err, ERROR_UNSUPPORTED,
 	                 "the search for loops on single lines is past the limit of %d steps",

@@ -5,6 +5,8 @@
 
 // Stated limit: the arcs that are followed in search of such loops, for one object.
 #define LOOP_SEARCH_LIMIT 500000000
+// Stated limit: the arcs that are listed again because their block ends on several lines.
+#define REPEATED_ARCS_LIMIT 5000000
 
 // What one function, or several, have on a line.
 struct line_entry {

@@ -3,12 +3,21 @@
 #include "format/gcda/gcda.h"
 #include "reader/gcda/gcda.h"
 #include <inttypes.h>
+#include <stdio.h>
+
+static bool refuse(struct error *err, const char *path, const char *remedy_for_damage)
+{
+	size_t size = strlen(err->cause);
+	if (err->code == ERROR_MALFORMED)
+		snprintf(err->cause + size, sizeof err->cause - size, "; %s", remedy_for_damage);
+	return error_in_file(err, path);
+}
 
 bool notes_file_open(struct notes_file *file, const char *path, struct error *err)
 {
 	return (input_open(&file->input, path, err) &&
 	        gcno_read(file->input.bytes, GCNO_GRAPHS, &file->notes, err)) ||
-	       error_in_file(err, path);
+	       refuse(err, path, "compile its object again");
 }
 
 static bool check_origin(const struct notes_file *file, const struct gcda_file *run,
@@ -34,14 +43,14 @@ bool notes_file_add_run(struct notes_file *file, const struct input *run, struct
 	       (gcda_read(run->bytes, &counters, err) && input_is_intact(run, err) &&
 	        check_origin(file, &counters, err) &&
 	        notes_add_run(&file->notes, &counters, err)) ||
-	       error_in_file(err, run->path);
+	       refuse(err, run->path, "delete it and run again");
 }
 
 bool notes_file_count(struct notes_file *file, struct error *err)
 {
 	return (input_is_intact(&file->input, err) && notes_solve(&file->notes, err) &&
 	        notes_count_lines(&file->notes, err)) ||
-	       error_in_file(err, file->input.path);
+	       refuse(err, file->input.path, "compile its object again");
 }
 
 void notes_file_close(struct notes_file *file)

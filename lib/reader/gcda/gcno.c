@@ -38,7 +38,7 @@ static bool read_header(struct reader *r, struct cursor *c, enum gcno_extent ext
 {
 	struct notes *notes = r->notes;
 	if (!c->size)
-		return error_set(c->err, ERROR_MALFORMED, "it is empty; compile its object again");
+		return error_set(c->err, ERROR_MALFORMED, "it is empty");
 	if (!gcda_take_magic(c, MAGIC_GCNO))
 		return error_at_offset(c->err, 0, "this is not the magic number of a .gcno file");
 	r->layout = gcda_take_version(c, &notes->version);

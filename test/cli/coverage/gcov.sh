@@ -71,11 +71,12 @@ test_a_bad_object_is_named_and_the_others_are_reported() {
 	lay_out gcc12
 	head -c 100 "$DATA/gcov/gcc12/main.gcda" >obj/main.gcda
 	refuses 'obj/main.gcda: offset' proftool gcov obj/main.gcda obj/logic.gcda >printed
+	contains stderr 'delete it and run again'
 	equal "$(echo ./*.gcov)" './logic.c.gcov ./util.h.gcov'
 	cp obj/logic.gcda obj/main.gcda
 	refuses 'compiled again' proftool gcov -j obj/main.gcda
 	rm obj/main.gcno
-	refuses obj/main.gcno proftool gcov -j obj/main.gcda
+	refuses 'obj/main.gcno: cannot open notes file' proftool gcov -j obj/main.gcda
 	test ! -e main.gcov.json.gz
 }
 
@@ -137,4 +138,26 @@ test_a_stale_or_lone_gcda_file_fails_the_report_unless_allowed() {
 test_many_instances_come_in_the_order_of_gcov_12() {
 	proftool gcov -jt "$DATA/gcov/many.gcda" | grep -o '"function_name":"[^"]*Li[0-9]*E' >names
 	equal "$(uniq names | sed 's/.*Li//; s/E//' | xargs)" '11 20 19 18 17 16 15 14 13 12 1 10 9 8 7 6 5 4 3 2 0'
+}
+
+# words NUMBER...: prints them as a little-endian file has them.
+words() {
+	for word; do printf '\\x%02x' $((word & 255)) $((word >> 8 & 255)) $((word >> 16 & 255)) $((word >> 24)); done
+}
+
+# One block of GCC 12 has 4,000 arcs, and ends on 2,000 lines.
+test_notes_whose_report_would_be_their_square_are_refused() {
+	local name runs arcs
+	name=$(words 4 0x636261)
+	runs=$(words 0)$name$(words 1)
+	arcs=$(words 1 0)
+	{
+		printf %b "$(words 0x67636e6f 0x4232322a 1 0 0 1 0x01000000 48 1 1 1)$name$(words 0)$name"
+		printf %b "$(words 1 1 1 1 0x01410000 4 4 0x01430000 32004 2)"
+		for _ in {1..4000}; do printf %b "$arcs"; done
+		printf %b "$(words 0x01450000 32012 2)"
+		for _ in {1..2000}; do printf %b "$runs"; done
+		printf %b "$(words 0 0)"
+	} >square.gcno
+	refuses 'the limit of 5000000' proftool gcov -jb square.gcno
 }
