@@ -228,7 +228,8 @@ static void count_function(struct counter *counter)
 	struct arena *arena = &counter->notes->arena;
 	const struct notes_block **ends = ARENA_ARRAY(arena, const struct notes_block *, num_ends);
 	function->lines = ARENA_ARRAY(arena, struct line_entry, num_lines);
-	for (size_t begin = 0, end = 0; begin < count && counter->steps <= LOOP_SEARCH_LIMIT; begin = end) {
+	for (size_t begin = 0, end = 0; begin < count && counter->steps <= LOOP_SEARCH_LIMIT;
+	     begin = end) {
 		uint64_t place = touches[begin].place;
 		while (end < count && touches[end].place == place)
 			end++;
@@ -256,10 +257,11 @@ bool notes_count_lines(struct notes *notes, struct error *err)
 	}
 	vector_free(&counter.touches);
 	if (counter.listed_arcs > arcs + REPEATED_ARCS_LIMIT)
-		return error_set(err, ERROR_UNSUPPORTED,
-		                 "its blocks end on so many lines that the repeats of their arcs pass "
-		                 "the limit of %d",
-		                 REPEATED_ARCS_LIMIT);
+		return error_set(
+			err, ERROR_UNSUPPORTED,
+			"its blocks end on so many lines that the repeats of their arcs pass "
+			"the limit of %d",
+			REPEATED_ARCS_LIMIT);
 	return counter.steps <= LOOP_SEARCH_LIMIT ||
 	       error_set(err, ERROR_UNSUPPORTED,
 	                 "the search for loops on single lines is past the limit of %d steps",

@@ -68,7 +68,7 @@ bool notes_add_run(struct notes *notes, const struct gcda_file *run, struct erro
 			return refuse_function(notes, from->ident, err);
 	}
 	for (size_t i = 0; i < run->num_functions; i++)
-		if (owners[i])
+		if (run->functions[i].counters)
 			add_counters(owners[i], gcda_arcs(run, &run->functions[i]),
 			             has_masks ? run->functions[i].counters[kind].values : NULL);
 	notes->runs += gcda_runs(run);

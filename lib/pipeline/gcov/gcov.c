@@ -53,9 +53,10 @@ static bool read_object(struct gcov_object *object, const struct context *contex
 {
 	struct notes *notes = &object->file.notes;
 	if (!os_type_of(object->notes_path) && errno == ENOENT)
-		return error_about(err, object->notes_path, ERROR_IO,
-		                   "cannot open notes file, as there is none; compile with --coverage, "
-		                   "or name the folder of the objects with -o");
+		return error_about(
+			err, object->notes_path, ERROR_IO,
+			"cannot open notes file, as there is none; compile with --coverage, "
+			"or name the folder of the objects with -o");
 	if (!notes_file_open(&object->file, object->notes_path, err) ||
 	    !add_run(object, context, err))
 		return false;

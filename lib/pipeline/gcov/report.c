@@ -37,24 +37,29 @@ static struct counted_object *name_sources(struct gcov_report *report)
 	struct counted_object *counted =
 		ARENA_ARRAY(arena, struct counted_object, report->num_objects);
 	CLEANUP(buffer_free) struct buffer scratch = {0};
-	CLEANUP(vector_free) VECTOR(uint64_t) times = {0};
 	for (size_t i = 0; i < report->num_objects; i++) {
 		const struct notes_file *file = &report->objects[i]->file;
 		const span_list *names = &file->notes.sources.list;
 		uint32_t *indexes = ARENA_ARRAY(arena, uint32_t, names->count);
-		for (size_t k = 0; k < names->count; k++) {
+		for (size_t k = 0; k < names->count; k++)
 			indexes[k] = span_set_intern(
 				&report->paths, tidy(report, names->items[k], &scratch), arena);
-			if (indexes[k] == times.count)
-				*vector_push(&times) = UINT64_MAX;
-			uint64_t *time = &times.items[indexes[k]];
-			*time = MIN(*time, file->input.file.modified_ns);
-		}
 		report->programs += file->notes.programs;
 		counted[i] = (struct counted_object){&file->notes, indexes};
 	}
-	report->built_ns = arena_copy(arena, times.items, times.count, sizeof *times.items);
 	return counted;
+}
+
+static void date_sources(struct gcov_report *report, const struct counted_object *counted)
+{
+	size_t count = report->paths.list.count;
+	uint64_t *times = report->built_ns = ARENA_ARRAY(&report->arena, uint64_t, count);
+	memset(times, UINT8_MAX, count * sizeof *times);
+	for (size_t i = 0; i < report->num_objects; i++) {
+		uint64_t written = report->objects[i]->file.input.file.modified_ns;
+		for (size_t k = 0; k < counted[i].notes->sources.list.count; k++)
+			times[counted[i].sources[k]] = MIN(times[counted[i].sources[k]], written);
+	}
 }
 
 static struct span name_operand(struct gcov_report *report)
@@ -76,6 +81,7 @@ void gcov_report_begin(struct gcov_report *report, struct buffer *out)
 	const struct gcov_options *options = report->options;
 	report->style = (struct gcov_style){report->objects[0]->dialect, &options->details};
 	const struct counted_object *counted = name_sources(report);
+	date_sources(report, counted);
 	size_t num_sources = report->paths.list.count;
 	report->sources =
 		source_lines_gather(counted, report->num_objects, num_sources, &report->arena);

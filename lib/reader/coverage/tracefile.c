@@ -457,7 +457,8 @@ bool tracefile_read(struct span text, struct tracefile *file, struct error *err)
 			read_plain_records(&p);
 	}
 	if (p.source)
-		error_at_line(err, p.lines.number, "truncated inside the section of %.*s; write or copy it again",
+		error_at_line(err, p.lines.number,
+		              "truncated inside the section of %.*s; write or copy it again",
 		              SPAN_ARG(p.source->path));
 	close_section(&p);
 	for (size_t i = 0; i < file->coverage.sources.count && !err->code; i++) {

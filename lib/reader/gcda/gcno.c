@@ -272,7 +272,7 @@ bool gcno_read(struct span bytes, enum gcno_extent extent, struct notes *notes, 
 	struct reader r = {.notes = notes};
 	if (bytes.size > GCNO_SIZE_LIMIT)
 		return error_set(err, ERROR_UNSUPPORTED, "it is larger than the limit of 4 GiB");
-	if (!read_header(&r, &c, extent) || !allocate(&r, c, extent))
+	if (!read_header(&r, &c, extent) || !r.layout || !allocate(&r, c, extent))
 		return false;
 	CLEANUP(vector_free) place_list places = {0};
 	for (uint32_t tag; (tag = next_record(&c, r.layout, &body));) {
