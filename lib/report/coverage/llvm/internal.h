@@ -4,9 +4,11 @@
 #include "io/input.h"
 #include "report/coverage/llvm/llvm.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares name.
 #define FOR_EACH_USE(name, file)                                                                 \
 	for (const struct part_use *name = (file)->uses; name < (file)->uses + (file)->num_uses; \
 	     name++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline size_t function_index(const struct llvm_report *report,
                                     const struct region_function *function)
