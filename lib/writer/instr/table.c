@@ -6,7 +6,7 @@
 #define GRAIN 16384
 #define PIECES_PER_ARRAY_PIECE ((size_t)16)
 #define AMONG_ALIASES (UINT64_C(1) << 63)
-#define PREFETCH_STEP ((size_t)6)
+#define PREFETCH_STEP ((size_t)10)
 
 static size_t uniformity_size(const struct instr_record *record)
 {
