@@ -14,7 +14,7 @@ enum encodings { ALL_RAW, ALL_INDEXED, ALL_TEXT, MIXED };
 struct inputs {
 	struct buffer files[MOST_INPUTS];
 	uint64_t weights[MOST_INPUTS];
-	char paths[MOST_INPUTS][8];
+	char paths[MOST_INPUTS][24];
 	bool is_damaged[MOST_INPUTS];
 	size_t count;
 };
