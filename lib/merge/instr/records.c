@@ -7,6 +7,7 @@
 #define NO_OVERFLOW_BOUND (UINT64_C(1) << 62)
 #define RECORDS_FOR_THREADS 16384 // Fewer are not worth waking one.
 #define ARRIVALS_PER_TASK 64
+#define LARGE_PAGE (2 * MIB)
 #define PREFETCH_BATCH 64 // Ranges and details whose cache misses overlap.
 
 // What the sum has of one function.
@@ -160,14 +161,14 @@ static void note_warning(struct adder *adder, uint32_t position, uint32_t functi
 			dictionary->names[dictionary->functions[function].name].text, sort};
 }
 
-static void note_arrival(struct shard *shard, uint64_t order, uint32_t function)
+static void note_arrival(struct shard *shard, uint64_t order, uint32_t function, uint32_t count)
 {
 	struct arrival *last =
 		shard->arrivals.count ? &shard->arrivals.items[shard->arrivals.count - 1] : NULL;
 	if (last && last->order + last->count == order && last->function + last->count == function)
-		last->count++;
+		last->count += count;
 	else
-		*vector_push(&shard->arrivals) = (struct arrival){order, function, 1};
+		*vector_push(&shard->arrivals) = (struct arrival){order, function, count};
 }
 
 // The sum's record of a function that is not irregular, without its name.
@@ -179,17 +180,22 @@ static inline struct instr_record regular_sum(const struct instr_records *record
 	                             .num_counters = instr_shape_counters(function->shape)};
 }
 
+static inline void settle(struct instr_records *records, uint32_t id)
+{
+	records->states.items[id] = STATE_FAST;
+	atomic_store_explicit(&records->dictionary->stages[id], FUNCTION_SETTLED,
+	                      memory_order_release);
+}
+
 static void store_regular(struct instr_records *records, uint32_t id,
                           const struct instr_record *sum)
 {
-	bool is_fast =
-		counts_ceiling_portable(sum->counters, sum->num_counters) < NO_OVERFLOW_BOUND &&
-		instr_record_has_sorted_sites(sum);
-	records->states.items[id] = is_fast ? STATE_FAST : STATE_SLOW;
 	records->data.items[id].extras = sum->extras;
-	if (is_fast)
-		atomic_store_explicit(&records->dictionary->stages[id], FUNCTION_SETTLED,
-		                      memory_order_release);
+	if (counts_ceiling_portable(sum->counters, sum->num_counters) < NO_OVERFLOW_BOUND &&
+	    instr_record_has_sorted_sites(sum))
+		settle(records, id);
+	else
+		records->states.items[id] = STATE_SLOW;
 }
 
 static enum warning_sort adopt(struct adder *adder, uint32_t id, struct instr_record *record,
@@ -233,7 +239,7 @@ static void add_one_by_one(struct adder *adder, const struct instr_range *range)
 		struct instr_record record = instr_range_next(&walk);
 		bool is_new = adder->records->states.items[id] == STATE_ABSENT;
 		if (is_new)
-			note_arrival(adder->shard, order_of(adder, position), id);
+			note_arrival(adder->shard, order_of(adder, position), id, 1);
 		note_warning(adder, position, id,
 		             is_new ? adopt(adder, id, &record, range->is_irregular)
 		                    : add_record(adder, id, &record));
@@ -251,10 +257,36 @@ static void add_detail(struct adder *adder, const struct instr_detail *detail)
 	records->data.items[detail->function].extras = sum.extras;
 }
 
-static inline bool are_all_fast(const uint8_t *states, size_t count)
+// Each state is held against the next.
+static inline bool are_all(const uint8_t *states, size_t count, enum state state)
 {
-	static const uint8_t all_fast[STRIPE_FUNCTIONS] = {STATE_FAST};
-	return !memcmp(states, all_fast, count);
+	return states[0] == state && (count == 1 || !memcmp(states, states + 1, count - 1));
+}
+
+// Only the records with extras need more than a copy of their counters.
+static void adopt_in_bulk(struct adder *adder, const struct instr_range *range)
+{
+	struct instr_records *records = adder->records;
+	const struct instr_part *part = adder->slice.part;
+	struct instr_range_walk walk = {part, range, adder->slice.details};
+	note_arrival(adder->shard, order_of(adder, range->position), range->function, range->num_records);
+	memcpy(records->counters.items + range->first_counter, part->counters + range->offset,
+	       range->num_counters * sizeof(uint64_t));
+	for (uint32_t i = 0; i < range->num_records; i++) {
+		uint32_t id = range->function + i, position = range->position + i;
+		const struct dictionary_function *function = &records->dictionary->functions[id];
+		if (!(function->shape >> SHAPE_COUNTER_BITS) &&
+		    !(walk.detail < adder->slice.details_end && walk.detail->position == position)) {
+			records->data.items[id].extras = NULL;
+			settle(records, id);
+			continue;
+		}
+		walk.done = i;
+		walk.offset = function->first_counter - range->first_counter;
+		struct instr_record record = instr_range_next(&walk);
+		note_warning(adder, position, id, adopt(adder, id, &record, false));
+	}
+	adder->slice.details = walk.detail;
 }
 
 static void add_in_bulk(struct adder *adder, const struct instr_range *range)
@@ -320,13 +352,16 @@ static void add_slice(struct adder *adder)
 	bool is_small = saturating_add(0, adder->slice.part->ceiling, adder->addend->weight,
 	                               UINT64_MAX, &(bool){false}) < NO_OVERFLOW_BOUND;
 	for (const struct instr_range *range = adder->slice.begin; range < adder->slice.end;
-	     range++)
-		if (is_small && !range->is_irregular &&
-		    are_all_fast(adder->records->states.items + range->function,
-		                 range->num_records))
+	     range++) {
+		const uint8_t *states = adder->records->states.items + range->function;
+		bool is_plain = is_small && !range->is_irregular;
+		if (is_plain && are_all(states, range->num_records, STATE_FAST))
 			add_in_bulk(adder, range);
+		else if (is_plain && adder->addend->weight == 1 && are_all(states, range->num_records, STATE_ABSENT))
+			adopt_in_bulk(adder, range);
 		else
 			add_one_by_one(adder, range);
+	}
 }
 
 static void add_to_shard(struct instr_records *records, size_t shard,
@@ -380,6 +415,18 @@ static void report_warnings(struct instr_records *records)
 	}
 }
 
+static void touch_page(void *bytes, size_t index)
+{
+	((char *)bytes)[index * LARGE_PAGE] = 0;
+}
+
+// Threads that reach a fresh page together each have the system clear one, and all but one in
+// vain. So each page of unused memory is first touched by one thread.
+static void touch_pages(struct pool *pool, void *bytes, size_t size)
+{
+	pool_for(pool, size / LARGE_PAGE, touch_page, bytes);
+}
+
 static void follow_dictionary(struct instr_records *records)
 {
 	struct dictionary_size size = dictionary_size(records->dictionary);
@@ -390,7 +437,10 @@ static void follow_dictionary(struct instr_records *records)
 	vector_reserve(&records->counters, size.counters + 1);
 	memset(records->states.items + records->states.count, STATE_ABSENT,
 	       size.functions - records->states.count);
+	touch_pages(records->context->pool, records->counters.items + records->counters.count,
+	            (size.counters - records->counters.count) * sizeof(uint64_t));
 	records->states.count = size.functions;
+	records->counters.count = size.counters;
 }
 
 void instr_records_add(struct instr_records *records, const struct instr_addend *const *addends,
@@ -457,6 +507,7 @@ void instr_records_finish(struct instr_records *records, struct instr_profile *p
 	}
 	profile->records = records->list = memory_alloc(count, sizeof *records->list);
 	profile->num_records = count;
+	touch_pages(records->context->pool, records->list, count * sizeof *records->list);
 	pool_for_ranges(count < RECORDS_FOR_THREADS ? NULL : records->context->pool,
 	                listing.arrivals.count, ARRIVALS_PER_TASK, list_records, &listing);
 	vector_free(&listing.arrivals);
