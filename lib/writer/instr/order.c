@@ -331,10 +331,14 @@ size_t instr_order_entries(const struct instr_order *order, size_t begin, size_t
 		*entry = (struct table_entry){first, 1, instr_name(&order->records[first->index])};
 		while (++end < limit && order->items[end].key == first->key)
 			entry->num_records++;
-		rank_entry(order, entry);
-		if (entry->num_records > 1)
-			order_records(order, entry);
 	} while (end < limit && instr_order_bucket(order, end) == instr_order_bucket(order, begin));
+	if (end - begin == 1)
+		return end;
+	for (size_t i = 0; i < entries->count; i++) {
+		rank_entry(order, &entries->items[i]);
+		if (entries->items[i].num_records > 1)
+			order_records(order, &entries->items[i]);
+	}
 	STABLE_SORT(entries->items, entries->count, by_place);
 	return end;
 }

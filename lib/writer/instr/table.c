@@ -17,9 +17,17 @@ static size_t uniformity_size(const struct instr_record *record)
 	return uniformity->counters ? divide_up(record->num_counters, 8) : uniformity->size;
 }
 
-static uint64_t record_size(const struct instr_table *table, const struct instr_record *record)
+// What follows the counters of a record without extras: sizes of 0, and an empty value block.
+static inline size_t bare_end_size(const struct indexed_version *version)
+{
+	return 8 * (size_t)(1 + version->has_bitmaps + version->packs_bitmaps);
+}
+
+static inline uint64_t record_size(const struct instr_table *table, const struct instr_record *record)
 {
 	uint64_t size = 16 + 8 * (uint64_t)record->num_counters, bitmap = instr_bitmap_size(record);
+	if (!record->extras)
+		return size + bare_end_size(table->version);
 	if (table->version->packs_bitmaps)
 		size += 16 + bitmap + padding_to_8(bitmap) + uniformity_size(record) +
 		        padding_to_8(uniformity_size(record));
@@ -85,15 +93,9 @@ static void put_uniformity(struct buffer *out, const struct instr_record *record
 	buffer_put_repeated(out, 0, padding_to_8(size));
 }
 
-static void put_record(struct buffer *out, const struct instr_table *table,
+static void put_extras(struct buffer *out, const struct instr_table *table,
                        const struct instr_record *record)
 {
-	buffer_put_u64(out, record->hash);
-	buffer_put_u64(out, record->num_counters);
-	if (!HOST_IS_BIG_ENDIAN)
-		buffer_put(out, record->counters, record->num_counters * sizeof(uint64_t));
-	for (size_t i = 0; HOST_IS_BIG_ENDIAN && i < record->num_counters; i++)
-		buffer_put_u64(out, record->counters[i]);
 	size_t bitmap_size = instr_bitmap_size(record);
 	if (table->version->packs_bitmaps) {
 		put_padded(out, bitmap_size ? record->extras->bitmap : NULL, bitmap_size);
@@ -104,6 +106,27 @@ static void put_record(struct buffer *out, const struct instr_table *table,
 			buffer_put_u64(out, record->extras->bitmap[i]);
 	}
 	instr_values_put(out, record->extras, llvm_value_kinds(table->release));
+}
+
+static inline void put_record(struct buffer *out, const struct instr_table *table,
+                       const struct instr_record *record)
+{
+	size_t size = record->num_counters * sizeof(uint64_t), end_size = bare_end_size(table->version);
+	char *head = buffer_extend(out, 16 + size + end_size), *end = head + 16 + size;
+	store_u64(head, record->hash, HOST_IS_BIG_ENDIAN);
+	store_u64(head + 8, record->num_counters, HOST_IS_BIG_ENDIAN);
+	if (!HOST_IS_BIG_ENDIAN)
+		memcpy(head + 16, record->counters, size);
+	for (size_t i = 0; HOST_IS_BIG_ENDIAN && i < record->num_counters; i++)
+		store_u64(head + 16 + 8 * i, record->counters[i], true);
+	if (record->extras) {
+		out->size -= end_size;
+		put_extras(out, table, record);
+		return;
+	}
+	for (; end_size > 8; end_size -= 8, end += 8)
+		store_u64(end, 0, false);
+	store_u64(end, 8, HOST_IS_BIG_ENDIAN);
 }
 
 static void put_aliases(struct buffer *out, const struct instr_table *table,
