@@ -13,6 +13,7 @@
 #define PIECE_RECORDS (BLOCK_RECORDS * PIECE_BLOCKS)
 #define PIECE_BYTES (512 * KIB)
 #define LARGEST_RECORD 72
+#define USUAL_RECORD 64
 
 // What one task found. Pieces are hashed as bytes, so this has no padding.
 struct piece {
@@ -27,27 +28,41 @@ struct hashing {
 	size_t record_pieces;
 };
 
-// Takes the load address out of a block of records.
-static inline __attribute__((always_inline)) void normalize(const struct raw_module *module,
-                                                            uint8_t *record, size_t count,
-                                                            uint64_t *first_address,
-                                                            size_t pointer_size, bool swap)
+// The records of the next block are on their way while this one is hashed.
+static inline void prefetch_next_block(const struct raw_module *module, const uint8_t *record)
 {
-	const struct raw_module target = {.pointer_size = pointer_size, .swap = swap};
-	const struct raw_fields fields = module->fields;
-	const uint64_t delta = module->counters_delta;
-	const bool absolute = !module->version->relative_pointers;
+	const uint8_t *end = module->records.data + module->records.size;
+	prefetch(record + MIN(BLOCK_RECORDS * USUAL_RECORD, (size_t)(end - record)));
+}
+
+// Copies a block of records without their load address.
+static inline __attribute__((always_inline)) void normalize(const struct raw_module *from,
+                                                            const uint8_t *record, size_t count,
+                                                            uint64_t *first_address, uint8_t *copy,
+                                                            bool is_usual)
+{
+	struct raw_module module = *from;
+	if (is_usual) { // As constants, these make a much shorter loop.
+		module.pointer_size = 8;
+		module.swap = false;
+		module.fields.size = USUAL_RECORD;
+	}
+	const struct raw_fields fields = module.fields;
+	const bool absolute = !is_usual && !module.version->relative_pointers;
 	uint64_t base = *first_address;
 	for (size_t i = 0; !base && i < count; i++)
-		base = raw_pointer(&target, record + i * fields.size + fields.address);
-	for (; count; count--, record += fields.size) {
-		uint64_t address = raw_pointer(&target, record + fields.address);
-		raw_store_pointer(&target, record + fields.address, address ? address - base : 0);
+		base = raw_pointer(&module, record + i * fields.size + fields.address);
+	for (; count; count--, record += fields.size, copy += fields.size) {
+		prefetch_next_block(&module, record);
+		memcpy(copy, record, fields.size);
+		uint64_t address = raw_pointer(&module, record + fields.address);
+		uint64_t has_address = address != 0;
+		raw_store_pointer(&module, copy + fields.address, (address - base) & -has_address);
 		// This field points into the dead process's heap, so it is free for a mark.
-		raw_store_pointer(&target, record + fields.values, address != 0);
+		raw_store_pointer(&module, copy + fields.values, has_address);
 		if (absolute)
-			raw_store_pointer(&target, record + fields.counters,
-			                  raw_pointer(&target, record + fields.counters) - delta);
+			raw_store_pointer(&module, copy + fields.counters,
+			                  raw_pointer(&module, record + fields.counters) - module.counters_delta);
 	}
 	*first_address = base;
 }
@@ -60,8 +75,10 @@ static inline bool has_no_address(const struct raw_module *module, const uint8_t
 	size_t first = module->fields.address, second = module->fields.num_counters - 8,
 	       size = module->fields.size;
 	uint64_t bits = !module->version->relative_pointers;
-	for (; count; count--, record += size)
+	for (; count; count--, record += size) {
+		prefetch_next_block(module, record);
 		bits |= load_u64(record + first, false) | load_u64(record + second, false);
+	}
 	return !bits;
 }
 
@@ -70,24 +87,18 @@ static void hash_records(const struct raw_module *module, size_t begin, struct p
 	_Alignas(64) uint8_t block[BLOCK_RECORDS * LARGEST_RECORD];
 	struct fingerprint fingerprints[PIECE_BLOCKS];
 	size_t end = MIN(begin + PIECE_RECORDS, module->num_records), blocks = 0;
+	bool is_usual = module->pointer_size == 8 && !module->swap &&
+	                module->fields.size == USUAL_RECORD && module->version->relative_pointers;
 	for (; begin < end; begin += BLOCK_RECORDS) {
 		size_t count = MIN(BLOCK_RECORDS, end - begin);
-		size_t size = count * module->fields.size;
-		const uint8_t *records = raw_record(module, begin);
-		// The next block can be on its way while this one is hashed.
-		for (size_t at = size; at < 2 * size && begin + 2 * count <= end; at += CACHE_LINE)
-			prefetch(records + at);
-		if (!piece->first_address && has_no_address(module, records, count)) {
-			fingerprints[blocks++] = fingerprint_of(records, size, 0);
-			continue;
-		}
-		memcpy(block, records, size);
-		if (module->pointer_size == 8 && !module->swap)
-			normalize(module, block, count, &piece->first_address, 8, false);
+		const uint8_t *records = raw_record(module, begin), *hashed = block;
+		if (!piece->first_address && has_no_address(module, records, count))
+			hashed = records;
+		else if (is_usual)
+			normalize(module, records, count, &piece->first_address, block, true);
 		else
-			normalize(module, block, count, &piece->first_address, module->pointer_size,
-			          module->swap);
-		fingerprints[blocks++] = fingerprint_of(block, size, 0);
+			normalize(module, records, count, &piece->first_address, block, false);
+		fingerprints[blocks++] = fingerprint_of(hashed, count * module->fields.size, 0);
 	}
 	piece->fingerprint = fingerprint_of(fingerprints, blocks * sizeof *fingerprints, 0);
 }

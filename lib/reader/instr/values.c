@@ -8,16 +8,19 @@
 // Where one kind's sites lie in the block.
 struct kind_data {
 	const uint8_t *sizes, *values;
+	size_t num_values;
 };
 
-// The sum of the sites' sizes, which are padded to whole words. Mostly there is one, and it is 0.
+// The sum of the sites' sizes. They are padded to whole words, which are added up at once.
 static inline uint64_t count_values(const uint8_t *sizes, size_t num_sites)
 {
+	const uint64_t even_bytes = UINT64_C(0x00ff00ff00ff00ff);
 	uint64_t count = 0;
-	for (size_t word = 0; word < num_sites; word += 8)
-		if (load_u64(sizes + word, false))
-			for (size_t i = word; i < MIN(word + 8, num_sites); i++)
-				count += sizes[i];
+	for (size_t done = 0; done < num_sites; done += 8) {
+		uint64_t word = load_u64(sizes + done, HOST_IS_BIG_ENDIAN)
+		                << 8 * (8 - MIN(8, num_sites - done));
+		count += ((word & even_bytes) + (word >> 8 & even_bytes)) * UINT64_C(0x0001000100010001) >> 48;
+	}
 	return count;
 }
 
@@ -35,7 +38,7 @@ static inline size_t take_kind(struct cursor *block, struct kind_data *kinds,
 		                       "value kind %" PRIu32 " is unknown or repeated", kind);
 	uint64_t num_values = count_values(sizes, num_sites);
 	kinds[kind] = (struct kind_data){
-		sizes, cursor_take(block, num_values, VALUE_SIZE, "a value block")};
+		sizes, cursor_take(block, num_values, VALUE_SIZE, "a value block"), (size_t)num_values};
 	extras->num_sites[kind] = num_sites;
 	return (size_t)num_values;
 }
@@ -48,14 +51,14 @@ static void copy_sites(const struct kind_data *kinds, size_t num_values, bool sw
 	struct instr_value *value = ARENA_ARRAY(arena, struct instr_value, num_values);
 	extras->sites = site;
 	for (size_t kind = 0; kind < VALUE_KINDS; kind++) {
-		const uint8_t *from = kinds[kind].values;
-		for (size_t i = 0; kinds[kind].sizes && i < extras->num_sites[kind]; i++) {
-			uint32_t count = kinds[kind].sizes[i];
-			*site++ = (struct instr_site){value, count, count};
-			for (; count; count--, from += VALUE_SIZE)
-				*value++ = (struct instr_value){load_u64(from, swap),
-				                                load_u64(from + 8, swap)};
-		}
+		const struct kind_data data = kinds[kind];
+		if (!data.sizes)
+			continue;
+		memcpy(value, data.values, data.num_values * VALUE_SIZE);
+		for (size_t i = 0; swap && i < data.num_values; i++)
+			value[i] = (struct instr_value){load_u64(&value[i].value, true), load_u64(&value[i].count, true)};
+		for (size_t i = 0, end = extras->num_sites[kind]; i < end; value += data.sizes[i++])
+			*site++ = (struct instr_site){value, data.sizes[i], data.sizes[i]};
 	}
 }
 
