@@ -19,6 +19,7 @@ struct piece {
 	struct sample_builder builder;
 	VECTOR(struct open_function) open; // The last root, and the callees that lead to this line.
 	size_t metadata_depth;
+	bool has_nul;
 	uint64_t first_plain_line, first_context_line;
 	struct error err;
 };
@@ -158,7 +159,7 @@ static bool take_rest_of_line(struct piece *piece, struct span *rest)
 	piece->lines.number = piece->line - 1;
 	lines_next(&piece->lines, rest);
 	// A block of zeros, as a crash leaves it, could otherwise pass for part of a name.
-	if (rest->size && memchr(rest->data, '\0', rest->size))
+	if (piece->has_nul && rest->size && memchr(rest->data, '\0', rest->size))
 		refuse(piece, "the line holds a NUL byte, so the text is damaged");
 	return !piece->err.code;
 }
@@ -247,6 +248,7 @@ static void read_piece(void *pieces, size_t index)
 	piece->builder = sample_builder_new(&piece->profile.arena);
 	struct span text = piece->lines.rest;
 	piece->lines.err = &piece->err;
+	piece->has_nul = memchr(text.data, '\0', text.size) != NULL;
 	while (piece->lines.rest.size && !piece->err.code)
 		read_line(piece);
 	close_down_to(piece, 0);
