@@ -8,6 +8,12 @@
 
 #define LOOK_AHEAD 8
 
+// Room in the output for some allocation sites.
+struct site_run {
+	const struct memprof_alloc_site *sites;
+	size_t count, offset;
+};
+
 struct writer {
 	const struct memprof_profile *profile;
 	const struct memprof_section_options *options;
@@ -16,6 +22,7 @@ struct writer {
 	size_t next_slot; // The header's next offset to be filled in.
 	uint64_t *frame_ids, *stack_ids;
 	struct stack_array array;
+	VECTOR(struct site_run) site_runs;
 	struct arena arena;
 	struct error *err;
 };
@@ -23,6 +30,7 @@ struct writer {
 static void writer_free(struct writer *w)
 {
 	stack_array_free(&w->array);
+	vector_free(&w->site_runs);
 	arena_free(&w->arena);
 }
 
@@ -132,23 +140,50 @@ static void put_stack_reference(struct writer *w, uint32_t stack)
 	}
 }
 
-static void put_record(struct writer *w, size_t index)
+// With the stacks in an array, all sites have one size. They are most of the table, so it is laid
+// out first, and threads then fill them in.
+static void leave_room_for_sites(struct writer *w, const struct memprof_record *record)
 {
-	const struct memprof_record *record = &w->profile->records.items[index];
+	for (size_t done = 0; done < record->alloc_sites.count; done += STACKS_PER_TASK) {
+		size_t count = MIN(STACKS_PER_TASK, record->alloc_sites.count - done);
+		*vector_push(&w->site_runs) = (struct site_run){record->alloc_sites.items + done, count, w->out->size};
+		buffer_extend(w->out, count * (sizeof(uint32_t) + w->options->schema.size));
+	}
+}
+
+static void fill_in_sites(void *shared, size_t begin, size_t end)
+{
+	const struct writer *w = shared;
 	const struct memprof_schema *schema = &w->options->schema;
-	buffer_put_u64(w->out, record->alloc_sites.count);
-	for (size_t i = 0; i < record->alloc_sites.count; i++) {
-		const struct memprof_alloc_site *site = &record->alloc_sites.items[i];
-		if (i + LOOK_AHEAD < record->alloc_sites.count) { // Sites point all over memory.
-			const struct memprof_alloc_site *soon = site + LOOK_AHEAD;
+	for (const struct site_run *run = w->site_runs.items + begin; run < w->site_runs.items + end; run++) {
+		char *at = w->out->data + run->offset;
+		for (size_t i = 0; i < run->count; i++, at += sizeof(uint32_t) + schema->size) {
+			// Sites point all over memory.
+			const struct memprof_alloc_site *soon = &run->sites[MIN(i + LOOK_AHEAD, run->count - 1)];
 			for (size_t k = 0; k < schema->count; k++)
 				prefetch(&soon->stats->fields[schema->ids[k]]);
-			if (w->version->stacks == STACKS_IN_ARRAY)
-				prefetch(&w->array.positions[soon->stack]);
+			prefetch(&w->array.positions[soon->stack]);
+			store_u32(at, w->array.positions[run->sites[i].stack], HOST_IS_BIG_ENDIAN);
+			memprof_stats_store(schema, run->sites[i].stats, at + sizeof(uint32_t));
 		}
+	}
+}
+
+static void put_sites(struct writer *w, const struct memprof_record *record)
+{
+	const struct memprof_schema *schema = &w->options->schema;
+	for (size_t i = 0; i < record->alloc_sites.count; i++) {
+		const struct memprof_alloc_site *site = &record->alloc_sites.items[i];
 		put_stack_reference(w, site->stack);
 		memprof_stats_store(schema, site->stats, buffer_extend(w->out, schema->size));
 	}
+}
+
+static void put_record(struct writer *w, size_t index)
+{
+	const struct memprof_record *record = &w->profile->records.items[index];
+	buffer_put_u64(w->out, record->alloc_sites.count);
+	(w->version->stacks == STACKS_IN_ARRAY ? leave_room_for_sites : put_sites)(w, record);
 	buffer_put_u64(w->out, record->call_sites.count);
 	for (size_t i = 0; i < record->call_sites.count; i++) {
 		const struct memprof_call_site *site = &record->call_sites.items[i];
@@ -168,6 +203,8 @@ static void put_record_table(struct writer *w)
 	for (size_t i = 0; i < count; i++)
 		guids[i] = w->profile->records.items[i].guid;
 	put_table(w, &(struct table_content){guids, count, true, put_record});
+	size_t num_tasks = 1 + w->profile->stacks.count / STACKS_PER_TASK;
+	pool_for_ranges(w->options->pool, w->site_runs.count, 1 + w->site_runs.count / num_tasks, fill_in_sites, w);
 }
 
 // A stack's id is the hash of its frames' ids.

@@ -2,8 +2,10 @@
 
 #include "algo/sort.h"
 #include "format/memprof/memprof.h"
+#include "os/os.h"
 
 #define LOOK_AHEAD ((size_t)8)
+#define FRAMES_PER_TASK 1024
 
 struct frame_use {
 	uint64_t uses, depth_sum;
@@ -11,26 +13,52 @@ struct frame_use {
 	uint32_t position; // In the frame array.
 };
 
-static void count_uses(const struct memprof_profile *profile, struct frame_use *uses)
+struct counting {
+	const struct memprof_profile *profile;
+	struct frame_use *uses;
+	os_mutex lock;
+};
+
+static void count_uses(void *shared, size_t begin, size_t end)
 {
-	for (size_t s = 0; s < profile->stacks.count; s++) {
+	struct counting *counting = shared;
+	const struct memprof_profile *profile = counting->profile;
+	CLEANUP(memory_release) struct frame_use *uses = memory_zeroed(profile->frames.count, sizeof *uses);
+	for (size_t s = begin; s < end; s++) {
 		struct memprof_stack stack = profile->stacks.items[s];
 		for (size_t depth = 0; depth < stack.length; depth++) {
 			uses[stack.frames[depth]].uses++;
 			uses[stack.frames[depth]].depth_sum += depth;
 		}
 	}
+	os_mutex_lock(&counting->lock);
+	for (size_t i = 0; i < profile->frames.count; i++) {
+		counting->uses[i].uses += uses[i].uses;
+		counting->uses[i].depth_sum += uses[i].depth_sum;
+	}
+	os_mutex_unlock(&counting->lock);
+}
+
+struct identifying {
+	const struct memprof_frame *frames;
+	struct sort_item *items;
+};
+
+static void identify_frames(void *shared, size_t begin, size_t end)
+{
+	const struct identifying *identifying = shared;
+	for (size_t i = begin; i < end; i++)
+		identifying->items[i] = (struct sort_item){memprof_frame_id(&identifying->frames[i]), (uint32_t)i};
 }
 
 // Each sort is stable, so the last key weighs most.
 static void order_frames(struct stack_array *array, const struct memprof_profile *profile,
-                         struct frame_use *uses)
+                         struct frame_use *uses, struct pool *pool)
 {
 	size_t count = profile->frames.count;
 	CLEANUP(memory_release) struct sort_item *ranked = memory_alloc(count, sizeof *ranked);
 	CLEANUP(memory_release) struct sort_item *placed = memory_alloc(count, sizeof *placed);
-	for (uint32_t i = 0; i < count; i++)
-		ranked[i] = (struct sort_item){memprof_frame_id(&profile->frames.items[i]), i};
+	pool_for_ranges(pool, count, FRAMES_PER_TASK, identify_frames, &(struct identifying){profile->frames.items, ranked});
 	sort_by_key(ranked, count);
 	for (size_t i = 0; i < count; i++) {
 		placed[i] = (struct sort_item){uses[ranked[i].index].depth_sum, ranked[i].index};
@@ -149,8 +177,10 @@ bool stack_array_build(struct stack_array *array, const struct memprof_profile *
 	size_t count = profile->stacks.count;
 	CLEANUP(arena_free) struct arena arena = {0};
 	struct frame_use *uses = ARENA_ZEROED(&arena, struct frame_use, profile->frames.count);
-	count_uses(profile, uses);
-	order_frames(array, profile, uses);
+	// Each task has counts of its own for all frames, so it takes at least as many stacks.
+	size_t grain = MAX(STACKS_PER_TASK, profile->frames.count);
+	pool_for_ranges(pool, count, grain, count_uses, &(struct counting){profile, uses, OS_MUTEX_INIT});
+	order_frames(array, profile, uses, pool);
 	struct builder b = {profile,
 	                    uses,
 	                    1,
