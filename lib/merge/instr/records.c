@@ -269,14 +269,16 @@ static void adopt_in_bulk(struct adder *adder, const struct instr_range *range)
 	struct instr_records *records = adder->records;
 	const struct instr_part *part = adder->slice.part;
 	struct instr_range_walk walk = {part, range, adder->slice.details};
-	note_arrival(adder->shard, order_of(adder, range->position), range->function, range->num_records);
+	note_arrival(adder->shard, order_of(adder, range->position), range->function,
+	             range->num_records);
 	memcpy(records->counters.items + range->first_counter, part->counters + range->offset,
 	       range->num_counters * sizeof(uint64_t));
 	for (uint32_t i = 0; i < range->num_records; i++) {
 		uint32_t id = range->function + i, position = range->position + i;
 		const struct dictionary_function *function = &records->dictionary->functions[id];
 		if (!(function->shape >> SHAPE_COUNTER_BITS) &&
-		    !(walk.detail < adder->slice.details_end && walk.detail->position == position)) {
+		    !(walk.detail < adder->slice.details_end &&
+		      walk.detail->position == position)) {
 			records->data.items[id].extras = NULL;
 			settle(records, id);
 			continue;
@@ -357,7 +359,8 @@ static void add_slice(struct adder *adder)
 		bool is_plain = is_small && !range->is_irregular;
 		if (is_plain && are_all(states, range->num_records, STATE_FAST))
 			add_in_bulk(adder, range);
-		else if (is_plain && adder->addend->weight == 1 && are_all(states, range->num_records, STATE_ABSENT))
+		else if (is_plain && adder->addend->weight == 1 &&
+		         are_all(states, range->num_records, STATE_ABSENT))
 			adopt_in_bulk(adder, range);
 		else
 			add_one_by_one(adder, range);

@@ -5,7 +5,8 @@
 #include <inttypes.h>
 
 #define SEGMENT_BYTES (256 * KIB)
-#define SEGMENTS_PER_TASK 8 // Giving pages back costs less in runs of megabytes.
+// Giving pages back costs less in runs of megabytes. The threads share this many, to bound memory.
+#define SEGMENTS_AT_A_TIME ((size_t)16)
 #define PREFETCH_LINES ((size_t)6)
 #define BUCKET_BLOCK ((size_t)256)
 #define COUNTER_BLOCK ((size_t)16)
@@ -506,7 +507,8 @@ bool instr_indexed_read(const struct input *in, struct instr_dictionary *diction
 	file->num_parts = reading.table.num_segments;
 	file->parts = ARENA_ARRAY(arena, struct instr_part, file->num_parts);
 	reading.segments = ARENA_ZEROED(arena, struct indexed_segment, file->num_parts);
-	pool_for_ranges(pool, file->num_parts, SEGMENTS_PER_TASK, read_segments, &reading);
+	pool_for_ranges(pool, file->num_parts, divide_up(SEGMENTS_AT_A_TIME, pool_threads(pool)),
+	                read_segments, &reading);
 	for (size_t i = 0; i < file->num_parts; i++) {
 		file->parts[i] = reading.segments[i].part;
 		instr_indexed_note_parts(&reading.table, reading.segments[i].optional_parts, file);

@@ -62,7 +62,8 @@ static inline __attribute__((always_inline)) void normalize(const struct raw_mod
 		raw_store_pointer(&module, copy + fields.values, has_address);
 		if (absolute)
 			raw_store_pointer(&module, copy + fields.counters,
-			                  raw_pointer(&module, record + fields.counters) - module.counters_delta);
+			                  raw_pointer(&module, record + fields.counters) -
+			                          module.counters_delta);
 	}
 	*first_address = base;
 }

@@ -19,7 +19,9 @@ static inline uint64_t count_values(const uint8_t *sizes, size_t num_sites)
 	for (size_t done = 0; done < num_sites; done += 8) {
 		uint64_t word = load_u64(sizes + done, HOST_IS_BIG_ENDIAN)
 		                << 8 * (8 - MIN(8, num_sites - done));
-		count += ((word & even_bytes) + (word >> 8 & even_bytes)) * UINT64_C(0x0001000100010001) >> 48;
+		count += ((word & even_bytes) + (word >> 8 & even_bytes)) *
+		                 UINT64_C(0x0001000100010001) >>
+		         48;
 	}
 	return count;
 }
@@ -38,7 +40,8 @@ static inline size_t take_kind(struct cursor *block, struct kind_data *kinds,
 		                       "value kind %" PRIu32 " is unknown or repeated", kind);
 	uint64_t num_values = count_values(sizes, num_sites);
 	kinds[kind] = (struct kind_data){
-		sizes, cursor_take(block, num_values, VALUE_SIZE, "a value block"), (size_t)num_values};
+		sizes, cursor_take(block, num_values, VALUE_SIZE, "a value block"),
+		(size_t)num_values};
 	extras->num_sites[kind] = num_sites;
 	return (size_t)num_values;
 }
@@ -56,7 +59,8 @@ static void copy_sites(const struct kind_data *kinds, size_t num_values, bool sw
 			continue;
 		memcpy(value, data.values, data.num_values * VALUE_SIZE);
 		for (size_t i = 0; swap && i < data.num_values; i++)
-			value[i] = (struct instr_value){load_u64(&value[i].value, true), load_u64(&value[i].count, true)};
+			value[i] = (struct instr_value){load_u64(&value[i].value, true),
+			                                load_u64(&value[i].count, true)};
 		for (size_t i = 0, end = extras->num_sites[kind]; i < end; value += data.sizes[i++])
 			*site++ = (struct instr_site){value, data.sizes[i], data.sizes[i]};
 	}

@@ -23,7 +23,8 @@ static inline size_t bare_end_size(const struct indexed_version *version)
 	return 8 * (size_t)(1 + version->has_bitmaps + version->packs_bitmaps);
 }
 
-static inline uint64_t record_size(const struct instr_table *table, const struct instr_record *record)
+static inline uint64_t record_size(const struct instr_table *table,
+                                   const struct instr_record *record)
 {
 	uint64_t size = 16 + 8 * (uint64_t)record->num_counters, bitmap = instr_bitmap_size(record);
 	if (!record->extras)
@@ -109,9 +110,10 @@ static void put_extras(struct buffer *out, const struct instr_table *table,
 }
 
 static inline void put_record(struct buffer *out, const struct instr_table *table,
-                       const struct instr_record *record)
+                              const struct instr_record *record)
 {
-	size_t size = record->num_counters * sizeof(uint64_t), end_size = bare_end_size(table->version);
+	size_t size = record->num_counters * sizeof(uint64_t),
+	       end_size = bare_end_size(table->version);
 	char *head = buffer_extend(out, 16 + size + end_size), *end = head + 16 + size;
 	store_u64(head, record->hash, HOST_IS_BIG_ENDIAN);
 	store_u64(head + 8, record->num_counters, HOST_IS_BIG_ENDIAN);

@@ -146,7 +146,8 @@ static void leave_room_for_sites(struct writer *w, const struct memprof_record *
 {
 	for (size_t done = 0; done < record->alloc_sites.count; done += STACKS_PER_TASK) {
 		size_t count = MIN(STACKS_PER_TASK, record->alloc_sites.count - done);
-		*vector_push(&w->site_runs) = (struct site_run){record->alloc_sites.items + done, count, w->out->size};
+		*vector_push(&w->site_runs) =
+			(struct site_run){record->alloc_sites.items + done, count, w->out->size};
 		buffer_extend(w->out, count * (sizeof(uint32_t) + w->options->schema.size));
 	}
 }
@@ -155,11 +156,13 @@ static void fill_in_sites(void *shared, size_t begin, size_t end)
 {
 	const struct writer *w = shared;
 	const struct memprof_schema *schema = &w->options->schema;
-	for (const struct site_run *run = w->site_runs.items + begin; run < w->site_runs.items + end; run++) {
+	for (const struct site_run *run = w->site_runs.items + begin;
+	     run < w->site_runs.items + end; run++) {
 		char *at = w->out->data + run->offset;
 		for (size_t i = 0; i < run->count; i++, at += sizeof(uint32_t) + schema->size) {
 			// Sites point all over memory.
-			const struct memprof_alloc_site *soon = &run->sites[MIN(i + LOOK_AHEAD, run->count - 1)];
+			const struct memprof_alloc_site *soon =
+				&run->sites[MIN(i + LOOK_AHEAD, run->count - 1)];
 			for (size_t k = 0; k < schema->count; k++)
 				prefetch(&soon->stats->fields[schema->ids[k]]);
 			prefetch(&w->array.positions[soon->stack]);
@@ -204,7 +207,8 @@ static void put_record_table(struct writer *w)
 		guids[i] = w->profile->records.items[i].guid;
 	put_table(w, &(struct table_content){guids, count, true, put_record});
 	size_t num_tasks = 1 + w->profile->stacks.count / STACKS_PER_TASK;
-	pool_for_ranges(w->options->pool, w->site_runs.count, 1 + w->site_runs.count / num_tasks, fill_in_sites, w);
+	pool_for_ranges(w->options->pool, w->site_runs.count, 1 + w->site_runs.count / num_tasks,
+	                fill_in_sites, w);
 }
 
 // A stack's id is the hash of its frames' ids.

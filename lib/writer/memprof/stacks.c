@@ -23,7 +23,8 @@ static void count_uses(void *shared, size_t begin, size_t end)
 {
 	struct counting *counting = shared;
 	const struct memprof_profile *profile = counting->profile;
-	CLEANUP(memory_release) struct frame_use *uses = memory_zeroed(profile->frames.count, sizeof *uses);
+	CLEANUP(memory_release)
+	struct frame_use *uses = memory_zeroed(profile->frames.count, sizeof *uses);
 	for (size_t s = begin; s < end; s++) {
 		struct memprof_stack stack = profile->stacks.items[s];
 		for (size_t depth = 0; depth < stack.length; depth++) {
@@ -48,7 +49,8 @@ static void identify_frames(void *shared, size_t begin, size_t end)
 {
 	const struct identifying *identifying = shared;
 	for (size_t i = begin; i < end; i++)
-		identifying->items[i] = (struct sort_item){memprof_frame_id(&identifying->frames[i]), (uint32_t)i};
+		identifying->items[i] =
+			(struct sort_item){memprof_frame_id(&identifying->frames[i]), (uint32_t)i};
 }
 
 // Each sort is stable, so the last key weighs most.
@@ -58,7 +60,8 @@ static void order_frames(struct stack_array *array, const struct memprof_profile
 	size_t count = profile->frames.count;
 	CLEANUP(memory_release) struct sort_item *ranked = memory_alloc(count, sizeof *ranked);
 	CLEANUP(memory_release) struct sort_item *placed = memory_alloc(count, sizeof *placed);
-	pool_for_ranges(pool, count, FRAMES_PER_TASK, identify_frames, &(struct identifying){profile->frames.items, ranked});
+	pool_for_ranges(pool, count, FRAMES_PER_TASK, identify_frames,
+	                &(struct identifying){profile->frames.items, ranked});
 	sort_by_key(ranked, count);
 	for (size_t i = 0; i < count; i++) {
 		placed[i] = (struct sort_item){uses[ranked[i].index].depth_sum, ranked[i].index};
@@ -179,7 +182,8 @@ bool stack_array_build(struct stack_array *array, const struct memprof_profile *
 	struct frame_use *uses = ARENA_ZEROED(&arena, struct frame_use, profile->frames.count);
 	// Each task has counts of its own for all frames, so it takes at least as many stacks.
 	size_t grain = MAX(STACKS_PER_TASK, profile->frames.count);
-	pool_for_ranges(pool, count, grain, count_uses, &(struct counting){profile, uses, OS_MUTEX_INIT});
+	pool_for_ranges(pool, count, grain, count_uses,
+	                &(struct counting){profile, uses, OS_MUTEX_INIT});
 	order_frames(array, profile, uses, pool);
 	struct builder b = {profile,
 	                    uses,
