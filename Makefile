@@ -29,8 +29,8 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
 
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(OWN_LDFLAGS) $(CFLAGS) $(LDFLAGS)
-LINK_shared = $(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
-LINK_static = $(LINK) $(STATIC) -o $@ $^ $(STATIC_LIBS) $(LDLIBS)
+LINK_shared = $(LINK) -o $@ $^ $(LIBS) $(ALLOCATOR) $(LDLIBS)
+LINK_static = $(LINK) $(STATIC) -o $@ $^ $(STATIC_LIBS) $(ALLOCATOR) $(LDLIBS)
 
 # A short line stands for each long command, unless V=1. `make -s` prints neither.
 SILENT := $(findstring s,$(filter-out -%,$(firstword $(MAKEFLAGS))))

@@ -10,7 +10,7 @@ WITH_ELF ?= $(if $(IS_WINDOWS)$(IS_MACOS),0,1)
 # Neither macOS nor a sanitizer allows a static program, and Fedora has no archives to make one of.
 LINKAGE ?= $(if $(IS_MACOS)$(findstring -fsanitize,$(CFLAGS) $(LDFLAGS)),shared,$(BEST_LINKAGE))
 BEST_LINKAGE = $(shell echo 'int main(void) { return 0; }' | $(CC) $(LDFLAGS) $(STATIC) -o /dev/null \
-	-x c - $(STATIC_LIBS) >/dev/null 2>&1 && echo static || echo shared)
+	-x c - $(STATIC_LIBS) $(ALLOCATOR) >/dev/null 2>&1 && echo static || echo shared)
 
 ifneq ($(IS_WINDOWS),)
 EXE := .exe
@@ -31,6 +31,9 @@ STATIC := -static-pie
 OWN_CFLAGS += -pthread -fPIC -fvisibility=hidden
 OWN_LDFLAGS := -pthread
 endif
+
+# musl's own malloc hands memory back to the system so eagerly that a merge takes twice as long.
+ALLOCATOR ?= $(if $(findstring musl,$(TARGET) $(CC)),-lmimalloc)
 
 # libiberty and libunistring have no file for pkg-config. Of xxHash, only the header is used.
 PACKAGES := $(if $(filter-out 0,$(WITH_ELF)),libdw libelf) libdeflate libzstd zlib libmd yaml-0.1

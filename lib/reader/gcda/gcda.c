@@ -451,7 +451,7 @@ bool gcda_read_run(struct span bytes, const struct gcda_file *known, struct gcda
 		size_t count = function->counters->count;
 		uint32_t length = cursor_u32(&c, "a record's length");
 		bool is_omitted = length >> 31 && layout->omits_zeros;
-		ok = (is_omitted ? -length : length) == (uint64_t)count * 2 * word;
+		ok = (is_omitted ? 0U - length : length) == (uint64_t)count * 2 * word;
 		run->arcs[f] = is_omitted ? NULL : cursor_take(&c, count, COUNTER_SIZE, "counters");
 	}
 	return ok && TAKE_EXPECTED(&c, 0);
