@@ -173,8 +173,9 @@ test_few_descriptors_are_enough_and_too_few_are_an_error() {
 	tee many/{1..200} <input >/dev/null
 	(ulimit -n 16 && proftool merge -j 2 many -o enough)
 	needs strace
-	refuses 'Too many open files' injected /^open "error=EMFILE:when=100+" \
+	refuses '' injected /^open "error=EMFILE:when=100+" \
 		merge -j 1 --failure-mode=warn many -o out/result
+	grep -E 'Too many open files|No file descriptors available' stderr # glibc, musl
 	nothing_changed
 }
 
