@@ -22,7 +22,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$PWD"
       - run: make deps test
-      - run: OPTIMIZE=-O2 make check-windows
+      - run: make check-windows
       - name: Pack
         run: |
           scripts/deps dist
