@@ -132,6 +132,7 @@ static bool load(struct build_run *run, struct error *err)
 		.excludes_rust_tests = args->excludes_rust_tests,
 		.patch = args->patch,
 		.baseline = args->baseline,
+		.names_all_paths = *(const bool *)call_args(call, &message_flags),
 	};
 	add_words(&options->own_files, (const char *[]){args->lcov_file, args->baseline}, 2);
 	if (!check_standard_input(call, err) || !input_limits_of(call, &options->limits, err) ||

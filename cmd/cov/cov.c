@@ -1,6 +1,7 @@
 // cov.c: the `cov` commands, and what their forms share.
 #include "cov/cov.h"
 
+#include "cli/cli.h"
 #include "io/text.h"
 #include "kinds/kind.h"
 #include "model/coverage/source_path.h"
@@ -118,7 +119,7 @@ static int run(struct call *call, struct error *err)
 
 #define SHARED_GROUPS                                                                     \
 	&cov_input_flags, &cov_file_flags, &source_flags, &input_flags, &cov_build_flags, \
-		&cov_function_flags, &cov_output_flags
+		&cov_function_flags, &cov_output_flags, &message_flags
 #define OPERANDS "FOLDER|TRACEFILE... | PROGRAM [SOURCE...]"
 
 const struct command cov_report_command = {

@@ -51,8 +51,9 @@ static void put_parts(struct cleaning *to, struct span path)
 		bool goes_up = span_equal(part, span_of(".."));
 		bool is_at_root = out->size == to->root_end && out->size > to->start;
 		if (goes_up && out->size > to->kept) {
-			while (out->size > to->kept && out->data[--out->size] != '/')
-				continue;
+			do
+				out->size--;
+			while (out->size > to->kept && out->data[out->size] != '/');
 		} else if (part.size && !span_equal(part, span_of(".")) &&
 		           !(goes_up && is_at_root)) {
 			if (out->size > to->root_end)
@@ -178,7 +179,7 @@ void source_path_put_plain(struct buffer *out, struct span path)
 {
 	CLEANUP(buffer_free) struct buffer slashed = {0};
 	source_path_put_with_slashes(&slashed, path);
-	source_path_put_joined(out, span_of(""), buffer_span(&slashed));
+	source_path_put_joined(out, span_of(""), (struct span){buffer_string(&slashed), path.size});
 }
 
 static void put_clean_folder(struct buffer *out, struct span folder)

@@ -3,7 +3,7 @@
 #include "pipeline/coverage/tracefile.h"
 #include <inttypes.h>
 
-#define MOST_PATHS_IN_A_WARNING ((size_t)3)
+#define MOST_PATHS_IN_A_WARNING ((size_t)20)
 
 void build_count(struct build *build, uint64_t count, const char *one, const char *many)
 {
@@ -15,10 +15,14 @@ void build_name_paths(const struct build *build, enum warning_sort sort, const s
                       const char *text)
 {
 	CLEANUP(buffer_free) struct buffer list = {0};
-	for (size_t i = 0; i < MIN(paths->count, MOST_PATHS_IN_A_WARNING); i++)
-		buffer_printf(&list, "%s%.*s", i ? ", " : "", SPAN_ARG(paths->items[i]));
-	if (paths->count > MOST_PATHS_IN_A_WARNING)
-		buffer_printf(&list, " and %zu more", paths->count - MOST_PATHS_IN_A_WARNING);
+	size_t shown = build->options->names_all_paths ? paths->count
+	                                               : MIN(paths->count, MOST_PATHS_IN_A_WARNING);
+	for (size_t i = 0; i < shown; i++) {
+		buffer_put_string(&list, i ? ", " : "");
+		buffer_put_span(&list, paths->items[i]);
+	}
+	if (shown < paths->count)
+		buffer_printf(&list, " and %zu more; --verbose lists all", paths->count - shown);
 	if (paths->count)
 		context_warn(build->context, sort, NULL, "%s: %s", text, buffer_string(&list));
 }

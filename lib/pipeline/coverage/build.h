@@ -21,6 +21,7 @@ struct build_options {
 	bool excludes_rust_tests;
 
 	const char *patch, *baseline;
+	bool names_all_paths; // In messages that list some.
 };
 
 // Whether a first argument asks for this, being a folder, a tracefile or one of GCC's files.

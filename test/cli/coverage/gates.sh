@@ -132,7 +132,7 @@ test_patches_of_mails_and_of_plain_diff() {
 	mkdir old new
 	echo y >old/a.c
 	echo x >new/a.c
-	trace "$PWD/new/a.c" 0 >a
+	trace "$(here)/new/a.c" 0 >a
 	printf '%s\n' 'From 0123 Mon Sep 17 00:00:00 2001' '' 'Only in tests:' '@@ was here' --- \
 		'diff --git a/old/a.c b/new/a.c' '--- a/old/a.c' '+++ b/new/a.c' '@@ -1 +1 @@' -y +x '-- ' 2.39 >mail
 	equal "$(lines_counted a --patch=mail)" 1
@@ -214,6 +214,12 @@ test_lines_are_left_out_by_marker_and_by_pattern() {
 	rm a.c
 	warns -path-equivalence proftool cov report a --markers >/dev/null
 	refuses --exclude-lines proftool cov report a --exclude-lines='('
+}
+
+test_a_message_names_twenty_files_or_all() {
+	for n in {10..30}; do trace "$n.c" 1; done >a
+	warns '29.c and 1 more; --verbose' proftool cov report a --markers >/dev/null
+	warns '29.c, 30.c' proftool cov report a --markers --verbose >/dev/null
 }
 
 test_rusts_test_items_are_left_out() {
