@@ -104,8 +104,9 @@ static bool next_slice(struct instr_slice *slice)
 	slice->details = slice->details_end;
 	if (slice->begin == last)
 		return false;
-	while (++slice->end < last && shard_of(slice->end) == shard_of(slice->begin))
-		;
+	do
+		slice->end++;
+	while (slice->end < last && shard_of(slice->end) == shard_of(slice->begin));
 	while (slice->details_end < part->details + part->num_details &&
 	       (slice->end == last || slice->details_end->position < slice->end->position))
 		slice->details_end++;
@@ -163,12 +164,15 @@ static void note_warning(struct adder *adder, uint32_t position, uint32_t functi
 
 static void note_arrival(struct shard *shard, uint64_t order, uint32_t function, uint32_t count)
 {
-	struct arrival *last =
-		shard->arrivals.count ? &shard->arrivals.items[shard->arrivals.count - 1] : NULL;
-	if (last && last->order + last->count == order && last->function + last->count == function)
-		last->count += count;
-	else
-		*vector_push(&shard->arrivals) = (struct arrival){order, function, count};
+	if (shard->arrivals.count) {
+		struct arrival *last = &shard->arrivals.items[shard->arrivals.count - 1];
+		if (last->order + last->count == order &&
+		    last->function + last->count == function) {
+			last->count += count;
+			return;
+		}
+	}
+	*vector_push(&shard->arrivals) = (struct arrival){order, function, count};
 }
 
 // The sum's record of a function that is not irregular, without its name.
@@ -313,7 +317,7 @@ static const struct instr_slice *prefetch_slices(const struct instr_records *rec
                                                  const struct instr_slice *slice,
                                                  const struct instr_slice *end)
 {
-	uint32_t functions[PREFETCH_BATCH];
+	uint32_t functions[PREFETCH_BATCH] = {0};
 	size_t count = 0;
 	for (size_t size = 0; slice < end && size < PREFETCH_BATCH / 2; slice++) {
 		const struct instr_slice *later = slice + MIN(end - 1 - slice, 4);

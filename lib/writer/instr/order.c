@@ -202,7 +202,8 @@ static void count_growths(struct instr_order *order, size_t count, struct pool *
 
 	uint8_t growths_of_group[UINT8_MAX + 1] = {[LATER_RECORD] = LATER_RECORD};
 	bool needs_sorting[UINT8_MAX + 1] = {false};
-	size_t cuts[HASH_TABLE_MAX_GROWTHS], growth = 0, names_before = 0, unsorted_before = 0;
+	size_t cuts[HASH_TABLE_MAX_GROWTHS] = {0}, growth = 0, names_before = 0,
+	       unsorted_before = 0;
 	for (size_t which = 0; which <= ranking.num_bounds; which++) {
 		growths_of_group[which] = (uint8_t)growth;
 		names_before += ranking.group_sizes[which];
@@ -329,7 +330,7 @@ size_t instr_order_entries(const struct instr_order *order, size_t begin, size_t
 		struct table_entry *entry = vector_push(entries);
 		struct sort_item *first = &order->items[end];
 		*entry = (struct table_entry){first, 1, instr_name(&order->records[first->index])};
-		while (++end < limit && order->items[end].key == first->key)
+		for (end++; end < limit && order->items[end].key == first->key; end++)
 			entry->num_records++;
 	} while (end < limit && instr_order_bucket(order, end) == instr_order_bucket(order, begin));
 	if (end - begin == 1)
