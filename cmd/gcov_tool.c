@@ -22,7 +22,7 @@ struct gcov_tool_args {
 
 static const char *idle_with_scale(const struct call *call)
 {
-	return call_has(call, "scale") ? "with --scale" : NULL;
+	return call_has(call, "scale") ? "with --scale, and is ignored" : NULL;
 }
 
 static const struct flag flags[] = {

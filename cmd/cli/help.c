@@ -57,7 +57,7 @@ static void put_command(struct buffer *out, const struct command *command, bool 
 		              sub[1] ? "" : "\n");
 	for (const struct flag_group *const *group = command->groups; group && *group; group++)
 		put_group(out, *group, all);
-	if (all)
+	if (all && !command->parses_own_flags)
 		put_group(out, &help_flags, all);
 	buffer_printf(out, "%sExamples:\n%s\n", all ? "" : "\n", command->examples);
 	buffer_printf(out, "%s`man proftool-%.*s` has the details.\n",

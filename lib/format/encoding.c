@@ -140,10 +140,12 @@ enum encoding detect_encoding(struct span bytes)
 	if (!bytes.size)
 		return ENCODING_EMPTY;
 	enum encoding encoding = detect_binary(bytes);
-	if (encoding || !starts_as_text(bytes) || span_starts_with(bytes, span_of(LFS_POINTER)) ||
-	    memchr(bytes.data, 0, MIN(bytes.size, 16)))
+	if (encoding || !starts_as_text(bytes) || span_starts_with(bytes, span_of(LFS_POINTER)))
 		return encoding;
-	return detect_text(bytes);
+	encoding = detect_text(bytes);
+	// Some magics, such as that of a .gcno file, are text. A sample profile's first line is proof.
+	bool has_nul = memchr(bytes.data, 0, MIN(bytes.size, 16));
+	return has_nul && encoding != ENCODING_SAMPLE_TEXT ? ENCODING_UNKNOWN : encoding;
 }
 
 enum profile_kind detect_kind(enum encoding encoding)

@@ -151,7 +151,7 @@ static bool is_other_yaml(struct span bytes)
 struct screening {
 	struct sources *sources;
 	bool has_gcda, opens_files;
-	bool *are_recordings; // One for each file.
+	enum encoding *encodings; // Of each file that was opened.
 	size_t passed_over;
 	const char *example;
 };
@@ -168,7 +168,7 @@ static void find_kind_in_folder(void *shared, size_t index)
 		file->kind = kind_of_content(in.bytes);
 	else if (err.code == ERROR_IO && !screening->has_gcda)
 		file->kind = KIND_INSTR; // It may be a run, so let the reader report it.
-	screening->are_recordings[index] = detect_encoding(in.bytes) == ENCODING_PERF;
+	screening->encodings[index] = err.code ? ENCODING_UNKNOWN : detect_encoding(in.bytes);
 }
 
 // A perf.data among profiles of another kind was left there by other work.
@@ -180,8 +180,31 @@ static void forget_stray_recordings(const struct screening *screening, enum prof
 	for (size_t i = 0; !asked && i < count; i++)
 		are_stray |= files[i].kind && files[i].kind != KIND_SAMPLE;
 	for (size_t i = 0; are_stray && i < count; i++)
-		if (screening->are_recordings[i])
+		if (screening->encodings[i] == ENCODING_PERF)
 			files[i].kind = KIND_UNKNOWN;
+}
+
+static uint64_t key_of_suffix(const char *path)
+{
+	const char *dot = strrchr(path_file_name(path), '.');
+	return table_key_of_bytes(span_of(dot ? dot : ""));
+}
+
+// Where runs have a suffix of the user's own, or none, an empty file with it is a killed run.
+static void find_empty_runs(const struct screening *screening)
+{
+	struct merge_source *files = screening->sources->files.items;
+	size_t count = screening->sources->files.count;
+	CLEANUP(table_free) struct table kinds = {0};
+	for (size_t i = 0; i < count; i++)
+		if (files[i].kind && screening->encodings[i])
+			table_intern(&kinds, key_of_suffix(files[i].path), files[i].kind);
+	for (size_t i = 0; i < count; i++) {
+		if (screening->encodings[i] != ENCODING_EMPTY)
+			continue;
+		uint32_t kind = table_get(&kinds, key_of_suffix(files[i].path));
+		files[i].kind = kind == TABLE_ABSENT ? KIND_UNKNOWN : (enum profile_kind)kind;
+	}
 }
 
 static bool may_be_input(void *state, const struct merge_source *file)
@@ -197,11 +220,12 @@ static bool may_be_input(void *state, const struct merge_source *file)
 void sources_keep_profiles(struct sources *sources, enum profile_kind asked,
                            const struct context *context)
 {
-	CLEANUP(memory_release) bool *are_recordings = memory_zeroed(sources->files.count, 1);
+	CLEANUP(memory_release) enum encoding *encodings = memory_zeroed(sources->files.count, sizeof *encodings);
 	struct screening screening = {sources, first_gcda_in_folder(sources), asked != KIND_GCDA,
-	                              are_recordings};
+	                              encodings};
 	pool_for(context->pool, sources->files.count, find_kind_in_folder, &screening);
 	forget_stray_recordings(&screening, asked);
+	find_empty_runs(&screening);
 	sources_filter(sources, may_be_input, &screening);
 	// A folder with .gcda files is a build folder, so other files are expected in it.
 	if (screening.passed_over && !screening.has_gcda && asked != KIND_GCDA)

@@ -82,6 +82,7 @@ static bool add_folder(struct sources *sources, struct merge_source folder, stru
 		                                                       buffer_span(&output_folder))
 		                                    : output.type == OS_REGULAR &&
 		                                              is_same_file(&file, &output);
+		sources->met_output |= is_output;
 		if (!is_output && sources_includes(&sources->includes, file.relative))
 			*vector_push(&sources->files) = file;
 	}
@@ -127,6 +128,7 @@ static void join_piece(struct sources *sources, struct piece *piece)
 	}
 	for (size_t i = 0; i < piece->sources.roots.count; i++)
 		*vector_push(&sources->roots) = piece->sources.roots.items[i];
+	sources->met_output |= piece->sources.met_output;
 	arena_adopt(sources->arena, &piece->arena);
 	sources_free(&piece->sources);
 }

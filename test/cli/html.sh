@@ -103,9 +103,9 @@ test_names_stay_text() {
 }
 
 test_a_long_name_is_cut_between_characters() {
-	record "x$(printf 'é%.0s' {1..2100})" 1 >in
+	record "x$(printf 'é%.0s' {1..600})" 1 >in
 	page in
-	contains data "\"x$(printf 'é%.0s' {1..2047})…\""
+	contains data "\"x$(printf 'é%.0s' {1..511})…\""
 }
 
 test_counts_that_a_script_would_round_are_strings() {

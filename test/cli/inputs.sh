@@ -124,10 +124,10 @@ test_an_output_in_an_input_folder_is_no_input() {
 	mkdir runs
 	cp "$RAW/ir.1.profraw" runs
 	cp -r "$DATA/gcda/runs/a" build
-	for _ in 1 2; do
-		quietly proftool merge runs -o runs/total.profdata
-		quietly proftool merge build -o ./build/sum
-	done
+	quietly proftool merge runs -o runs/total.profdata
+	quietly proftool merge build -o ./build/sum
+	warns 'runs/total.profdata: this old output' proftool merge runs -o runs/total.profdata
+	warns 'build/sum: this old output' proftool merge build -o ./build/sum
 	proftool merge "$RAW/ir.1.profraw" | cmp - runs/total.profdata
 	proftool merge "$DATA/gcda/runs/a" -o wanted
 	diff -r build/sum wanted
@@ -165,4 +165,12 @@ test_a_word_that_only_starts_with_help_is_an_unknown_command() {
 	proftool help >usage
 	refuses "unknown command 'helpless'" proftool helpless
 	refuses 'unknown command' proftool --help-me
+}
+
+test_an_empty_file_with_the_suffix_of_the_runs_is_a_killed_run() {
+	mkdir runs
+	cp "$RAW/ir.1.profraw" runs/code-1.profclangr
+	touch runs/code-2.profclangr runs/build.stamp
+	refuses runs/code-2.profclangr proftool merge --max-skipped=0 runs -o out
+	contains stderr 'passed over 1 file that is no profile: runs/build.stamp'
 }

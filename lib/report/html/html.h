@@ -25,7 +25,7 @@ struct json html_begin_page(const unsigned char *page, struct buffer *out);
 void html_end_page(const unsigned char *page, struct json *json);
 
 // Stated limit: a longer name is cut, and ends in an ellipsis.
-#define HTML_NAME_LIMIT (4 * KIB)
+#define HTML_NAME_LIMIT KIB
 
 // For a page's own data. The string holds no '<', so nothing in it can end the element that it
 // stands in.

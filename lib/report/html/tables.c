@@ -33,6 +33,7 @@ static void put_functions(struct json *json, const struct view *view, const view
 		 folded_weight = 0;
 	size_t start = json->out->size, listed = 0;
 	json_begin_object(json, "table");
+	json_bool(json, "byLargest", html_ranks_by_largest(view, options));
 	json_begin_array(json, "rows");
 	while (listed < most && json->out->size - start < HTML_TABLE_LIMIT)
 		put_row(json, &view->functions[list->items[listed++]]);
@@ -40,7 +41,6 @@ static void put_functions(struct json *json, const struct view *view, const view
 	for (size_t i = listed; i < list->count; i++)
 		folded_weight =
 			saturating_sum(folded_weight, view->functions[list->items[i]].weight);
-	json_bool(json, "byLargest", html_ranks_by_largest(view, options));
 	json_number(json, "folded", list->count - listed);
 	html_count(json, "foldedWeight", folded_weight);
 	json_end_object(json);

@@ -135,7 +135,7 @@ function drawProfile() {
 	hideTip();
 	const search = profileSearch();
 	document.body.classList.toggle("searching", Boolean(search));
-	drawFunctions(search);
+	showTable(search);
 	drawContexts(search);
 	drawCalls();
 	drawGraph();

@@ -105,7 +105,7 @@ function describeFunctions(matches) {
 	return sentences.filter(Boolean).join(" ");
 }
 
-function drawFunctions(search) {
+function showTable(search) {
 	const { folded, foldedWeight, byLargest } = profile.table;
 	const states = [["All"], ["Ran", "yes"], ["Never ran", "no"]];
 	if (!kind.places)
