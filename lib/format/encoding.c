@@ -143,7 +143,8 @@ enum encoding detect_encoding(struct span bytes)
 	if (encoding || !starts_as_text(bytes) || span_starts_with(bytes, span_of(LFS_POINTER)))
 		return encoding;
 	encoding = detect_text(bytes);
-	// Some magics, such as that of a .gcno file, are text. A sample profile's first line is proof.
+	// Some magics, such as that of a .gcno file, are text. A sample profile's first line is
+	// proof.
 	bool has_nul = memchr(bytes.data, 0, MIN(bytes.size, 16));
 	return has_nul && encoding != ENCODING_SAMPLE_TEXT ? ENCODING_UNKNOWN : encoding;
 }

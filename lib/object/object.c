@@ -116,7 +116,8 @@ bool object_file_read(struct object_file *file, const char *path, struct span by
 		error_set(err, ERROR_MALFORMED, "%s",
 		          span_starts_with(bytes, span_of("BC\xc0\xde"))
 		                  ? "this is LLVM bitcode, as -flto writes; give the linked program"
-		                  : "this is not an ELF binary, nor any other program, library or object file");
+		                  : "this is not an ELF binary, nor any other program, library or "
+		                    "object file");
 	return cursor_ok(&c) || error_in_file(err, path);
 }
 

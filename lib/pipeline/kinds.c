@@ -190,15 +190,18 @@ static uint64_t key_of_suffix(const char *path)
 	return table_key_of_bytes(span_of(dot ? dot : ""));
 }
 
-// Where runs have a suffix of the user's own, or none, an empty file with it is a killed run.
+// Where all runs have a suffix of the user's own, or none, an empty file with it is a killed run.
 static void find_empty_runs(const struct screening *screening)
 {
 	struct merge_source *files = screening->sources->files.items;
 	size_t count = screening->sources->files.count;
 	CLEANUP(table_free) struct table kinds = {0};
-	for (size_t i = 0; i < count; i++)
-		if (files[i].kind && screening->encodings[i])
+	for (size_t i = 0; i < count; i++) {
+		if (files[i].kind && !screening->encodings[i])
+			return; // It is known by its name.
+		if (files[i].kind)
 			table_intern(&kinds, key_of_suffix(files[i].path), files[i].kind);
+	}
 	for (size_t i = 0; i < count; i++) {
 		if (screening->encodings[i] != ENCODING_EMPTY)
 			continue;
@@ -220,7 +223,8 @@ static bool may_be_input(void *state, const struct merge_source *file)
 void sources_keep_profiles(struct sources *sources, enum profile_kind asked,
                            const struct context *context)
 {
-	CLEANUP(memory_release) enum encoding *encodings = memory_zeroed(sources->files.count, sizeof *encodings);
+	CLEANUP(memory_release)
+	enum encoding *encodings = memory_zeroed(sources->files.count, sizeof *encodings);
 	struct screening screening = {sources, first_gcda_in_folder(sources), asked != KIND_GCDA,
 	                              encodings};
 	pool_for(context->pool, sources->files.count, find_kind_in_folder, &screening);

@@ -76,7 +76,9 @@ bool merge_begin(struct merge_run *run, struct error *err)
 	    !append_pick_inputs(run, err))
 		return false;
 	if (sources->met_output && !options->append)
-		context_warn(run->context, WARNING_GENERAL, options->output, "this old output among the inputs is replaced, and not read; --append adds to it");
+		context_warn(run->context, WARNING_GENERAL, options->output,
+		             "this old output among the inputs is replaced, and not read; --append "
+		             "adds to it");
 	if (options->includes.count && !has_folder(sources))
 		context_warn(run->context, WARNING_GENERAL, NULL,
 		             "--include has no effect without a folder");

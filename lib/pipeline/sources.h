@@ -49,7 +49,7 @@ struct sources {
 	struct pool *pool;                 // May be NULL. Its threads list several folders at once.
 	word_list includes; // Borrowed. If there are any, a folder gives only the files that match.
 	const char *output; // If not NULL, a file or folder that is left out of folders above it.
-	bool met_output; // A folder held it.
+	bool met_output;    // A folder held it.
 	bool takes_missing; // A path that does not exist becomes a file that fails to open.
 };
 

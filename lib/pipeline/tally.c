@@ -71,7 +71,8 @@ bool merge_tally_verdict(const struct merge_tally *tally, const struct context *
 		return error_copy(err, &tally->first_error);
 	if (tally->has_bad_total)
 		return error_set(err, code,
-		                 "nothing was added, as the total so far cannot be read, and would lose counts of its own");
+		                 "nothing was added, as the total so far cannot be read, and would "
+		                 "lose counts of its own");
 	if (is_past_limit(tally))
 		return error_set(err, code,
 		                 "%s: %" PRIu64 " of %" PRIu64

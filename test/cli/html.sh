@@ -41,7 +41,7 @@ test_the_summary_and_curve_are_exact() {
 	contains data '"curve":[[1,70],[2,90],[3,99],[4,100]]'
 	contains data '"milestones":[[50,1],[90,2],[99,3]]'
 	contains data '"rows":[["io::read()",70,60,2,2,1,"_ZN2io4readEv"],["io::write()",20,20,1,2,1,'
-	contains data '["unused",0,0,0,1,0]],"byLargest":false,"folded":0'
+	contains data '["unused",0,0,0,1,0]],"folded":0'
 }
 
 test_functions_are_grouped_by_namespace_or_file() {
@@ -71,7 +71,7 @@ test_top_n_picks_what_the_text_report_picks() {
 	proftool show --top-n=1 in >report
 	contains report peak
 	page in --top-n=1
-	contains data '"rows":[["peak",10,10,1,1,1]],"byLargest":true'
+	contains data '"byLargest":true,"rows":[["peak",10,10,1,1,1]]'
 }
 
 test_the_title_names_the_inputs_without_their_folders() {

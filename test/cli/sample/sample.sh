@@ -71,7 +71,7 @@ test_a_text_error_names_its_line() {
 	refuses_text 'in:2: the line names a vtable twice' 'f:1:1\n 1: vtables v:1 v:2\n'
 	refuses_text 'in:2: repeated entries' 'f:18446744073709551615:1\nf:1:1\n'
 	refuses_text 'in:2: functions with and without' '[f]:1:1\ng:1:1\n'
-	refuses_text 'in:3: the line holds a NUL' 'function:1:1\n 1: 1\ng\0h:1:1\n'
+	refuses_text 'in:3: the line holds a NUL' 'f:1:1\n 1: 1\ng\0h:1:1\n'
 	refuses_text "in:1: a context lacks" '[f:1:1\n'
 }
 
