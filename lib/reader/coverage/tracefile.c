@@ -78,7 +78,7 @@ static struct span digest_in_base64(struct span text, struct arena *arena)
 	size_t size = 0;
 	uint32_t bits = 0, num_bits = 0;
 	for (size_t i = 0; i <= text.size; i++) { // One more digit, a 0, fills the last letter.
-		const char *digit = i < text.size ? memchr(hex, text.data[i] | ' ', 16) : hex;
+		const char *digit = i < text.size ? strchr(hex, text.data[i] | ' ') : hex;
 		if (!digit)
 			return text;
 		bits = (bits & 63) << 4 | (uint32_t)(digit - hex);
