@@ -10,7 +10,7 @@
 
 // Newest first.
 static const struct gcov_dialect dialects[] = {
-	{15, SINCE_14, .has_branches_of_functions = true},
+	{15, SINCE_14, .has_branches_of_functions = true, .lists_last_group = true},
 	{14, SINCE_14},
 	{13, SINCE_13},
 	{11, SINCE_11},

@@ -35,6 +35,7 @@ struct gcov_dialect {
 	bool describes_unrun_arcs;
 	bool has_block_ids; // And JSON is of version 2.
 	bool has_branches_of_functions;
+	bool lists_last_group; // Of instances, even if it ends after the last line with code.
 };
 
 const struct gcov_dialect *gcov_dialect_of(const struct notes *notes);

@@ -313,6 +313,7 @@ void gcov_put_listing(const struct gcov_style *style, const struct gcov_listing 
 	struct position at = {1, listing->text, listing->whole};
 	struct group group = {0};
 	size_t next = 0, past_end = 0;
+	uint32_t last_end = 0;
 	while (at.text.size || (style->dialect->lists_past_end && at.entries.count)) {
 		if (!at.text.size && ++past_end > GCOV_LINES_PAST_END_LIMIT)
 			at.number = at.entries.items->line;
@@ -321,6 +322,7 @@ void gcov_put_listing(const struct gcov_style *style, const struct gcov_listing 
 		       source->functions[next].function->line <= at.number;
 		     next++) {
 			const struct source_function *each = &source->functions[next];
+			last_end = MAX(last_end, each->function->end_line);
 			if (is_in_group || each->function->line < at.number)
 				continue;
 			if (each->is_instance)
@@ -330,8 +332,10 @@ void gcov_put_listing(const struct gcov_style *style, const struct gcov_listing 
 			else
 				put_function(&lister, each->function);
 		}
-		put_line(&lister, &at, at.entries.count);
-		if (group.first && group.last_line + 1 == at.number) {
+		bool is_amid_code = at.entries.count ||
+		                    (style->dialect->lists_last_group && at.number <= last_end);
+		put_line(&lister, &at, is_amid_code);
+		if (is_amid_code && group.first && group.last_line + 1 == at.number) {
 			put_group(&lister, &group);
 			group = (struct group){0};
 		}

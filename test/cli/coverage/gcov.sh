@@ -161,3 +161,10 @@ test_notes_whose_report_would_be_their_square_are_refused() {
 	} >square.gcno
 	refuses 'the limit of 5000000' proftool gcov -jb square.gcno
 }
+
+test_gcc_12_lists_no_group_that_ends_after_the_last_code() {
+	cp "$DATA"/gcov/{tail.gcno,src/tail.c} .
+	proftool gcov -t tail.gcno >got 2>stderr
+	contains got '#####:    2:'
+	lacks got ------
+}
