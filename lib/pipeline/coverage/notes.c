@@ -4,7 +4,7 @@
 #include "algo/sort.h"
 #include "pipeline/notes/notes.h"
 
-#define BATCH_BYTES (2 * MIB)
+#define BATCH_BYTES (8 * MIB)
 
 // The files of one object: a .gcno file and its .gcda files.
 struct unit {
