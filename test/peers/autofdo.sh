@@ -20,7 +20,7 @@ test_the_example_gives_clang_and_gcc_profiles_that_they_use() {
 		equal "$(echo '2 10 ^' | "$compiler/app")" 1024
 	done
 	grep -qE 'calc.c:(1[7-9]|2[01]):.*Applied [1-9][0-9]* samples' clang/app.remarks # common_divisor
-	grep -qE 'count: [1-9][0-9]* \(auto FDO\)' gcc/*.afdo
+	grep -qE '<bb [0-9]+> \[count: [1-9]' gcc/*.afdo
 }
 
 # zlib's enough.c counts Huffman codes, and spends its time in examine.
