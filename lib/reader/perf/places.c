@@ -16,7 +16,7 @@ struct placer {
 	struct tree tree;
 	VECTOR(struct step) steps;
 	struct table bodies; // Those that ran.
-	bool has_gcc_code, has_other_code;
+	bool has_gcc_code, has_other_code, has_source;
 	struct error *err;
 };
 
@@ -75,6 +75,7 @@ static struct place place_of(struct placer *placer, const struct code_spot *spot
 		place.function =
 			function_node(placer, place.function, place.location, &spot->frames[i]);
 		locate(placer, spot, &spot->frames[i], &place);
+		placer->has_source |= spot->frames[i].line > 0;
 	}
 	*(spot->body->is_from_gcc ? &placer->has_gcc_code : &placer->has_other_code) = true;
 	return place;
@@ -256,6 +257,9 @@ bool perf_place_counts(const struct perf_tally *tally, struct symbolizer *symbol
 		if (!function->head && (!account->has_branches || placer.has_gcc_code))
 			function->head = sample_entries(function, false);
 	}
+	// Code of line 0 needs no first line, so it has a place even where nothing else does.
+	if (!placer.has_source)
+		account->unplaced = account->counted;
 	account->is_for_gcc = !placer.has_other_code;
 	perf_tree_free(&placer.tree);
 	vector_free(&placer.steps);
