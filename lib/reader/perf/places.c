@@ -103,13 +103,13 @@ static void add_to_totals(struct placer *placer, struct place place, uint64_t co
 // Lines count from a function's first, which clang's -gline-tables-only leaves out.
 static bool has_place(const struct code_spot *spot)
 {
-	for (size_t i = 0; spot && i < spot->num_frames; i++) {
+	for (size_t i = 0; i < spot->num_frames; i++) {
 		const struct code_frame *frame = &spot->frames[i];
 		if (!frame->function->name.size ||
 		    (frame->line && !frame->function->first_line && !spot->body->is_from_gcc))
 			return false;
 	}
-	return spot && spot->num_frames;
+	return spot->num_frames;
 }
 
 // An offset in the binary's file, as an address and as source.
@@ -131,7 +131,7 @@ static struct instruction instruction_at(const struct placer *placer, uint32_t o
 		const struct code_spot *spot =
 			symbolizer_look_up(placer->symbolizer, address, placer->err);
 		return (struct instruction){address, span_from(segment->bytes, (size_t)distance),
-		                            has_place(spot) ? spot : NULL};
+		                            spot && has_place(spot) ? spot : NULL};
 	}
 	return (struct instruction){0};
 }
@@ -201,7 +201,7 @@ static void place_code(struct placer *placer, struct code_range code, uint64_t c
 		const struct code_spot *spot =
 			symbolizer_look_up(placer->symbolizer, code.begin, placer->err);
 		uint64_t end = spot ? MIN(spot->end, code.end) : code.end;
-		if (has_place(spot)) {
+		if (spot && has_place(spot)) {
 			struct place place = place_of(placer, spot);
 			struct tree_node *line = count_at(placer, place, NULL);
 			line->value = MAX(line->value, count * place.copies);
