@@ -230,8 +230,9 @@ static void write_result(void *state, struct error *err)
 	proftool_merge *merge = state;
 	struct sum *sum = &merge->sum;
 	output_to_memory(&sum->result);
-	if ((sum->job || start_job(merge, KIND_INSTR, err)) &&
-	    sum->job->type->finish(sum->job, err) &&
+	if (!sum->job)
+		start_job(merge, KIND_INSTR, err);
+	if (sum->job && sum->job->type->finish(sum->job, err) &&
 	    sum->job->type->write(sum->job, &sum->result, err))
 		buffer_string(&sum->result.pending); // So that even no bytes have an address.
 	if (!err->code)                              // An error may borrow its path from the job.

@@ -10,7 +10,8 @@ struct proftool_function {
 	const struct view *view;
 };
 
-static const proftool_kind public_kinds[KIND_COUNT] = {
+// 0 for a kind that the library does not take.
+static const uint8_t public_kinds[KIND_COUNT] = {
 	[KIND_INSTR] = PROFTOOL_KIND_INSTR,
 	[KIND_SAMPLE] = PROFTOOL_KIND_SAMPLE,
 	[KIND_MEMPROF] = PROFTOOL_KIND_MEMPROF,
@@ -80,7 +81,7 @@ static void load(void *state, struct error *err)
 	enum profile_kind kind = api_kind_of(&profile->input, profile->binary, err);
 	if (!kind)
 		return;
-	profile->kind = public_kinds[kind];
+	profile->kind = (proftool_kind)public_kinds[kind];
 	struct input lent = {.path = profile->input.path, .bytes = profile->input.bytes};
 	struct merge_source source = {.path = lent.path, .weight = 1, .opened = &lent};
 	const struct view_request request = {&source, 1, .every_record = true,

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#define PROFTOOL_VERSION_STRING "0.1.0"
+#define PROFTOOL_VERSION_STRING "0.2.0"
 
 #define CLEANUP(release) __attribute__((cleanup(release)))
 #define PRINTF_LIKE(format_at, first_at) \

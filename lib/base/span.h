@@ -22,6 +22,7 @@ static inline struct span span_from(struct span text, size_t start)
 
 static inline bool span_equal(struct span a, struct span b)
 {
+	// NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): only an empty span lacks data.
 	return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
 }
 

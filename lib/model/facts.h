@@ -18,7 +18,6 @@ enum profile_part {
 	PART_VTABLE_COUNTS = 1 << 1,
 	PART_VTABLE_NAMES = 1 << 2,
 	PART_TRACES = 1 << 3,
-	PART_BINARY_IDS = 1 << 4,
 	PART_MEMPROF = 1 << 5,
 	PART_MEMPROF_FIELDS = 1 << 6, // Statistics beyond the default schema.
 	PART_MEMPROF_CALLEES = 1 << 7,

@@ -85,7 +85,7 @@ static void find_build_id(struct cursor notes, struct object *object)
 void elf_parse(struct cursor c, struct object *object, struct arena *arena)
 {
 	struct span identity = object_bytes(c, 0, 6, "the ELF header");
-	if (!cursor_ok(&c))
+	if (!identity.data)
 		return;
 	object->is_64_bit = identity.data[4] == CLASS_64;
 	object->big_endian = identity.data[5] == DATA_BIG_ENDIAN;

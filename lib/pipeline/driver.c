@@ -99,8 +99,8 @@ static size_t await_reads(struct window *window, struct pool_queue *reads)
 {
 	size_t end = window->begin;
 	do
-		pool_queue_work(reads, &(*slot_of(window, end))->is_read);
-	while (++end < window->end && (!window->steps->slides || (*slot_of(window, end))->is_read));
+		pool_queue_work(reads, &(*slot_of(window, end++))->is_read);
+	while (end < window->end && (!window->steps->slides || (*slot_of(window, end))->is_read));
 	return end;
 }
 

@@ -129,7 +129,7 @@ static void keep_freed_memory(void)
 	mallopt(M_MMAP_MAX, 0);
 	char *volatile heap = malloc(HUGE_HEAP);
 	if (heap)
-		os_advise_huge(heap + 2 * MIB - (uintptr_t)heap % MIB, HUGE_HEAP - 2 * MIB);
+		os_advise_huge(heap + (size_t)2 * MIB - (uintptr_t)heap % MIB, HUGE_HEAP - 2 * MIB);
 	free(heap);
 	mallopt(M_MMAP_MAX, INT_MAX);
 #endif

@@ -16,8 +16,9 @@ void matcher_list_ranges(struct matcher *matcher, size_t begin, size_t end)
 		                            .first_counter = functions[id].first_counter,
 		                            .is_irregular = matcher_is_irregular(matcher, i)};
 		struct instr_range *last =
-			matcher->ranges.count ? &matcher->ranges.items[matcher->ranges.count - 1]
-					      : NULL;
+			matcher->ranges.items && matcher->ranges.count
+				? &matcher->ranges.items[matcher->ranges.count - 1]
+				: NULL;
 		if (last && !last->is_irregular && !range.is_irregular && id % STRIPE_FUNCTIONS &&
 		    last->function + last->num_records == id &&
 		    last->position + last->num_records == range.position &&
@@ -28,7 +29,9 @@ void matcher_list_ranges(struct matcher *matcher, size_t begin, size_t end)
 		do {
 			range.num_counters += matcher->sizes[i];
 			range.num_records++;
-		} while (++i < end && matcher->ids[i] == ++id && id % STRIPE_FUNCTIONS &&
+			i++;
+			id++;
+		} while (i < end && matcher->ids[i] == id && id % STRIPE_FUNCTIONS &&
 		         matcher->offsets[i] == range.offset + range.num_counters &&
 		         !range.is_irregular && !matcher_is_irregular(matcher, i));
 		matcher->has_irregular |= range.is_irregular;

@@ -171,10 +171,10 @@ static size_t find_names(const struct decoding *decoding, struct matcher *matche
 	for (size_t i = 0; i < count; i++) {
 		struct dictionary_function *key = &matcher->keys[i];
 		// Names are mostly listed in the order of the records.
+		name++;
 		if (matcher->ids[i] != TABLE_ABSENT)
 			name = dictionary->functions[matcher->ids[i]].name;
-		else if (!name_set_has(names, ++name) ||
-		         dictionary->names[name].ref != key->name_ref)
+		else if (!name_set_has(names, name) || dictionary->names[name].ref != key->name_ref)
 			name = dictionary_find_name(dictionary, key->name_ref);
 		if (!name_set_has(names, name))
 			return i;

@@ -97,7 +97,7 @@ static void join_histograms(struct memprof_stats *sum, const struct memprof_stat
 		shorter = sum->histogram;
 		sum->histogram = later->histogram;
 	}
-	for (size_t i = 0; i < MIN(old_size, later_size); i++)
+	for (size_t i = 0; shorter && sum->histogram && i < MIN(old_size, later_size); i++)
 		sum->histogram[i] += shorter[i];
 }
 

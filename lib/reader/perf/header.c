@@ -110,7 +110,8 @@ void perf_read_feature(struct recording *recording, uint64_t number, struct curs
 static void read_events(struct recording *recording, struct cursor entries, uint64_t entry_size)
 {
 	if (entry_size < LEAST_ATTRIBUTE_SIZE + SECTION_SIZE)
-		error_at_offset(entries.err, 16, "an event cannot have %" PRIu64 " bytes",
+		error_at_offset(entries.err, 16,
+		                "an event of a perf recording cannot have %" PRIu64 " bytes",
 		                entry_size);
 	// Sections that overlap could make the ids many times as many as the file has room for.
 	for (size_t id_bytes = 0; cursor_ok(&entries) && cursor_left(&entries);) {

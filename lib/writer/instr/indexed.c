@@ -45,19 +45,20 @@ static void add_without_largest(struct instr_summary *summary, struct histogram 
 static void survey_records(void *shared, size_t begin, size_t end)
 {
 	const struct surveying *surveying = shared;
-	struct survey *survey = &surveying->surveys[begin / surveying->share];
+	struct survey survey = {0};
 	for (size_t i = begin; i < end; i++) {
 		const struct instr_record *record = &surveying->profile->records[i];
 		size_t which = instr_is_context_sensitive(record);
 		if (record->extras)
-			survey->optional_parts |= instr_optional_parts(record->extras);
+			survey.optional_parts |= instr_optional_parts(record->extras);
 		if (surveying->release->skips_largest_count)
-			add_without_largest(&survey->summaries[which], &survey->histograms[which],
+			add_without_largest(&survey.summaries[which], &survey.histograms[which],
 			                    record);
 		else if (!surveying->release->has_pseudo_counts || !instr_has_pseudo_count(record))
-			instr_summary_add(&survey->summaries[which], &survey->histograms[which],
+			instr_summary_add(&survey.summaries[which], &survey.histograms[which],
 			                  record->counters, record->num_counters);
 	}
+	surveying->surveys[begin / surveying->share] = survey;
 }
 
 static void take_survey(const struct instr_profile *profile, const struct llvm_release *release,

@@ -151,7 +151,8 @@ static void put_branches(struct buffer *out, const struct region_file *file, boo
 		do {
 			counts[IF_TRUE] += all[end].branch->counts[IF_TRUE];
 			counts[IF_FALSE] += all[end].branch->counts[IF_FALSE];
-		} while (++end < list.all.count && unifies && !compare_keys(&all[i], &all[end]));
+			end++;
+		} while (end < list.all.count && unifies && !compare_keys(&all[i], &all[end]));
 		put_branch(out, line, pair, counts);
 	}
 	vector_free(&list.all);
