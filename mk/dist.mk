@@ -2,10 +2,10 @@
 
 STRIP ?= strip
 DEB_MAINTAINER ?= The proftool project <proftool@maintainer.invalid>
-TARBALL := $(BUILD)/proftool-$(VERSION).tar.gz
+TARBALL = $(BUILD)/proftool-$(VERSION).tar.gz
 # Where the formula fetches the tarball from.
 DIST_URL ?= file://$(abspath $(BUILD))
-DEB_SOURCE := $(BUILD)/deb/proftool-$(VERSION)
+DEB_SOURCE = $(BUILD)/deb/proftool-$(VERSION)
 
 .PHONY: static dist deb formula
 

@@ -65,7 +65,7 @@ jobs:
       # Most other tests need links, pipes or tools that Git's shell lacks.
       - name: Test
         run: |
-          export WINDOWS_PROGRAM=$PWD/release/proftool.exe MSYS=noglob
+          export WINDOWS_PROGRAM=$PWD/release/proftool.exe
           test/run "$WINDOWS_PROGRAM" test/ports/windows.sh test/ports/same_bytes.sh
 
   macos:

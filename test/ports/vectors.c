@@ -26,7 +26,7 @@ static bool hashes_agree(struct random *random, size_t count)
 
 static bool sums_agree(struct random *random, size_t count, uint64_t weight)
 {
-	uint64_t counts[MOST], sums[MOST], wanted[MOST], ceiling = 0, changed = 0;
+	uint64_t counts[MOST] = {0}, sums[MOST], wanted[MOST], ceiling = 0, changed = 0;
 	for (size_t i = 0; i < count; i++) {
 		counts[i] = random_next(random) % 40 ? 0 : UINT64_C(1) << random_next(random) % 64;
 		sums[i] = random_next(random);
