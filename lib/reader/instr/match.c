@@ -16,9 +16,8 @@ void matcher_list_ranges(struct matcher *matcher, size_t begin, size_t end)
 		                            .first_counter = functions[id].first_counter,
 		                            .is_irregular = matcher_is_irregular(matcher, i)};
 		struct instr_range *last =
-			matcher->ranges.items && matcher->ranges.count
-				? &matcher->ranges.items[matcher->ranges.count - 1]
-				: NULL;
+			matcher->ranges.count ? &matcher->ranges.items[matcher->ranges.count - 1]
+					      : NULL;
 		if (last && !last->is_irregular && !range.is_irregular && id % STRIPE_FUNCTIONS &&
 		    last->function + last->num_records == id &&
 		    last->position + last->num_records == range.position &&
@@ -35,6 +34,7 @@ void matcher_list_ranges(struct matcher *matcher, size_t begin, size_t end)
 		         matcher->offsets[i] == range.offset + range.num_counters &&
 		         !range.is_irregular && !matcher_is_irregular(matcher, i));
 		matcher->has_irregular |= range.is_irregular;
+		// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pushing allocates.
 		*vector_push(&matcher->ranges) = range;
 	}
 }
