@@ -54,7 +54,7 @@ $(BUILD)/%.o: %.c | $(AFTER_DEPS)
 	$(call brief,compile)$(COMPILE) -c -o $@ $<
 
 help: ## list the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-15s%s\n", $$1, $$2 }' $(filter-out %.d,$(MAKEFILE_LIST))
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(filter-out %.d,$(MAKEFILE_LIST))
 
 clean: ## remove all that was built
 	rm -rf $(BUILD)

@@ -28,9 +28,11 @@ lint-layers:
 lint-scripts: | $(AFTER_DEPS)
 	@shellcheck -x $(SCRIPTS)
 
-# Whether a page that ours refer to is installed depends on the machine.
+# Whether a page that ours refer to is installed depends on the machine. Each page has a run
+# of its own, since a longer output is flushed in mid-line, between messages on standard error.
 lint-man: | $(AFTER_DEPS)
-	@! mandoc -Tlint man/*.1 2>&1 | grep -v -e 'referenced manual not found' -e 'outdated mandoc.db'
+	@! for page in man/*.1; do mandoc -Tlint $$page; done 2>&1 | \
+		grep -v -e 'referenced manual not found' -e 'outdated mandoc.db'
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy | $(AFTER_DEPS)
 	@mkdir -p $(@D)

@@ -3,7 +3,7 @@
 deps: ## install what the build and the tests need, with apt, dnf, apk or Homebrew
 	@scripts/deps
 
-demo: $(BUILD)/proftool ## profile a small program, merge its runs and show the hottest functions
+demo: $(BUILD)/proftool ## profile a small program, merge its runs, and report on them and on coverage
 	@scripts/demo $(BUILD)/proftool $(BUILD)/demo
 
 bench: $(BUILD)/proftool ## race the tools that it replaces (RACES='pgo show' picks some)
