@@ -46,6 +46,8 @@ static bool read_item(void *state, struct merge_item *item)
 	if (item->source->is_total && detect_encoding(item->input.bytes) == ENCODING_PERF)
 		return error_set(&item->err, ERROR_USAGE,
 		                 "nothing can be appended to a recording of perf");
+	if (detect_is_blank(item->input.bytes))
+		return true; // The tally warns of it.
 	struct sample_input *parsed = item->parsed =
 		ARENA_ZEROED(&item->arena, struct sample_input, 1);
 	parsed->file.profile.names = job->names;
@@ -137,6 +139,8 @@ static void add_items(void *state, struct merge_item *const *items, size_t count
 		struct merge_item *item = items[i];
 		const struct merge_source *source = item->source;
 		struct sample_input *parsed = item->parsed;
+		if (!parsed)
+			continue;
 		struct sample_file *file = &parsed->file;
 		if (source->is_total && !follow_total(job, file, &item->err))
 			continue;

@@ -342,3 +342,15 @@ test_under_append_flags_are_judged_by_the_format_of_the_total() {
 	as_text "$S/line.1.txt" -o total.txt
 	warns 'has no effect' proftool merge --append --compress-all-sections "$S/line.1.txt" -o total.txt
 }
+
+test_an_empty_input_only_warns() {
+	: >empty
+	proftool merge --text "$S/line.1.txt" -o wanted
+	warns 'empty: it is empty' proftool merge --text empty "$S/line.1.txt" | diff wanted -
+	warns 'empty: it is empty' proftool show "$S/line.1.txt" empty >report
+	proftool show "$S/line.1.txt" | diff - report
+	refuses --max-skipped proftool merge --max-skipped=0 "$S/line.1.txt" empty -o out
+	proftool merge --gen-partial-profile "$S/line.1.txt" -o partial
+	proftool merge partial -o wanted
+	proftool merge partial empty 2>/dev/null | cmp wanted -
+}
