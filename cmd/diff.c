@@ -78,6 +78,17 @@ static bool load_build(const struct call *call, enum profile_kind kind, struct v
 	                                        &call->context, err);
 }
 
+// In a folder, a function's name starts with its object's, so none would pair with a single file's.
+static bool check_gcda_sides(const struct call *call, struct error *err)
+{
+	const char *const *paths = call->operands.items;
+	bool is_folder = os_type_of(paths[0]) == OS_FOLDER;
+	return is_folder == (os_type_of(paths[1]) == OS_FOLDER) ||
+	       error_about(err, paths[is_folder], ERROR_USAGE,
+	                   "a single file cannot be compared with a folder of GCC's files; give two "
+	                   "files or two folders");
+}
+
 static bool load_views(struct call *call, struct sources *sources,
                        const struct symbol_remapping *remapping, struct view *base,
                        struct view *test, struct error *err)
@@ -90,7 +101,8 @@ static bool load_views(struct call *call, struct sources *sources,
 	call->operands.count = has_build ? 1 : operands; // A build is no source.
 	bool has_kind = kind_gather(call, sources, has_build ? 1 : 2, err);
 	call->operands.count = operands;
-	if (!has_kind)
+	if (!has_kind ||
+	    (call->kind == KIND_GCDA && built != KIND_INSTR && !check_gcda_sides(call, err)))
 		return false;
 	const struct kind_row *kind = &kind_rows[call->kind];
 	struct merge_source *files = sources->files.items;
@@ -127,7 +139,7 @@ static void warn_if_weightless(const struct call *call, const struct view *view,
 
 static void doubt_staleness(const struct call *call, const struct diff *diff)
 {
-	const struct view *test = diff->test.view;
+	const struct view *base = diff->base.view, *test = diff->test.view;
 	const char *path = diff->options->test_path;
 	bool looks_sparse = call->kind == KIND_INSTR && test->num_ran == test->num_functions &&
 	                    test->num_ran >= LEAST_FOR_SPARSE;
@@ -135,6 +147,11 @@ static void doubt_staleness(const struct call *call, const struct diff *diff)
 		context_warn(&call->context, WARNING_GENERAL, path,
 		             "none of the counts fit; was it built with the compiler, flags and "
 		             "paths that made the profile?");
+	else if (!test->is_program && base->num_functions && test->num_functions &&
+	         base->is_ir != test->is_ir)
+		context_warn(&call->context, WARNING_GENERAL, test->is_ir ? path : diff->options->base_path,
+		             "only this profile is of IR instrumentation, and the other of the front "
+		             "end's, so no function keeps its shape");
 	else if (looks_sparse && diff->lists[DIFF_REMOVED].base_weight)
 		context_warn(&call->context, WARNING_GENERAL, path,
 		             "it seems to be --sparse, so functions that only did not run count as "

@@ -205,6 +205,7 @@ static int merge_inputs(struct call *call, struct error *err)
 	bool may_mix = merge.kind == KIND_INSTR || merge.kind == KIND_MEMPROF;
 	if (!may_mix)
 		call_warn_of_idle_flags(call, 1U << merge.kind);
+	binary_warn_if_idle(call, &merge.sources);
 	if (!sample_supplement_check(call, &merge.sources, err) ||
 	    !merge_complete(&merge, new_job, call, err))
 		return 1;

@@ -36,7 +36,8 @@ static bool overlap(struct call *call, struct error *err)
 			                   "this is a folder; merge its profiles first");
 	if (!kind->overlap)
 		return error_set(err, ERROR_UNSUPPORTED,
-		                 "overlap does not take this kind of profile; try diff");
+		                 "overlap does not take this kind of profile; try %s",
+		                 call->kind == KIND_COVERAGE ? "cov report --baseline" : "diff");
 	CLEANUP(output_discard) struct output out = {0};
 	if (!output_open(&out, args->output, err))
 		return false;

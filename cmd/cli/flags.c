@@ -85,11 +85,12 @@ static bool refuse_choice(const struct flag *flag, const char *value, struct err
 	                 buffer_string(&list), value);
 }
 
-static bool parse_real(const char *value, double *real)
+static bool parse_real(const struct flag *flag, const char *value, double *real)
 {
 	char *end;
 	*real = strtod(value, &end);
-	return *value && !*end && isfinite(*real);
+	bool has_unit = !strcmp(end, "%") && !strcmp(flag->value, "PERCENT");
+	return end != value && (!*end || has_unit) && isfinite(*real);
 }
 
 static bool store(const struct flag *flag, const char *value, void *field, struct error *err)
@@ -117,7 +118,7 @@ static bool store(const struct flag *flag, const char *value, void *field, struc
 		       error_set(err, ERROR_USAGE, "--%s takes a whole number, not '%s'",
 		                 flag->name, value);
 	case FLAG_REAL:
-		return parse_real(value, field) ||
+		return parse_real(flag, value, field) ||
 		       error_set(err, ERROR_USAGE, "--%s takes a number, not '%s'", flag->name,
 		                 value);
 	case FLAG_LIST:

@@ -186,6 +186,8 @@ static const struct flag output_flags[] = {
          .choices = formats, .brief = true},
 	{"json", NULL, FLAG_WORD, OUTPUT(format), NULL, "print the report as proftool's JSON",
          .constant = COV_JSON},
+	{"markdown", NULL, FLAG_WORD, OUTPUT(format), NULL, "the same as --format=markdown",
+         .constant = COV_MARKDOWN},
 	{"show-region-summary", NULL, FLAG_BOOL, OUTPUT(shows_regions), NULL,
          "give tables the columns of regions (default)", .idle = without_table},
 	{"show-branch-summary", NULL, FLAG_BOOL, OUTPUT(shows_branches), NULL,

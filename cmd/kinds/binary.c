@@ -1,5 +1,7 @@
 #include "kinds/kind.h"
 
+#include "format/encoding.h"
+
 #define FIELD(name) offsetof(struct binary_source, name)
 
 static const char *unless_debug_info_is_sought(const struct call *call)
@@ -28,4 +30,25 @@ const struct flag_group binary_flags = {
 const struct binary_source *binary_of(const struct call *call)
 {
 	return call_args(call, &binary_flags);
+}
+
+static bool may_be_recording(const struct merge_source *file)
+{
+	if (file->opened)
+		return detect_encoding(file->opened->bytes) == ENCODING_PERF;
+	CLEANUP(input_close) struct input in = {0};
+	return os_type_of(file->path) != OS_REGULAR || // A pipe can be read only once.
+	       !input_open(&in, file->path, &(struct error){0}) ||
+	       detect_encoding(in.bytes) == ENCODING_PERF;
+}
+
+void binary_warn_if_idle(const struct call *call, const struct sources *sources)
+{
+	if (call->kind != KIND_SAMPLE || !binary_of(call)->path)
+		return;
+	for (size_t i = 0; i < sources->files.count; i++)
+		if (may_be_recording(&sources->files.items[i]))
+			return;
+	context_warn(&call->context, WARNING_GENERAL, NULL,
+	             "--binary=FILE has no effect, as no input is a recording of perf");
 }

@@ -57,5 +57,6 @@ const struct kind *kind_gather(struct call *call, struct sources *sources, size_
 		return NULL;
 	call->kind = kind;
 	call_warn_of_idle_flags(call, 1U << kind);
+	binary_warn_if_idle(call, sources);
 	return check_roots_have_files(sources, err) ? kinds[kind] : NULL;
 }

@@ -39,6 +39,7 @@ const struct kind *kind_gather(struct call *call, struct sources *sources, size_
 extern const struct flag_group binary_flags;
 
 const struct binary_source *binary_of(const struct call *call);
+void binary_warn_if_idle(const struct call *call, const struct sources *sources);
 
 // Instrumentation profiles
 

@@ -295,3 +295,24 @@ test_the_thread_count_leaves_no_trace() {
 	proftool diff --json -j 4 base.profdata new | cmp - one
 	contains one '"removed": 4999,'
 }
+
+test_a_limit_may_have_a_percent_sign() {
+	write_releases
+	quietly proftool diff --min-overlap=30% --max-stale=40% base new >report
+	refuses 'takes a number' proftool diff --max-stale=% base new
+}
+
+test_profiles_of_two_instrumentations_warn() {
+	{ echo :fe && record same 1 20; } >front
+	{ echo :ir && record same 2 20; } >ir
+	warns 'ir: only this profile is of IR' proftool diff front ir >report
+	warns 'ir: only this profile is of IR' proftool diff ir front >report
+}
+
+test_a_gcda_folder_is_not_compared_with_a_file() {
+	local stale=$DATA/gcda/stale
+	mkdir run
+	cp "$stale/old.gcda" run
+	refuses 'two files or two folders' proftool diff run "$stale/old.gcno"
+	refuses 'two files or two folders' proftool diff "$stale/old.gcda" run
+}

@@ -1,5 +1,7 @@
 #include "pipeline/sample/sample.h"
 
+#include "format/encoding.h"
+
 static bool load_file(struct sample_profile *profile, struct merge_source *source,
                       const struct sample_read_options *options, const struct context *context,
                       struct error *err)
@@ -60,7 +62,14 @@ bool sample_supplement_from_file(struct instr_profile *profile,
 {
 	CLEANUP(sample_names_release) struct sample_names *names = sample_names_new();
 	CLEANUP(sample_profile_free) struct sample_profile samples = {names};
-	if (!sample_load(&samples, &(struct merge_source){options->path, 1}, 1,
+	CLEANUP(input_close) struct input in = {0};
+	if (!input_open(&in, options->path, err))
+		return false;
+	if (detect_encoding(in.bytes) == ENCODING_PERF)
+		return error_about(err, options->path, ERROR_USAGE,
+		                   "a recording of perf is no supplement; merge it into a sample "
+		                   "profile first");
+	if (!sample_load(&samples, &(struct merge_source){options->path, 1, .opened = &in}, 1,
 	                 &(struct sample_read_options){0}, context, err))
 		return false;
 	sample_supplement(profile, &samples, options, context);

@@ -111,6 +111,10 @@ static void put_paths(struct json *json, const char *key, const span_list *paths
 
 static void put_verdicts(struct json *json, const struct coverage_report *report)
 {
+	bool passed = true;
+	for (size_t i = 0; i < report->verdicts.count; i++)
+		passed &= report->verdicts.items[i].passed;
+	json_bool(json, "passed", passed);
 	json_begin_array(json, "gates");
 	for (size_t i = 0; i < report->verdicts.count; i++) {
 		const struct gate_verdict *verdict = &report->verdicts.items[i];

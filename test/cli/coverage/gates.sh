@@ -243,3 +243,13 @@ test_rusts_test_items_are_left_out() {
 	{ trace src/lib.rs 1 1 1 1 1 1 1 1 1 1 1 1 && trace src/checks/deep.rs 1 && trace src/other.rs 1; } >a
 	equal "$(lines_counted a --exclude-rust-tests)" '1 5 10 1'
 }
+
+test_formats_and_the_verdict_are_spelled_as_in_diff() {
+	trace a.c 1 0 >a
+	proftool cov report a --markdown | diff - <(proftool cov report a --format=markdown)
+	passes 50.00% a --json-file=json --fail-under-lines=50
+	contains json '"passed":true,"gates"'
+	misses 50.00% a --json-file=json --fail-under-lines=50 --fail-under-lines=51,a.c
+	contains json '"passed":false,"gates"'
+	refuses --baseline proftool overlap a a
+}

@@ -206,3 +206,17 @@ test_a_folder_of_other_profiles_may_hold_a_recording() {
 	contains stderr 'passed over 1 file'
 	proftool merge runs/z.profraw | cmp - out
 }
+
+test_a_binary_without_a_recording_warns() {
+	local text=$P/branches.txt
+	warns 'no input is a recording' proftool merge "$text" "$SPIN" -o out
+	warns 'no input is a recording' proftool diff "$text" "$text" "$SPIN" >report
+	needs_elf
+	proftool diff "$text" "$P/file.data" "$SPIN" >report 2>stderr
+	lacks stderr warning
+}
+
+test_a_recording_is_no_supplement() {
+	refuses 'into a sample profile first' proftool merge "$DATA/sample/supplement.proftext" "$SPIN" \
+		--supplement-instr-with-sample="$P/file.data" -o out
+}

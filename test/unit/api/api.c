@@ -312,6 +312,31 @@ Test(api, a_dump_brings_its_binary_to_a_merge)
 	PROFILE *sum = open_result();
 	cr_expect_eq(proftool_profile_num_functions(sum), functions);
 }
+
+#define RECORDING "testdata/perf/file.data"
+
+static uint64_t entries_of(const proftool_profile *profile, const char *name)
+{
+	const proftool_function *function = proftool_profile_find(profile, name, NULL);
+	uint64_t count;
+	cr_assert(function && proftool_function_entry_count(function, &count));
+	return count;
+}
+
+Test(api, reads_and_merges_a_recording_with_its_binary)
+{
+	expect_error(add_bytes(RECORDING, 1), PROFTOOL_ERROR_UNSUPPORTED, "needs the binary");
+	PROFILE *recording;
+	cr_assert_eq(proftool_profile_open_path_with_binary(RECORDING, "testdata/perf/spin",
+	                                                    &recording, NULL),
+	             PROFTOOL_OK);
+	cr_expect_eq(proftool_profile_kind(recording), PROFTOOL_KIND_SAMPLE);
+	cr_expect_eq(entries_of(recording, "often"), 14);
+	cr_assert_eq(proftool_merge_add_profile(merge, recording, 1, NULL), PROFTOOL_OK);
+	cr_assert_eq(add_bytes(RECORDING, 2), PROFTOOL_OK, "%s", error.message);
+	PROFILE *sum = open_result();
+	cr_expect_eq(entries_of(sum, "often"), 42);
+}
 #endif
 
 Test(api, an_empty_input_warns_and_sets_no_kind)
