@@ -84,9 +84,10 @@ static bool check_gcda_sides(const struct call *call, struct error *err)
 	const char *const *paths = call->operands.items;
 	bool is_folder = os_type_of(paths[0]) == OS_FOLDER;
 	return is_folder == (os_type_of(paths[1]) == OS_FOLDER) ||
-	       error_about(err, paths[is_folder], ERROR_USAGE,
-	                   "a single file cannot be compared with a folder of GCC's files; give two "
-	                   "files or two folders");
+	       error_about(
+		       err, paths[is_folder], ERROR_USAGE,
+		       "a single file cannot be compared with a folder of GCC's files; give two "
+		       "files or two folders");
 }
 
 static bool load_views(struct call *call, struct sources *sources,
@@ -149,9 +150,11 @@ static void doubt_staleness(const struct call *call, const struct diff *diff)
 		             "paths that made the profile?");
 	else if (!test->is_program && base->num_functions && test->num_functions &&
 	         base->is_ir != test->is_ir)
-		context_warn(&call->context, WARNING_GENERAL, test->is_ir ? path : diff->options->base_path,
-		             "only this profile is of IR instrumentation, and the other of the front "
-		             "end's, so no function keeps its shape");
+		context_warn(
+			&call->context, WARNING_GENERAL,
+			test->is_ir ? path : diff->options->base_path,
+			"only this profile is of IR instrumentation, and the other of the front "
+			"end's, so no function keeps its shape");
 	else if (looks_sparse && diff->lists[DIFF_REMOVED].base_weight)
 		context_warn(&call->context, WARNING_GENERAL, path,
 		             "it seems to be --sparse, so functions that only did not run count as "
