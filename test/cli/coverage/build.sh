@@ -98,7 +98,6 @@ test_lines_that_only_some_programs_compile_all_count() {
 
 test_a_file_that_has_several_paths_is_one_source() {
 	needs_posix
-	needs_posix
 	mkdir src
 	echo x >src/a.h
 	ln -s src include
