@@ -2,6 +2,7 @@
 #include "cov/cov.h"
 
 #include "cli/cli.h"
+#include "io/path.h"
 #include "kinds/kind.h"
 #include "model/coverage/source_path.h"
 #include "report/coverage/coverage.h"
@@ -115,6 +116,39 @@ static bool check_standard_input(const struct call *call, struct error *err)
 	return readers < 2 || error_set(err, ERROR_USAGE, "standard input can be read only once");
 }
 
+// Equal for all paths of one output. 0 if it replaces no file, as with a device or a pipe.
+static uint64_t key_of_output(const char *path)
+{
+	enum os_file_type type = path ? os_type_of(path) : OS_NO_FILE;
+	if (!path || (type && type != OS_REGULAR))
+		return 0;
+	CLEANUP(buffer_free) struct buffer place = {0};
+	output_sibling(path, "", &place);
+	const char *name = path_file_name(buffer_string(&place));
+	uint64_t key = table_key_of_bytes(span_of(name));
+	place.size = (size_t)(name - place.data);
+	buffer_put_char(&place, '.');
+	struct os_status folder;
+	if (!os_status_of(buffer_string(&place), &folder))
+		return 0;
+	return table_key_of_pair(key, table_key_of_pair(folder.id.volume, folder.id.number));
+}
+
+static bool check_files_differ(const struct cov_build_args *args, struct error *err)
+{
+	const char *const paths[] = {args->lcov_file, args->cobertura_file, args->json_file,
+	                             args->markdown_file};
+	uint64_t keys[COUNT_OF(paths)];
+	for (size_t i = 0; i < COUNT_OF(paths); i++) {
+		keys[i] = key_of_output(paths[i]);
+		for (size_t earlier = 0; keys[i] && earlier < i; earlier++)
+			if (keys[earlier] == keys[i])
+				return error_about(err, paths[i], ERROR_USAGE,
+				                   "two reports would go there; give each a file of its own");
+	}
+	return true;
+}
+
 static bool load(struct build_run *run, struct error *err)
 {
 	struct call *call = run->call;
@@ -135,7 +169,7 @@ static bool load(struct build_run *run, struct error *err)
 		.names_all_paths = *(const bool *)call_args(call, &message_flags),
 	};
 	add_words(&options->own_files, (const char *[]){args->lcov_file, args->baseline}, 2);
-	if (!check_standard_input(call, err) || !input_limits_of(call, &options->limits, err) ||
+	if (!check_standard_input(call, err) || !check_files_differ(args, err) || !input_limits_of(call, &options->limits, err) ||
 	    !cov_source_rules(call, &options->rules, err) ||
 	    !source_path_check_equivalences(&files->equivalences, err))
 		return false;

@@ -315,6 +315,11 @@ enum profile_kind sources_settle_kind(struct sources *sources, enum profile_kind
 	struct choice choice = {gcda ? KIND_GCDA : asked, context};
 	for (size_t i = 0; !choice.kind && i < sources->files.count; i++)
 		choice.kind = open_for_kind(sources, &sources->files.items[i]);
+	// Empty files have only their names to tell. LLVM's own are taken as llvm-profdata does.
+	for (size_t i = 0; !choice.kind && i < sources->files.count; i++) {
+		enum profile_kind named = kind_of_name(sources->files.items[i].path);
+		choice.kind = named == KIND_SAMPLE ? KIND_INSTR : named;
+	}
 	sources_filter(sources, is_of_choice, &choice);
 	return choice.kind ? choice.kind : KIND_INSTR;
 }

@@ -38,3 +38,37 @@ test_gcovr_reports_the_same_through_the_link() {
 	contains theirs.json calc.c
 	cmp theirs.json ours.json
 }
+
+test_tangled_loops_on_one_line_count_as_in_gcov() {
+	needs gcc-12 gcov-12
+	RANDOM=1
+	{
+		echo 'unsigned x = 1; int pick(void) { return (x = x * 69069 + 1) >> 24; }'
+		for f in {1..40}; do
+			printf 'void f%d(void) { int fuel = 300;' "$f"
+			for label in {0..7}; do
+				printf ' l%d: if (!fuel--) return; if (pick() < 99) goto l%d;' "$label" $((RANDOM % 8))
+			done
+			echo ' goto l0; }'
+		done
+		echo "int main(void) { $(printf 'f%d(); ' {1..40}) }"
+	} >tangle.c
+	gcc-12 --coverage tangle.c -o tangle
+	./tangle
+	gcov-12 -t tangle.gcda | cmp - <(proftool gcov -t tangle.gcda)
+}
+
+# Macros put such code on one line. A search that starts afresh for each loop passes its limit.
+test_a_row_of_loops_and_a_huge_switch_on_one_line_are_counted() {
+	needs clang-22
+	{
+		echo "void row(int i) { $(printf 'do i ^= 1; while (i);%.0s' {1..20000}) }"
+		echo "void fan(int i) { while (i--) switch (i) { $(printf 'case %d: break;' {0..32999}) } }"
+		echo 'int main(void) { row(0), fan(33000); }'
+	} >long.c
+	clang-22 --coverage long.c -o long
+	./long
+	proftool cov export -format=lcov . >got 2>stderr
+	contains got DA:1,20001
+	contains got DA:2,33001
+}

@@ -12,19 +12,20 @@ struct touch {
 };
 
 struct block_state {
-	uint32_t uses;      // How often it takes part in the current line.
-	bool may_head_loop; // An arc on that line leads back to it.
-	uint64_t visit;     // The last search that came by.
+	uint32_t uses;        // How often it takes part in the current line.
+	uint32_t last_return; // The highest block of that line that leads back to it, or 0.
+	uint32_t visit;       // Its index in visited, if it is there.
 };
 
-struct counter {
+struct line_counter {
 	struct notes *notes;
 	struct notes_function *function;
 	VECTOR(struct touch) touches;
 	struct block_state *states;
 	int64_t *rests;          // For each arc, the count that no loop has claimed yet.
 	struct notes_arc **path; // Of the search.
-	uint64_t searches, steps, listed_arcs;
+	uint32_t *visited;       // The blocks that the search has come to.
+	uint64_t steps, listed_arcs;
 };
 
 static uint64_t key_of(struct notes_place place)
@@ -33,7 +34,7 @@ static uint64_t key_of(struct notes_place place)
 }
 
 // GCC ends a block on the highest line of each run. An empty run repeats the one before.
-static void touch_as_gcc(struct counter *counter, const struct notes_block *block, bool is_inner)
+static void touch_as_gcc(struct line_counter *counter, const struct notes_block *block, bool is_inner)
 {
 	size_t highest = SIZE_MAX;
 	for (uint32_t i = 0; i < block->num_places;) {
@@ -58,7 +59,7 @@ static void touch_as_gcc(struct counter *counter, const struct notes_block *bloc
 }
 
 // Up to GCC 7, it ends on the line that was named last, even if an earlier block named it.
-static void touch_as_old_gcc(struct counter *counter, const struct notes_block *block,
+static void touch_as_old_gcc(struct line_counter *counter, const struct notes_block *block,
                              bool is_inner)
 {
 	for (uint32_t i = 0; i < block->num_places; i++)
@@ -72,7 +73,7 @@ static void touch_as_old_gcc(struct counter *counter, const struct notes_block *
 }
 
 // Clang counts a block on each of its lines.
-static void touch_as_clang(struct counter *counter, const struct notes_block *block)
+static void touch_as_clang(struct line_counter *counter, const struct notes_block *block)
 {
 	uint32_t last = 0;
 	for (uint32_t i = block->num_places; i-- && !last;)
@@ -89,7 +90,7 @@ static int order_touches(const void *a, const void *b)
 	return compare_u64(((const struct touch *)a)->place, ((const struct touch *)b)->place);
 }
 
-static void list_touches(struct counter *counter)
+static void list_touches(struct line_counter *counter)
 {
 	const struct notes_function *function = counter->function;
 	counter->touches.count = 0;
@@ -107,18 +108,37 @@ static void list_touches(struct counter *counter)
 	STABLE_SORT(counter->touches.items, counter->touches.count, order_touches);
 }
 
-static int64_t *rest_of(const struct counter *counter, const struct notes_arc *arc)
+static int64_t *rest_of(const struct line_counter *counter, const struct notes_arc *arc)
 {
 	return &counter->rests[arc - counter->function->arcs];
 }
 
-// Finds the first loop through head and later blocks of the line, and gives its length in the path.
-static size_t find_loop(struct counter *counter, uint32_t head)
+// Takes the rounds of the loop in the path off its arcs, and cuts the path before the first arc
+// that is then used up.
+static int64_t claim_loop(struct line_counter *counter, size_t *length)
+{
+	struct notes_arc **path = counter->path;
+	size_t weakest = 0;
+	for (size_t i = 1; i < *length; i++)
+		if (*rest_of(counter, path[i]) < *rest_of(counter, path[weakest]))
+			weakest = i;
+	int64_t rounds = *rest_of(counter, path[weakest]);
+	for (size_t i = 0; i < *length; i++)
+		*rest_of(counter, path[i]) -= rounds;
+	counter->steps += *length;
+	*length = weakest;
+	return rounds;
+}
+
+// The rounds of the loops through head and later blocks of the line, up to last. After each loop
+// the search goes on where a new one would get to, so a switch in a loop is walked once.
+static int64_t take_loops(struct line_counter *counter, uint32_t head, uint32_t last)
 {
 	const struct notes_block *blocks = counter->function->blocks, *block = &blocks[head];
 	struct notes_arc *arc = block->arcs;
 	size_t depth = 0;
-	counter->searches++;
+	uint32_t num_visited = 0;
+	int64_t rounds = 0;
 	while (++counter->steps <= LOOP_SEARCH_LIMIT) {
 		if (!block->num_arcs || arc == block->arcs + block->num_arcs) {
 			if (!depth)
@@ -128,37 +148,41 @@ static size_t find_loop(struct counter *counter, uint32_t head)
 			continue;
 		}
 		struct block_state *to = &counter->states[arc->to];
-		if (arc->to < head || !to->uses || to->visit == counter->searches ||
-		    *rest_of(counter, arc) <= 0) {
+		if (arc->to < head || arc->to > last || !to->uses || *rest_of(counter, arc) <= 0 ||
+		    (to->visit < num_visited && counter->visited[to->visit] == arc->to)) {
 			arc++;
 			continue;
 		}
 		counter->path[depth++] = arc;
-		if (arc->to == head)
-			return depth;
-		to->visit = counter->searches;
-		block = &blocks[arc->to];
-		arc = block->arcs;
-	}
-	return 0;
-}
-
-static int64_t take_loops(struct counter *counter, uint32_t head)
-{
-	int64_t rounds = 0;
-	for (size_t length; (length = find_loop(counter, head));) {
-		int64_t least = INT64_MAX;
-		for (size_t i = 0; i < length; i++)
-			least = MIN(least, *rest_of(counter, counter->path[i]));
-		for (size_t i = 0; i < length; i++)
-			*rest_of(counter, counter->path[i]) -= least;
-		rounds = gcda_add(rounds, least);
+		if (arc->to != head) {
+			to->visit = num_visited;
+			counter->visited[num_visited++] = arc->to;
+			block = &blocks[arc->to];
+			arc = block->arcs;
+			continue;
+		}
+		rounds = gcda_add(rounds, claim_loop(counter, &depth));
+		arc = counter->path[depth];
+		block = &blocks[arc->from];
+		if (arc->to != head)
+			num_visited = counter->states[arc->to].visit;
 	}
 	return rounds;
 }
 
+// No block after this one leads back to the head, so loops in a row are searched one by one.
+static uint32_t last_block_of_loops(struct line_counter *counter, const struct touch *head,
+                                    const struct touch *end)
+{
+	uint32_t last = head->block;
+	for (const struct touch *touch = head;
+	     touch < end && touch->block <= last && ++counter->steps <= LOOP_SEARCH_LIMIT; touch++)
+		last = MAX(last, counter->states[touch->block].last_return);
+	return last;
+}
+
 // What the block passes on to blocks of the current line.
-static int64_t follow_inner_arcs(struct counter *counter, const struct notes_block *block)
+static int64_t follow_inner_arcs(struct line_counter *counter, const struct notes_block *block)
 {
 	int64_t passed = 0;
 	for (uint32_t i = 0; i < block->num_arcs; i++) {
@@ -166,13 +190,14 @@ static int64_t follow_inner_arcs(struct counter *counter, const struct notes_blo
 		struct block_state *to = &counter->states[arc->to];
 		*rest_of(counter, arc) = arc->count;
 		passed = gcda_add(passed, (int64_t)((uint64_t)arc->count * to->uses));
-		to->may_head_loop |= to->uses && arc->to <= arc->from && arc->count > 0;
+		if (to->uses && arc->to <= arc->from && arc->count > 0)
+			to->last_return = arc->from;
 	}
 	return passed;
 }
 
 // The touches are by block, and the states have their uses.
-static uint64_t count_flow(struct counter *counter, const struct touch *begin,
+static uint64_t count_flow(struct line_counter *counter, const struct touch *begin,
                            const struct touch *end)
 {
 	int64_t count = 0;
@@ -188,14 +213,16 @@ static uint64_t count_flow(struct counter *counter, const struct touch *begin,
 	}
 	for (const struct touch *touch = begin; touch < end; touch++) {
 		struct block_state *state = &counter->states[touch->block];
-		if (state->may_head_loop)
-			count = gcda_add(count, take_loops(counter, touch->block));
+		if (state->last_return) {
+			uint32_t last = last_block_of_loops(counter, touch, end);
+			count = gcda_add(count, take_loops(counter, touch->block, last));
+		}
 		*state = (struct block_state){0};
 	}
 	return (uint64_t)MAX(count, 0);
 }
 
-static void count_line(struct counter *counter, const struct touch *begin, const struct touch *end,
+static void count_line(struct line_counter *counter, const struct touch *begin, const struct touch *end,
                        struct line_entry *line)
 {
 	for (const struct touch *touch = begin; touch < end; touch++) {
@@ -215,7 +242,7 @@ static void count_line(struct counter *counter, const struct touch *begin, const
 	line->count = line->has_flow ? count_flow(counter, begin, end) : line->block_sum;
 }
 
-static void count_function(struct counter *counter)
+static void count_function(struct line_counter *counter)
 {
 	struct notes_function *function = counter->function;
 	list_touches(counter);
@@ -244,10 +271,11 @@ static void count_function(struct counter *counter)
 bool notes_count_lines(struct notes *notes, struct error *err)
 {
 	struct arena *arena = &notes->arena;
-	struct counter counter = {
+	struct line_counter counter = {
 		notes, .states = ARENA_ZEROED(arena, struct block_state, notes->most_blocks),
 		.rests = ARENA_ARRAY(arena, int64_t, notes->most_arcs),
-		.path = ARENA_ARRAY(arena, struct notes_arc *, notes->most_blocks)};
+		.path = ARENA_ARRAY(arena, struct notes_arc *, notes->most_blocks),
+		.visited = ARENA_ARRAY(arena, uint32_t, notes->most_blocks)};
 	uint64_t arcs = 0;
 	for (size_t f = 0; f < notes->num_functions; f++) {
 		counter.function = &notes->functions[f];

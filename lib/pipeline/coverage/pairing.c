@@ -12,6 +12,7 @@ struct label {
 	struct span stem; // Its absolute path, without the suffix.
 	bool wants_stamp, has_stamp;
 	uint32_t magic, stamp;
+	const struct label *twin; // Notes that are known to be interchangeable with these.
 };
 
 struct pairer {
@@ -23,7 +24,8 @@ struct pairer {
 	struct pairing *pairings;
 };
 
-// Adds to `to` the file beside each of `from` that is named, or beside each at all.
+// Adds to `to` the file with that suffix beside each of `from`. partners, if not NULL, gets their
+// indexes.
 static void add_partners(struct build *build, const found_list *from, found_list *to,
                          const char *suffix, bool only_of_named, uint32_t *partners)
 {
@@ -117,12 +119,15 @@ static void index_notes(struct pairer *pairer, size_t num_notes, size_t num_coun
 }
 
 // Whether counts give the same report with either.
-static bool are_interchangeable(const struct pairer *pairer, uint32_t first, uint32_t second)
+static bool are_interchangeable(const struct pairer *pairer, const struct label *first,
+                                struct label *second)
 {
+	if (second->twin == first)
+		return true;
 	CLEANUP(notes_file_close) struct notes_file a = {0}, b = {0};
 	struct error err = {0};
-	if (!notes_file_open(&a, pairer->notes[first].path, &err) ||
-	    !notes_file_open(&b, pairer->notes[second].path, &err) ||
+	if (!notes_file_open(&a, first->path, &err) ||
+	    !notes_file_open(&b, second->path, &err) ||
 	    !span_equal(a.input.bytes, b.input.bytes))
 		return false;
 	const struct capture_folders folders = {pairer->current_folder,
@@ -134,6 +139,7 @@ static bool are_interchangeable(const struct pairer *pairer, uint32_t first, uin
 		if (!span_equal(buffer_span(&in_a), buffer_span(&in_b)))
 			return false;
 	}
+	second->twin = first;
 	return true;
 }
 
@@ -162,7 +168,7 @@ static bool check_ties(const struct pairer *pairer, const struct label *counts, 
 	for (uint32_t at; (at = table_next(&probe)) != TABLE_ABSENT;)
 		if (at != best && at < rival &&
 		    stem_shared_end(counts->stem, pairer->notes[at].stem).parts == parts &&
-		    !are_interchangeable(pairer, best, at))
+		    !are_interchangeable(pairer, &pairer->notes[best], &pairer->notes[at]))
 			rival = at;
 	return rival == NO_NOTES ||
 	       error_set(err, ERROR_INCOMPATIBLE,
@@ -230,7 +236,8 @@ static void digest_counts(void *shared, size_t index)
 	survey->digests[index] = digest;
 }
 
-static void mark_merged_shards(const struct pairer *pairer, size_t num_counts)
+// A file that was named always counts. Those after num_given are only partners of named notes.
+static void mark_merged_shards(const struct pairer *pairer, size_t num_counts, size_t num_given)
 {
 	struct build *build = pairer->build;
 	size_t num_shards = pairer->shards.list.count;
@@ -240,9 +247,14 @@ static void mark_merged_shards(const struct pairer *pairer, size_t num_counts)
 	for (size_t i = 0; i < num_shards; i++)
 		shards[i] =
 			(struct digested){pairer->shards.list.items[i].data, .may_be_merged = true};
-	for (size_t i = 0; i < num_counts; i++)
-		if (pairer->pairings[i].notes != NO_NOTES)
-			shards[pairer->pairings[i].shard].digest += survey.digests[i];
+	for (size_t i = 0; i < num_counts; i++) {
+		if (pairer->pairings[i].notes == NO_NOTES)
+			continue;
+		struct digested *shard = &shards[pairer->pairings[i].shard];
+		shard->digest += survey.digests[i];
+		if (i < num_given && !build->found[FOUND_COUNTS].items[i].relative)
+			shard->may_be_merged = false;
+	}
 	mark_repeats(shards, num_shards, build->context);
 	for (size_t i = 0; i < num_counts; i++)
 		if (pairer->pairings[i].notes != NO_NOTES)
@@ -253,6 +265,7 @@ static bool pair_all(struct pairer *pairer, struct error *err)
 {
 	struct build *build = pairer->build;
 	found_list *notes = &build->found[FOUND_NOTES], *counts = &build->found[FOUND_COUNTS];
+	size_t num_given = counts->count;
 	add_partners(build, notes, counts, ".gcda", true, NULL);
 	uint32_t *beside = ARENA_ARRAY(build->arena, uint32_t, counts->count);
 	add_partners(build, counts, notes, ".gcno", false, beside);
@@ -270,7 +283,7 @@ static bool pair_all(struct pairer *pairer, struct error *err)
 			return false;
 	}
 	if (pairer->shards.list.count >= 3)
-		mark_merged_shards(pairer, counts->count);
+		mark_merged_shards(pairer, counts->count, num_given);
 	return true;
 }
 

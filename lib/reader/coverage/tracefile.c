@@ -247,7 +247,7 @@ static bool read_condition(struct parser *p, struct span rest)
 	return true;
 }
 
-// Totals are computed anew from the records.
+// Totals are computed anew from the records, and a source's version is not kept.
 static bool skip_record(struct parser *p, struct span rest)
 {
 	(void)p, (void)rest;
@@ -451,7 +451,7 @@ bool tracefile_read(struct span text, struct tracefile *file, struct error *err)
 {
 	struct parser p = {.file = file, .lines = lines_over(text, err), .test = span_of("")};
 	for (struct span line; lines_next(&p.lines, &line);) {
-		if (!p.source || !read_common_record(&p, line))
+		if (!p.source || !read_common_record(&p, span_trim(line)))
 			read_any_record(&p, line);
 		if (p.source && p.lines.terminator == '\n')
 			read_plain_records(&p);

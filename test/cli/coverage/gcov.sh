@@ -116,6 +116,7 @@ test_shards_are_paired_wherever_they_lie_and_their_merge_is_not() {
 	proftool merge shards/1/src/app/obj shards/2 -o shards/all
 	equal "$(loop_count obj shards)" 8
 	contains stderr 'passed over'
+	equal "$(loop_count obj shards/{1/src/app/obj,2,all}/*.gcda)" 16
 }
 
 test_an_object_that_never_ran_counts_as_zero() {

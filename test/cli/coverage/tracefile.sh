@@ -139,3 +139,24 @@ test_the_spellings_of_a_windows_path_are_one_source_below_the_root() {
 	equal "$(proftool cov report a --source-root='C:\W' --uncovered)" 'src\a.c:2: never run'
 	equal "$(proftool cov report b --source-root='\\server\w' --uncovered)" 'b.c:1: never run'
 }
+
+test_an_empty_file_is_known_by_its_name() {
+	for name in none.info none.gcda; do
+		: >$name
+		warns empty proftool merge $name -o sum
+		cmp sum $name
+	done
+}
+
+test_blanks_at_the_end_of_a_record_are_no_part_of_a_name() {
+	section a.c 'FN:1,f ' FNDA:2,f >a
+	equal "$(proftool merge a | records)" 'SF:a.c FN:1,f FNDA:2,f'
+}
+
+test_two_reports_cannot_share_a_file() {
+	section a.c DA:1,1 >a.info
+	mkdir sub
+	refuses 'two reports' proftool cov report a.info --lcov-file=out --json-file=sub/../out
+	test ! -e out
+	proftool cov report a.info --lcov-file=out --json-file=sub/out >printed
+}
