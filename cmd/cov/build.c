@@ -143,8 +143,9 @@ static bool check_files_differ(const struct cov_build_args *args, struct error *
 		keys[i] = key_of_output(paths[i]);
 		for (size_t earlier = 0; keys[i] && earlier < i; earlier++)
 			if (keys[earlier] == keys[i])
-				return error_about(err, paths[i], ERROR_USAGE,
-				                   "two reports would go there; give each a file of its own");
+				return error_about(
+					err, paths[i], ERROR_USAGE,
+					"two reports would go there; give each a file of its own");
 	}
 	return true;
 }
@@ -169,7 +170,8 @@ static bool load(struct build_run *run, struct error *err)
 		.names_all_paths = *(const bool *)call_args(call, &message_flags),
 	};
 	add_words(&options->own_files, (const char *[]){args->lcov_file, args->baseline}, 2);
-	if (!check_standard_input(call, err) || !check_files_differ(args, err) || !input_limits_of(call, &options->limits, err) ||
+	if (!check_standard_input(call, err) || !check_files_differ(args, err) ||
+	    !input_limits_of(call, &options->limits, err) ||
 	    !cov_source_rules(call, &options->rules, err) ||
 	    !source_path_check_equivalences(&files->equivalences, err))
 		return false;

@@ -72,3 +72,19 @@ test_a_row_of_loops_and_a_huge_switch_on_one_line_are_counted() {
 	contains got DA:1,20001
 	contains got DA:2,33001
 }
+
+test_two_spellings_of_a_header_are_one_source_as_in_llvm_cov() {
+	needs clang-22 llvm-cov-22
+	mkdir sub
+	echo 'static int NAME(void) { return 0; }' >body.h
+	printf '%s\n' '#define NAME a' '#include "body.h"' '#define NAME b' '#include "sub/../body.h"' \
+		'int main(void) { return a() + b(); }' >main.c
+	clang-22 -w --coverage ./main.c -o main
+	./main
+	llvm-cov-22 gcov -lp ./*.gcda >wanted
+	cat ./*.gcov >>wanted
+	rm ./*.gcov
+	proftool gcov -lp ./*.gcda >got
+	cat ./*.gcov >>got
+	diff wanted got
+}

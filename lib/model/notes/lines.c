@@ -34,7 +34,8 @@ static uint64_t key_of(struct notes_place place)
 }
 
 // GCC ends a block on the highest line of each run. An empty run repeats the one before.
-static void touch_as_gcc(struct line_counter *counter, const struct notes_block *block, bool is_inner)
+static void touch_as_gcc(struct line_counter *counter, const struct notes_block *block,
+                         bool is_inner)
 {
 	size_t highest = SIZE_MAX;
 	for (uint32_t i = 0; i < block->num_places;) {
@@ -222,8 +223,8 @@ static uint64_t count_flow(struct line_counter *counter, const struct touch *beg
 	return (uint64_t)MAX(count, 0);
 }
 
-static void count_line(struct line_counter *counter, const struct touch *begin, const struct touch *end,
-                       struct line_entry *line)
+static void count_line(struct line_counter *counter, const struct touch *begin,
+                       const struct touch *end, struct line_entry *line)
 {
 	for (const struct touch *touch = begin; touch < end; touch++) {
 		const struct notes_block *block = &counter->function->blocks[touch->block];

@@ -126,8 +126,7 @@ static bool are_interchangeable(const struct pairer *pairer, const struct label 
 		return true;
 	CLEANUP(notes_file_close) struct notes_file a = {0}, b = {0};
 	struct error err = {0};
-	if (!notes_file_open(&a, first->path, &err) ||
-	    !notes_file_open(&b, second->path, &err) ||
+	if (!notes_file_open(&a, first->path, &err) || !notes_file_open(&b, second->path, &err) ||
 	    !span_equal(a.input.bytes, b.input.bytes))
 		return false;
 	const struct capture_folders folders = {pairer->current_folder,

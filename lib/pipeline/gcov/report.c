@@ -2,6 +2,7 @@
 #include "pipeline/gcov/internal.h"
 
 #include "io/compress.h"
+#include "model/coverage/source_path.h"
 
 #define NS_PER_SECOND 1000000000
 
@@ -22,12 +23,14 @@ bool gcov_stands_alone(const struct gcov_options *options, const struct gcov_dia
 	return dialect->is_llvm || has_document(options, dialect);
 }
 
-// llvm-cov takes names as they are.
+// llvm-cov folds ".." without a look at the disk.
 static struct span tidy(const struct gcov_report *report, struct span path, struct buffer *scratch)
 {
+	scratch->size = 0;
 	if (report->style.dialect->is_llvm)
-		return path;
-	gcov_put_canonical(path, scratch);
+		source_path_put_clean(scratch, path);
+	else
+		gcov_put_canonical(path, scratch);
 	return buffer_span(scratch);
 }
 
@@ -69,8 +72,10 @@ static struct span name_operand(struct gcov_report *report)
 		return span_of("");
 	CLEANUP(buffer_free) struct buffer scratch = {0};
 	const char *given = report->objects[report->num_objects - 1]->operand;
+	if (dialect->is_llvm)
+		return span_of(given);
 	struct span name = arena_copy_span(&report->arena, tidy(report, span_of(given), &scratch));
-	for (size_t i = 0; !dialect->is_llvm && i < report->paths.list.count; i++)
+	for (size_t i = 0; i < report->paths.list.count; i++)
 		if (span_equal(name, report->paths.list.items[i]))
 			return gcov_shown_name(report->options, name);
 	return name;
