@@ -7,10 +7,9 @@ IS_MACOS := $(findstring darwin,$(TARGET))$(findstring macos,$(TARGET))
 
 # elfutils has no build for these two.
 WITH_ELF ?= $(if $(IS_WINDOWS)$(IS_MACOS),0,1)
-# Neither macOS nor a sanitizer allows a static program, and Fedora has no archives to make one of.
-LINKAGE ?= $(if $(IS_MACOS)$(findstring -fsanitize,$(CFLAGS) $(LDFLAGS)),shared,$(BEST_LINKAGE))
-BEST_LINKAGE = $(shell echo 'int main(void) { return 0; }' | $(CC) $(LDFLAGS) $(STATIC) -o /dev/null \
-	-x c - $(STATIC_LIBS) $(ALLOCATOR) >/dev/null 2>&1 && echo static || echo shared)
+# A static program needs the libraries' archives, which Debian's packages have, and no sanitizer.
+HAS_ARCHIVES := $(IS_WINDOWS)$(if $(IS_MACOS),,$(wildcard /etc/debian_version))
+LINKAGE ?= $(if $(findstring -fsanitize,$(CFLAGS) $(LDFLAGS)),shared,$(if $(HAS_ARCHIVES),static,shared))
 
 ifneq ($(IS_WINDOWS),)
 EXE := .exe
