@@ -129,7 +129,7 @@ static int conclude(const struct call *call, const struct listing *listing,
 {
 	if (!tally->inputs)
 		context_warn(&call->context, WARNING_GENERAL, NULL, "there are no files to check");
-	if (tally->empty_inputs)
+	if (tally->empty_inputs && listing->style != CHECK_BAD_PATHS)
 		context_warn(&call->context, WARNING_GENERAL, NULL,
 		             "%" PRIu64 " of %" PRIu64 " files %s %s", tally->empty_inputs,
 		             tally->inputs,

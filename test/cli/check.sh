@@ -43,7 +43,7 @@ test_json_has_the_promised_keys() {
 test_list_bad_prints_only_paths() {
 	mixed_folder
 	status=0
-	proftool check --list-bad runs missing >report 2>stderr || status=$?
+	proftool check --list-bad runs missing >report 2>&1 || status=$?
 	equal "$status $(xargs <report)" '1 runs/3-cut missing'
 	quietly proftool check --list-bad --include='*-raw' runs >report
 	[ ! -s report ]
