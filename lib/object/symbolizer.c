@@ -32,6 +32,7 @@ struct unit {
 	struct error *damage; // What indexing met, for each later address.
 	VECTOR(struct scope) scopes;
 	range_map scope_map;
+	uint64_t removed_end; // Up to here, its line table also has rows of removed functions.
 };
 
 struct symbolizer {
@@ -161,6 +162,9 @@ static bool index_children(struct unit *unit, Dwarf_Die *parent, uint32_t caller
 			*vector_push(&unit->scopes) =
 				(struct scope){die, tag == DW_TAG_subprogram ? NOTHING : caller};
 			add_ranges(&unit->scope_map, &die, inner);
+			Dwarf_Addr low, high;
+			if (!dwarf_lowpc(&die, &low) && !low && !dwarf_highpc(&die, &high))
+				unit->removed_end = MAX(unit->removed_end, high);
 		}
 		if (!index_children(unit, &die, inner, depth + 1, err))
 			return false;
@@ -263,6 +267,7 @@ static bool find_frames(struct symbolizer *symbolizer, uint64_t address, struct 
 	index = owner_of(&unit->scope_map, address, &spot->end);
 	if (index == NOTHING)
 		return true;
+	spot->is_doubtful = address < unit->removed_end;
 	struct code_frame frame = {0};
 	if (!read_row(unit, address, spot, &frame, err))
 		return false;

@@ -33,6 +33,7 @@ struct code_spot {
 	size_t num_frames;
 	const struct code_body *body;
 	const char *file; // Of the innermost frame's line. May be NULL.
+	bool is_doubtful; // Its line may be that of a function that the linker removed.
 	uint64_t end;     // The addresses up to here have the same frames.
 };
 

@@ -60,3 +60,21 @@ test_each_form_of_debug_info_serves_or_says_why_not() {
 		pseudo-probe clang-22 -g -fpseudo-probe-for-profiling
 	END
 }
+
+test_lines_that_a_removed_function_overlaps_earn_a_warning() {
+	needs_recording gcc-12
+	{
+		cat "$DATA/perf/spin.c"
+		echo 'void unused(volatile int *cell) {'
+		seq -f '*cell = %g;' 2000
+		echo '}'
+	} >spin.c
+	local build=(gcc-12 -O2 -g -I"$DATA/perf" -ffunction-sections '-Wl,--gc-sections' spin.c "$DATA/perf/mix.c" -o spin)
+	"${build[@]}" -fPIE -pie
+	perf record -N -q -e cpu-clock:u -o perf.data ./spin 50000
+	warns 'the linker removed' proftool merge perf.data --binary=spin -o out
+	"${build[@]}" -no-pie
+	perf record -N -q -e cpu-clock:u -o perf.data ./spin 50000
+	proftool merge perf.data --binary=spin -o out 2>stderr
+	lacks stderr 'the linker removed'
+}

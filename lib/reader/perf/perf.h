@@ -19,7 +19,7 @@ struct perf_account {
 	uint64_t counted, unplaced; // Samples or ranges in the binary, and those without a line.
 	bool has_branches, is_for_gcc;
 	bool has_other_events, has_other_branches, has_call_stacks; // These were not used.
-	bool is_matched_by_name, is_unfinished, has_lost_records;
+	bool is_matched_by_name, is_unfinished, has_lost_records, has_doubtful_lines;
 };
 
 // The profile is zeroed but for its names; free it whatever the result. Without a binary, the

@@ -130,6 +130,7 @@ static struct instruction instruction_at(const struct placer *placer, uint32_t o
 		uint64_t address = segment->address + distance;
 		const struct code_spot *spot =
 			symbolizer_look_up(placer->symbolizer, address, placer->err);
+		placer->account->has_doubtful_lines |= spot && spot->is_doubtful;
 		return (struct instruction){address, span_from(segment->bytes, (size_t)distance),
 		                            spot && has_place(spot) ? spot : NULL};
 	}
