@@ -73,7 +73,8 @@ static bool split(struct expansion *to, struct span text, size_t depth, struct e
 	CLEANUP(buffer_free) struct buffer word = {0};
 	while ((text = span_trim(text)).size) {
 		if (text.data[0] == '#' && takes_comments(to)) {
-			span_split(&text, '\n', &(struct span){0});
+			while (text.size && text.data[0] != '\n' && text.data[0] != '\r')
+				text = span_from(text, 1);
 			continue;
 		}
 		word.size = 0;

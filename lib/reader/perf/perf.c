@@ -201,7 +201,9 @@ void perf_account_tell(const struct perf_account *account, const struct context 
 		             "its call stacks are not used: context-sensitive profiles need "
 		             "llvm-profgen");
 	if (account->has_doubtful_lines)
-		context_warn(context, WARNING_GENERAL, account->binary, "some samples may get the lines of a function that the linker removed; link with -no-pie, or without --gc-sections");
+		context_warn(context, WARNING_GENERAL, account->binary,
+		             "some samples may get the lines of a function that the linker "
+		             "removed; link with -no-pie, or without --gc-sections");
 	if (account->has_lost_records)
 		context_warn(
 			context, WARNING_GENERAL, path,

@@ -66,6 +66,14 @@ test_gates_for_a_folder_and_for_each_file_stand_in_a_file() {
 	lacks stderr lib/a.c
 }
 
+test_a_comment_ends_at_any_sort_of_line_end() {
+	trace a.c 1 0 >a
+	for end in '\n' '\r\n' '\r'; do
+		printf '%b' "# The gate.$end--fail-under-lines=80$end" >gates
+		misses 'under the gate of 80%' a @gates
+	done
+}
+
 test_functions_that_start_on_one_line_are_one() {
 	printf '%s\n' SF:a.h FN:1,f_int FN:1,f_long FN:5,g FNDA:1,f_long DA:1,1 end_of_record >a
 	passes '50.00% (1 of 2)' a --fail-under-functions=50 --lcov-file=out -show-instantiation-summary
