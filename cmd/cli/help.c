@@ -77,7 +77,8 @@ static void put_tool(struct buffer *out)
 		buffer_printf(out, "  %-12s%s\n", (*command)->name, (*command)->summary);
 	buffer_put_string(out, "\nExamples:\n"
 	                       "  proftool merge *.profraw -o app.profdata\n"
-	                       "  proftool show --top-n app.profdata\n\n"
+	                       "  proftool show --top-n app.profdata\n"
+	                       "  proftool cov report build/ runs/ --html=pages\n\n"
 	                       "`proftool COMMAND --help` lists a command's flags.\n");
 }
 
