@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/common.h"
 #include "base/cursor.h"
+#include "hash/fingerprint.h"
 #include "model/instr/instr.h"
 #include "model/instr/names.h"
 
@@ -135,6 +136,9 @@ static inline size_t raw_vtable_size(const struct raw_module *module)
 struct raw_vtable {
 	uint64_t name_ref, address, size;
 };
+
+// Of the version, flags and section sizes, which all runs of one binary share.
+struct fingerprint raw_sizes_fingerprint(const struct raw_module *module);
 
 struct raw_vtable raw_vtable_at(const struct raw_module *module, size_t index);
 

@@ -49,6 +49,22 @@ struct raw_fields raw_fields(const struct raw_version *version, size_t pointer_s
 	return fields;
 }
 
+struct fingerprint raw_sizes_fingerprint(const struct raw_module *module)
+{
+	const uint64_t facts[] = {
+		module->version->number,
+		module->flags,
+		module->swap,
+		module->pointer_size,
+		module->num_records,
+		module->num_cells,
+		cursor_left(&module->bitmap),
+		cursor_left(&module->uniform),
+		cursor_left(&module->names),
+	};
+	return fingerprint_of(facts, sizeof facts, 0);
+}
+
 struct raw_vtable raw_vtable_at(const struct raw_module *module, size_t index)
 {
 	const uint8_t *bytes = raw_section(&module->vtables) + index * raw_vtable_size(module);

@@ -49,21 +49,15 @@ static struct fingerprint identify(struct raw_sum *sum, const struct raw_profile
 	struct fingerprint shape = shape_of(sum, profile);
 	struct fingerprint ids =
 		fingerprint_of(raw_section(&module->ids), cursor_left(&module->ids), 0);
+	struct fingerprint sizes = raw_sizes_fingerprint(module);
 	const uint64_t facts[] = {
 		shape.low,
 		shape.high,
 		ids.low,
 		ids.high,
-		module->version->number,
-		module->flags,
-		module->swap,
-		module->pointer_size,
-		module->num_records,
-		module->num_cells,
+		sizes.low,
+		sizes.high,
 		module->num_vtables,
-		cursor_left(&module->bitmap),
-		cursor_left(&module->uniform),
-		cursor_left(&module->names),
 		cursor_left(&module->vtable_names),
 	};
 	return fingerprint_of(facts, sizeof facts, 0);

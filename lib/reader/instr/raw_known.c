@@ -120,16 +120,10 @@ static void hash_piece(void *shared, size_t index)
 // Covers only the version, the flags and the sizes.
 static struct fingerprint header_fingerprint(const struct raw_module *module)
 {
+	struct fingerprint sizes = raw_sizes_fingerprint(module);
 	const uint64_t facts[] = {
-		module->version->number,
-		module->flags,
-		module->swap,
-		module->pointer_size,
-		module->num_records,
-		module->num_cells,
-		cursor_left(&module->bitmap),
-		cursor_left(&module->uniform),
-		cursor_left(&module->names),
+		sizes.low,
+		sizes.high,
 		module->version->relative_pointers ? module->counters_delta : 0,
 		cursor_left(&module->bitmap) ? module->bitmap_delta : 0,
 	};
